@@ -1,0 +1,65 @@
+package dev.varve.model;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * What a load has read, in one form whatever the source.
+ *
+ * <p>{@code rows} has the columns named below, in that order, and gives the same rows in the same
+ * partitions each time it is read. Users' column names occur only as fields of its structs. A bad
+ * row is a row like any other, so that finding it takes no pass of its own.
+ *
+ * @param shape the stored shape, with types widened and new attributes appended as the rows need
+ * @param extracts the snapshots, oldest first, then the changes
+ * @param unchanged fails if a file is no longer the one that was listed
+ * @param release frees what was materialised for these rows
+ */
+public record Observations(
+    Dataset<Row> rows, Shape shape, List<Extract> extracts, Check unchanged, Runnable release)
+    implements AutoCloseable {
+
+  /** Struct of the shape's key. Null only in a bad row whose key cannot be read. */
+  public static final String KEY = "key";
+
+  /** Struct of the shape's attributes, null in the fields that the extract lacks. */
+  public static final String VALUES = "values";
+
+  /** Int: the position in {@code extracts}. */
+  public static final String EXTRACT = "extract";
+
+  /** Timestamp: the effective time. Null only in a bad row. */
+  public static final String AT = "at";
+
+  /**
+   * Array of strings, empty in a snapshot: what orders changes at one time. An element is null,
+   * {@code #} and a decimal number, or {@code '} and text.
+   */
+  public static final String ORDER = "order";
+
+  /** Boolean, never null: whether the row deletes its member. */
+  public static final String DELETED = "deleted";
+
+  /** String: what is wrong with a bad row, where, and what to do about it. Null in a good row. */
+  public static final String PROBLEM = "problem";
+
+  /** String: a bad row as it was read. Null in a good row. */
+  public static final String RAW = "raw";
+
+  /** String: the file that a change or a bad row came from, where the extract has several. */
+  public static final String FILE = "file";
+
+  /** A check that can also run on an executor, and throws if it fails. */
+  public interface Check extends Runnable, Serializable {}
+
+  public Observations {
+    extracts = List.copyOf(extracts);
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}
