@@ -17,6 +17,12 @@ public sealed interface Location {
     public Path {
       options = Map.copyOf(options);
     }
+
+    /** Names the options without their values, any of which may be a credential. */
+    @Override
+    public String toString() {
+      return "Path[" + path + ", " + format + ", " + options.keySet() + "]";
+    }
   }
 
   /** A table or view in a catalog. */

@@ -1,0 +1,143 @@
+package dev.varve.job;
+
+import dev.varve.model.InvalidJobException;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the top level of a job file. */
+final class JobSettings {
+
+  static final List<String> JOB =
+      List.of(
+          "key",
+          "target",
+          "snapshots",
+          "changes",
+          "type",
+          "columns",
+          "types",
+          "layout",
+          "timezone",
+          "deletes",
+          "new_columns",
+          "bad_rows",
+          "allow_null_keys",
+          "unknown_member",
+          "guards");
+  static final List<String> TARGET = List.of("path", "table", "properties");
+  static final List<String> GUARDS = List.of("max_closed", "max_changed", "max_days_ahead");
+
+  private JobSettings() {}
+
+  static Job read(Setting file, Origin origin) {
+    file.allowing(JOB);
+    List<String> key = key(file.get("key"));
+    Target target = target(file.get("target"), origin);
+    Source snapshots =
+        file.get("snapshots").optional(it -> SourceSettings.snapshots(it, origin)).orElse(null);
+    Source changes =
+        file.get("changes").optional(it -> SourceSettings.changes(it, origin)).orElse(null);
+    DimensionType type =
+        file.get("type")
+            .optional(it -> it.choice(DimensionType.values(), DimensionType::label))
+            .orElse(DimensionType.TYPE_2);
+    Map<String, ColumnRule> columns = file.get("columns").entries(ColumnSettings::rule);
+    Map<String, ColumnType> types = file.get("types").entries(ColumnSettings::type);
+    Layout layout = LayoutSettings.read(file.get("layout"));
+    ZoneId zone = file.get("timezone").optional(JobSettings::zone).orElse(ZoneId.of("UTC"));
+    Job.Deletes deletes = file.get("deletes").choiceOr(Job.Deletes.CLOSE);
+    Job.NewColumns newColumns = file.get("new_columns").choiceOr(Job.NewColumns.ADD);
+    Job.BadRows badRows = file.get("bad_rows").choiceOr(Job.BadRows.REFUSE);
+    boolean allowNullKeys = file.get("allow_null_keys").isTrue();
+    boolean unknownMember = file.get("unknown_member").isTrue();
+    Guards guards = guards(file.get("guards").allowing(GUARDS));
+    try {
+      return Contradictions.refuse(
+          new Job(
+              origin.job(),
+              key,
+              target,
+              snapshots,
+              changes,
+              type,
+              columns,
+              types,
+              layout,
+              zone,
+              deletes,
+              newColumns,
+              badRows,
+              allowNullKeys,
+              unknownMember,
+              guards));
+    } catch (InvalidJobException e) {
+      throw new InvalidJobException(file.place().file() + ": " + e.getMessage());
+    }
+  }
+
+  private static List<String> key(Setting key) {
+    if (key.texts().isEmpty()) {
+      throw key.problem("is missing. Name the columns that identify a member, as in key: [id].");
+    }
+    return key.texts();
+  }
+
+  private static Target target(Setting target, Origin origin) {
+    Setting path = target.allowing(TARGET).get("path");
+    Setting table = target.get("table");
+    if (path.hasValue() == table.hasValue()) {
+      throw target.problem("needs either a path or a table, as in target: {path: warehouse/dim}.");
+    }
+    Map<String, String> properties = target.get("properties").options();
+    if (table.hasValue()) {
+      return new Target(Target.Kind.TABLE, origin.name(table), properties);
+    }
+    if (path.text().contains("{date}")) {
+      throw path.problem("cannot hold {date}: one table keeps the history of all dates.");
+    }
+    return new Target(Target.Kind.PATH, origin.path(path), properties);
+  }
+
+  private static ZoneId zone(Setting setting) {
+    String name = setting.text();
+    try {
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(name::equalsIgnoreCase)
+              .findAny()
+              .orElse(name));
+    } catch (DateTimeException e) {
+      throw setting.problem(
+          "is \"%s\", which is not a time zone such as UTC or Europe/Berlin.".formatted(name));
+    }
+  }
+
+  private static Guards guards(Setting guards) {
+    Guards usual = Guards.DEFAULT;
+    return new Guards(
+        limit(guards.get("max_closed"), usual.maxClosed(), true),
+        limit(guards.get("max_changed"), usual.maxChanged(), true),
+        limit(guards.get("max_days_ahead"), usual.maxDaysAhead(), false));
+  }
+
+  private static @Nullable Double limit(Setting guard, @Nullable Double usual, boolean share) {
+    if (!guard.hasValue()) {
+      return guard.isWritten() ? null : usual;
+    }
+    String text = guard.text();
+    if (text.matches("(\\d{1,9}(\\.\\d*)?|\\.\\d+)" + (share ? " ?%?" : ""))) {
+      BigDecimal number = new BigDecimal(text.replace("%", "").strip());
+      double limit = (text.endsWith("%") ? number.movePointLeft(2) : number).doubleValue();
+      if (!share || limit <= 1) {
+        return limit;
+      }
+    }
+    throw guard.problem(
+        "is \"%s\", but must be %s, or null for no limit."
+            .formatted(text, share ? "a share from 0 to 1, such as 0.1" : "a number of days"));
+  }
+}
