@@ -1,0 +1,230 @@
+package dev.varve.source;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
+
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.Observations;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.expressions.Window;
+
+/** A Delta table's change data feed, as changes. */
+final class ChangeFeed {
+
+  /** Whether the row shows what a commit took away: a deleted row, or one before its update. */
+  static final String GONE = Part.NOTE + "gone";
+
+  static final String VERSION = Part.NOTE + "version";
+  static final String COMMITTED = Part.NOTE + "committed";
+
+  /** The feed's own columns, which a job may use but does not store unless it says so. */
+  static final List<String> COLUMNS =
+      List.of("_change_type", "_commit_version", "_commit_timestamp");
+
+  private static final String PROPERTY = "delta.enableChangeDataFeed";
+
+  /**
+   * The versions that one load reads. The input's name records them.
+   *
+   * @param whole whether version {@code first} is read as all the table's rows, not as its changes
+   */
+  private record Stretch(String table, boolean whole, long first, long last) {
+
+    private static final Pattern NAME =
+        Pattern.compile("(.*) \\((rows|changes) of version (\\d+) to (\\d+)\\)");
+
+    static Optional<Stretch> of(Input input) {
+      return Optional.of(NAME.matcher(input.name()))
+          .filter(Matcher::matches)
+          .map(
+              it ->
+                  new Stretch(
+                      it.group(1),
+                      it.group(2).equals("rows"),
+                      Long.parseLong(it.group(3)),
+                      Long.parseLong(it.group(4))));
+    }
+
+    String name() {
+      return table
+          + (whole ? " (rows" : " (changes")
+          + " of version "
+          + first
+          + " to "
+          + last
+          + ")";
+    }
+  }
+
+  private ChangeFeed() {}
+
+  static List<Input> pending(
+      SparkSession caller,
+      SparkSession spark,
+      Location location,
+      List<Input> loaded,
+      Instant asOf,
+      boolean force) {
+    DeltaSource table =
+        DeltaSource.find(caller, spark, location)
+            .orElseThrow(
+                () ->
+                    new InvalidJobException(
+                        "changes.change_feed needs the path or name of a Delta table, and there is none at %s."
+                            .formatted(
+                                location instanceof Location.Path path
+                                    ? path.path()
+                                    : Frames.name(location))));
+    Input now = table.input(Input.Kind.CHANGES, asOf);
+    long latest = Objects.requireNonNull(now.version());
+    Input before =
+        loaded.stream().filter(it -> Stretch.of(it).isPresent()).reduce((a, b) -> b).orElse(null);
+    Stretch stretch;
+    if (before == null) {
+      stretch = firstStretch(table, latest);
+    } else {
+      long position = Objects.requireNonNull(before.version());
+      boolean sameTable = Objects.equals(before.tableId(), now.tableId()) && position <= latest;
+      if (sameTable && position == latest) {
+        return List.of();
+      }
+      stretch = new Stretch(table.name(), false, position + 1, latest);
+      if (force && !(sameTable && isReadable(table, stretch))) {
+        stretch = new Stretch(table.name(), true, latest, latest);
+      } else if (!sameTable) {
+        throw lost(
+            "%s is not the table whose feed was loaded up to version %d: it has been replaced"
+                .formatted(table.name(), position));
+      }
+    }
+    return List.of(new Input(now.kind(), stretch.name(), asOf, 0, 0, now.tableId(), latest));
+  }
+
+  /** From the oldest version after which the feed is complete. */
+  private static Stretch firstStretch(DeltaSource table, long latest) {
+    Column enabled = col("properties").getItem(PROPERTY).cast("boolean");
+    if (table.table().detail().where(enabled).isEmpty()) {
+      throw new RefusedException(
+          "%s has no change data feed. Set its table property %s to true, or load it as snapshots."
+              .formatted(table.name(), PROPERTY));
+    }
+    Column switched = col("operationParameters").getItem("properties").contains(PROPERTY);
+    List<Row> history =
+        table
+            .table()
+            .history()
+            .where(col("version").leq(latest))
+            .select(col("version"), switched)
+            .orderBy("version")
+            .collectAsList();
+    for (Row commit : history) {
+      Stretch stretch = new Stretch(table.name(), true, commit.getLong(0), latest);
+      boolean mayStart = commit.equals(history.get(0)) || Objects.equals(commit.get(1), true);
+      if (mayStart && isReadable(table, stretch)) {
+        return stretch;
+      }
+    }
+    return new Stretch(table.name(), true, latest, latest);
+  }
+
+  /** Only reading tells, because VACUUM removes files that the log still lists. */
+  private static boolean isReadable(DeltaSource table, Stretch stretch) {
+    try {
+      rows(table, stretch).write().format("noop").mode("append").save();
+      return true;
+    } catch (Exception e) {
+      if (ReadFailures.isGone(e)) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  static String tableOf(Input input) {
+    return Stretch.of(input).orElseThrow().table();
+  }
+
+  static List<Part> read(Reading reading, DeltaSource table, Input input) {
+    Stretch stretch = Stretch.of(input).orElseThrow();
+    Dataset<Row> rows;
+    try {
+      rows = reading.materialise(rows(table, stretch));
+    } catch (Exception e) {
+      if (!ReadFailures.isGone(e)) {
+        throw e;
+      }
+      throw lost(
+          "The change feed of %s no longer has all of versions %d to %d (%s)"
+              .formatted(table.name(), stretch.first(), stretch.last(), ReadFailures.reason(e)));
+    }
+    Dataset<Row> noted =
+        rows.select(
+            col("*"),
+            col("_change_type").isin("delete", "update_preimage").as(GONE),
+            col("_commit_version").as(VERSION),
+            col("_commit_timestamp").as(COMMITTED));
+    Part part = Part.whole(reading, input, noted);
+    return List.of(
+        new Part(part.kind(), Part.Origin.FEED, part.name(), part.rows(), part.extracts()));
+  }
+
+  private static Dataset<Row> rows(DeltaSource table, Stretch stretch) {
+    if (!stretch.whole()) {
+      return changes(table, stretch.first(), stretch.last());
+    }
+    Dataset<Row> commit =
+        table.table().history().where(col("version").equalTo(stretch.first())).select("timestamp");
+    Dataset<Row> start =
+        table
+            .asOf(stretch.first())
+            .withColumn("_change_type", lit("insert"))
+            .withColumn("_commit_version", lit(stretch.first()))
+            .withColumn("_commit_timestamp", lit(commit.first().get(0)));
+    return stretch.first() == stretch.last()
+        ? start
+        : changes(table, stretch.first() + 1, stretch.last()).unionByName(start, true);
+  }
+
+  private static Dataset<Row> changes(DeltaSource table, long first, long last) {
+    return table.load(
+        Map.of(
+            "readChangeFeed", "true",
+            "startingVersion", Long.toString(first),
+            "endingVersion", Long.toString(last)));
+  }
+
+  /**
+   * Drops what a commit took away from a member that it also wrote. What is left of such rows ends
+   * a member, be it by a delete, by an update of the key or by one that {@code where} leaves out.
+   *
+   * @param rows observations, with the notes {@link #GONE} and {@link #VERSION}
+   */
+  static Dataset<Row> netOfEachCommit(Dataset<Row> rows) {
+    String written = Part.NOTE + "written";
+    return rows.withColumn(
+            written, max(not(col(GONE))).over(Window.partitionBy(Observations.KEY, VERSION)))
+        .where(not(col(GONE).and(col(written))))
+        .drop(written, GONE, VERSION);
+  }
+
+  private static RefusedException lost(String what) {
+    return new RefusedException(
+        what
+            + ". Use --force to go on from the table as it stands, and load a snapshot of it to close the members deleted meanwhile.");
+  }
+}

@@ -1,0 +1,192 @@
+package dev.varve.source;
+
+import dev.varve.source.Lines.Line;
+import dev.varve.source.Records.Cells;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the rows of a delimited file, or of a piece of one, and judges each against the header.
+ *
+ * @param columns the columns of the scan, in its order
+ * @param key those of them that the key is made from
+ * @param mindTotals whether a last row that looks like a spreadsheet's totals is a bad row
+ */
+record DelimitedFile(
+    Piece piece,
+    TextOptions options,
+    Header header,
+    List<String> columns,
+    List<String> key,
+    int extract,
+    boolean mindTotals)
+    implements TextScan.Task<Row> {
+
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?|sum:?");
+
+  @Override
+  public long size() {
+    return piece.size();
+  }
+
+  @Override
+  public Iterator<Row> read(Configuration hadoop) {
+    Lines lines = TextScan.closedWithTask(Lines.open(piece, options.charset(), hadoop));
+    for (long i = piece.linesBefore(); i < header.lastLine(); i++) {
+      lines.next();
+    }
+    return new Rows(this, lines);
+  }
+
+  private static final class Rows implements Iterator<Row> {
+
+    private final DelimitedFile source;
+    private final Header header;
+    private final Lines lines;
+    private final Records records;
+
+    /** For each column its cell, or -1 if its value is that of a partition folder. */
+    private final int[] cells;
+
+    private final int[] keyCells;
+    private final int[] unnamedCells;
+    private final Deque<Row> ready = new ArrayDeque<>();
+    private @Nullable Cells ahead;
+
+    Rows(DelimitedFile source, Lines lines) {
+      this.source = source;
+      this.header = source.header();
+      this.lines = lines;
+      this.records = new Records(lines, source.options(), header.separator());
+      List<String> names = header.names().stream().map(Names::fold).toList();
+      cells = source.columns().stream().mapToInt(it -> names.indexOf(Names.fold(it))).toArray();
+      keyCells =
+          source.key().stream()
+              .mapToInt(it -> names.indexOf(Names.fold(it)))
+              .filter(i -> i >= 0)
+              .toArray();
+      unnamedCells =
+          IntStream.range(0, header.width())
+              .filter(i -> i >= names.size() || names.get(i).isEmpty())
+              .toArray();
+      ahead = records.next();
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (ready.isEmpty() && ahead != null) {
+        Cells record = ahead;
+        ahead = records.next();
+        String fault = fault(record, ahead == null && lines.endsFile());
+        ready.add(row(record, fault));
+        if (record.cells().length != header.width()) {
+          addRowsInsideQuotes(record);
+        }
+      }
+      if (ready.isEmpty()) {
+        lines.close();
+      }
+      return !ready.isEmpty();
+    }
+
+    @Override
+    public Row next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      return ready.remove();
+    }
+
+    /** Two stray quotes make one ragged row of all between them, whose members must not close. */
+    private void addRowsInsideQuotes(Cells ragged) {
+      for (Line line : ragged.lines().subList(1, ragged.lines().size())) {
+        Cells inner = records.alone(line);
+        if (inner.brokenQuotes() || inner.cells().length == header.width()) {
+          ready.add(
+              row(
+                  inner,
+                  "the row is inside a quote that opens on line " + ragged.line() + ". Close it."));
+        }
+      }
+    }
+
+    private @Nullable String fault(Cells record, boolean last) {
+      @Nullable String[] found = record.cells();
+      if (record.brokenQuotes()) {
+        return "a quote is not closed, or text follows its end. Close it and double the quotes inside a cell, or set quote or escape in options.";
+      }
+      if (found.length != header.width()) {
+        return "the row has %d cell%s where the others have %d. %s"
+            .formatted(
+                found.length,
+                found.length == 1 ? "" : "s",
+                header.width(),
+                found.length > header.width()
+                    ? "Put quotes around a cell that holds the separator."
+                    : "Complete it, or export the file again if it was cut short.");
+      }
+      for (int cell : unnamedCells) {
+        if (found[cell] != null) {
+          return "cell %d holds '%s' but has no name in the header. Name it there, or as _c%d in rename or columns."
+              .formatted(cell + 1, found[cell], cell);
+        }
+      }
+      if (repeatsHeader(found)) {
+        return "the row repeats the header. Remove it, or leave it out with where.";
+      }
+      if (last && source.mindTotals() && looksLikeTotals(found)) {
+        return "the last row looks like totals, not like a member. Remove it, or set where to say which rows count.";
+      }
+      return null;
+    }
+
+    private boolean repeatsHeader(@Nullable String[] found) {
+      for (int cell : cells) {
+        if (cell >= 0 && !header.names().get(cell).equalsIgnoreCase(found[cell])) {
+          return false;
+        }
+      }
+      return true;
+    }
+
+    private static boolean looksLikeTotals(@Nullable String[] found) {
+      List<String> filled = Arrays.stream(found).filter(Objects::nonNull).toList();
+      return TOTAL.matcher(filled.get(0)).matches()
+          && filled.size() > 1
+          && filled.stream().skip(1).allMatch(it -> it.matches("[^\\p{L}]*"));
+    }
+
+    private Row row(Cells record, @Nullable String fault) {
+      @Nullable String[] found = record.cells();
+      @Nullable Object[] values = new Object[cells.length + Part.TEXT_NOTES.length()];
+      for (int i = 0; i < cells.length; i++) {
+        String cell =
+            cells[i] < 0 ? partitionValue(i) : cells[i] < found.length ? found[cells[i]] : null;
+        values[i] = Objects.equals(cell, source.options().nullValue()) ? null : cell;
+      }
+      int at = cells.length;
+      values[at++] = source.extract();
+      values[at++] = source.piece().file().path();
+      values[at++] = record.line();
+      values[at++] = record.text();
+      values[at++] = fault;
+      values[at] = fault != null && Arrays.stream(keyCells).anyMatch(i -> i >= found.length);
+      return RowFactory.create(values);
+    }
+
+    private @Nullable String partitionValue(int column) {
+      return source.piece().file().partitionValue(source.columns().get(column));
+    }
+  }
+}

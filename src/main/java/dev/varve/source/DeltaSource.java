@@ -1,0 +1,98 @@
+package dev.varve.source;
+
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import io.delta.tables.DeltaTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalog.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Delta table as a source. It is read at a fixed version, and so needs no copy.
+ *
+ * @param name what the ledger calls it: its path, unless it is in a catalog
+ * @param qualified its full name in a catalog
+ */
+record DeltaSource(SparkSession spark, String name, @Nullable String qualified) {
+
+  static DeltaSource at(SparkSession spark, String path) {
+    return new DeltaSource(spark, path, null);
+  }
+
+  /** The Delta table at a location, if that is what it holds. */
+  static Optional<DeltaSource> find(SparkSession caller, SparkSession spark, Location location) {
+    if (location instanceof Location.Path path) {
+      boolean delta = new Listing(spark.sessionState().newHadoopConf()).isDelta(path.path());
+      return delta ? Optional.of(at(spark, path.path())) : Optional.empty();
+    }
+    if (!(location instanceof Location.Table table)) {
+      return Optional.empty();
+    }
+    try {
+      Table found = caller.catalog().getTable(table.name());
+      if (found.isTemporary() || found.tableType().equals("VIEW")) {
+        return Optional.empty();
+      }
+      // The load's session does not share the caller's current catalog and schema.
+      List<String> path = new ArrayList<>(List.of(found.namespace()));
+      if (!found.catalog().equals("spark_catalog")) {
+        path.add(0, found.catalog());
+      }
+      path.add(found.name());
+      String qualified = path.stream().map(Names::quote).collect(Collectors.joining("."));
+      DeltaTable.forName(spark, qualified);
+      return Optional.of(new DeltaSource(spark, Frames.name(location), qualified));
+    } catch (AnalysisException e) {
+      // Another kind of table, or none at all, which reading it will report.
+      return Optional.empty();
+    }
+  }
+
+  static List<Part> read(SparkSession caller, Reading reading, Input input) {
+    Steps steps = reading.steps(input.kind());
+    boolean feed = steps.source().changeFeed();
+    String name = feed ? ChangeFeed.tableOf(input) : input.name();
+    Location location = steps.source().location();
+    DeltaSource table =
+        location instanceof Location.Table && Frames.name(location).equals(name)
+            ? find(caller, reading.spark(), location).orElseThrow(() -> DataFile.changed(name))
+            : at(reading.spark(), name);
+    return feed
+        ? ChangeFeed.read(reading, table, input)
+        : List.of(Part.whole(reading, input, table.asOf(Objects.requireNonNull(input.version()))));
+  }
+
+  DeltaTable table() {
+    return qualified == null
+        ? DeltaTable.forPath(spark, name)
+        : DeltaTable.forName(spark, qualified);
+  }
+
+  /** The table's latest version. */
+  Input input(Input.Kind kind, Instant asOf) {
+    DeltaTable table = table();
+    String id = table.detail().select("id").first().getString(0);
+    long version = table.history(1).select("version").first().getLong(0);
+    return new Input(kind, name, asOf, 0, 0, id, version);
+  }
+
+  Dataset<Row> asOf(long version) {
+    return load(Map.of("versionAsOf", Long.toString(version)));
+  }
+
+  Dataset<Row> load(Map<String, String> options) {
+    DataFrameReader reader = spark.read().format("delta").options(options);
+    return qualified == null ? reader.load(name) : reader.table(qualified);
+  }
+}

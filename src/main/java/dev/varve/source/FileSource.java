@@ -1,0 +1,60 @@
+package dev.varve.source;
+
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Hands the files of some inputs to the readers of their formats. */
+final class FileSource {
+
+  /** A file, and the input that it belongs to. */
+  record Listed(Input input, DataFile file) implements Serializable {}
+
+  private FileSource() {}
+
+  static List<Part> read(Reading reading, Input.Kind kind, List<Input> inputs) {
+    Location.Path settings =
+        reading.steps(kind).source().location() instanceof Location.Path path
+            ? path
+            : new Location.Path("", null, Map.of());
+    Map<Format, List<Listed>> byFormat = new EnumMap<>(Format.class);
+    for (Input input : inputs) {
+      for (DataFile file : files(reading, input)) {
+        byFormat
+            .computeIfAbsent(Format.of(file, settings.format()), it -> new ArrayList<>())
+            .add(new Listed(input, file));
+      }
+    }
+    List<Part> parts = new ArrayList<>();
+    byFormat.forEach(
+        (format, files) ->
+            parts.addAll(
+                switch (format) {
+                  case CSV -> DelimitedFiles.read(reading, kind, files, settings.options());
+                  case JSON -> JsonFiles.read(reading, kind, files, settings.options());
+                  default -> TypedFiles.read(reading, kind, files, format, settings.options());
+                }));
+    return parts;
+  }
+
+  private static List<DataFile> files(Reading reading, Input input) {
+    Listing listing = new Listing(reading.hadoop());
+    List<DataFile> files = listing.files(input.name());
+    if (!DataFile.input(input.kind(), input.name(), input.asOf(), files).equals(input)) {
+      throw DataFile.changed(input.name());
+    }
+    if (input.kind() == Input.Kind.SNAPSHOT && listing.isBeingWritten(input.name())) {
+      throw new RefusedException(
+          "%s has a _temporary folder, so it is not completely written. Run again when its writer has finished."
+              .formatted(input.name()));
+    }
+    reading.watch(files);
+    // Spark leaves an empty file for a partition that has no rows.
+    return files.stream().filter(file -> file.size() > 0).toList();
+  }
+}

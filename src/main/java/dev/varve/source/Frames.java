@@ -1,0 +1,66 @@
+package dev.varve.source;
+
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+
+/** Sources that may give other rows each time they are read, and so are read once and kept. */
+final class Frames {
+
+  private Frames() {}
+
+  /** What the ledger calls a source. SQL and URLs stay out of it, as they may hold credentials. */
+  static String name(Location location) {
+    if (location instanceof Location.Table table) {
+      return "table " + table.name();
+    }
+    return location instanceof Location.Jdbc jdbc ? Database.name(jdbc) : "the query";
+  }
+
+  static Part read(SparkSession caller, Reading reading, Location location, Input input) {
+    if (location instanceof Location.Jdbc jdbc) {
+      return Part.whole(reading, input, Database.read(reading, jdbc));
+    }
+    String setting = reading.steps(input.kind()).setting();
+    Dataset<Row> rows =
+        location instanceof Location.Table table
+            ? Sql.analyse(setting + ".table", () -> caller.table(table.name()))
+            : Sql.analyse(setting + ".query", () -> query(caller, (Location.Query) location));
+    return copy(reading, rows, input);
+  }
+
+  private static Dataset<Row> query(SparkSession caller, Location.Query query)
+      throws ParseException {
+    String statement = query.sql().strip().replaceFirst(";+$", "");
+    // Spark would run a command, such as DROP TABLE, on sight and even in a dry run.
+    caller.sessionState().sqlParser().parseQuery(statement);
+    return caller.sql(statement);
+  }
+
+  /** Computes rows in their own session, and brings the result over to the load's. */
+  static Part copy(Reading reading, Dataset<Row> rows, Input input) {
+    if (rows.isStreaming()) {
+      throw new InvalidJobException(
+          "A stream cannot be loaded as a whole. Load each batch from foreachBatch.");
+    }
+    Names.requireDistinct(List.of(rows.columns()), input.name());
+    SparkSession spark = reading.spark();
+    String view = "varve_" + UUID.randomUUID().toString().replace("-", "");
+    try {
+      reading.materialise(rows).createGlobalTempView(view);
+      String database = spark.conf().get("spark.sql.globalTempDatabase");
+      return Part.whole(reading, input, spark.table(Names.quote(database) + "." + view));
+    } catch (AnalysisException e) {
+      throw new IllegalStateException(e);
+    } finally {
+      spark.catalog().dropGlobalTempView(view);
+    }
+  }
+}

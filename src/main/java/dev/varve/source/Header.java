@@ -1,0 +1,143 @@
+package dev.varve.source;
+
+import dev.varve.job.Job;
+import dev.varve.model.RefusedException;
+import dev.varve.source.Lines.Line;
+import dev.varve.source.Records.Cells;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a delimited file is laid out.
+ *
+ * @param lastLine the line on which the header ends
+ * @param names the name of each cell, empty where it has none
+ * @param width the number of cells in a row, which a trailing separator may set apart from the
+ *     header's
+ */
+record Header(String separator, long lastLine, List<String> names, int width)
+    implements Serializable {
+
+  static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
+
+  /** How many lines are searched for the header. */
+  private static final int SEARCHED = 100;
+
+  private static final int SAMPLED = 20;
+
+  /** The first row that holds the key columns; none if the file is blank. */
+  static Optional<Header> find(
+      String file, Lines lines, TextOptions options, Steps steps, Job job) {
+    Set<String> key = steps.keySources();
+    List<String> separators =
+        options.separator() == null ? SEPARATORS : List.of(options.separator());
+    List<Records> readers = readers(lines, options, separators);
+    Line first = null;
+    for (Line line = lines.next(); line != null && line.number() <= SEARCHED; line = lines.next()) {
+      if (line.text().isBlank()
+          || (options.comment() != null && line.text().startsWith(options.comment()))) {
+        continue;
+      }
+      if (first == null && line.text().matches("(?i)\"?sep=.\"?[,;\\s]*")) {
+        int at = line.text().indexOf('=') + 1;
+        separators =
+            options.separator() != null ? separators : List.of(line.text().substring(at, at + 1));
+        readers = readers(lines, options, separators);
+        continue;
+      }
+      first = first == null ? line : first;
+      Cells best = null;
+      int chosen = 0;
+      for (int i = 0; i < readers.size(); i++) {
+        lines.unread(List.of(line));
+        Cells row = readers.get(i).next();
+        if (row == null) {
+          continue;
+        }
+        lines.unread(row.lines().subList(row.line() == line.number() ? 1 : 0, row.lines().size()));
+        if (row.line() == line.number()
+            && holds(row, key, steps)
+            && (best == null || row.cells().length > best.cells().length)) {
+          best = row;
+          chosen = i;
+        }
+      }
+      if (best != null) {
+        best.lines().stream().skip(1).forEach(it -> lines.next());
+        return Optional.of(of(best, separators.get(chosen), readers.get(chosen), steps, job));
+      }
+    }
+    if (first == null && lines.next() == null) {
+      return Optional.empty();
+    }
+    throw new RefusedException(
+        "%s has no header with the key column%s %s in its first %d lines; it starts with '%s'. If the file calls the key something else, add that to rename. For a separator other than , ; | or tab, or an encoding other than UTF-8, set sep or encoding in options."
+            .formatted(
+                file,
+                key.size() == 1 ? "" : "s",
+                String.join(", ", key),
+                SEARCHED,
+                first == null
+                    ? ""
+                    : StringUtils.abbreviate(first.text(), 200).replaceAll("\\p{Cntrl}", " ")));
+  }
+
+  /** The names of the columns, in the file's order. */
+  List<String> columns() {
+    return names.stream().filter(it -> !it.isEmpty()).toList();
+  }
+
+  private static List<Records> readers(Lines lines, TextOptions options, List<String> separators) {
+    return separators.stream().map(it -> new Records(lines, options, it)).toList();
+  }
+
+  private static boolean holds(Cells row, Set<String> key, Steps steps) {
+    List<String> names =
+        Arrays.stream(row.cells()).filter(Objects::nonNull).map(steps::renamed).toList();
+    return !row.brokenQuotes() && Names.setOf(names).containsAll(key);
+  }
+
+  private static Header of(Cells row, String separator, Records rest, Steps steps, Job job) {
+    List<String> names = new ArrayList<>();
+    for (String cell : row.cells()) {
+      // A column with no name is there only if the job speaks of it, as Spark would call it.
+      String standIn = "_c" + names.size();
+      boolean wanted =
+          job.columns().containsKey(standIn) || !steps.renamed(standIn).equals(standIn);
+      names.add(cell != null ? cell : wanted ? standIn : "");
+    }
+    long lastLine = row.lines().get(row.lines().size() - 1).number();
+    return new Header(separator, lastLine, List.copyOf(names), width(names, rest));
+  }
+
+  /**
+   * The header's width, unless the rows agree on another that differs only by empty cells at the
+   * end. One such row among others is ragged: an unquoted separator may have moved its cells.
+   */
+  private static int width(List<String> names, Records rest) {
+    int named =
+        IntStream.range(0, names.size()).filter(i -> !names.get(i).isEmpty()).max().orElse(-1) + 1;
+    List<@Nullable String[]> rows = new ArrayList<>();
+    for (Cells row = rest.next(); row != null && rows.size() < SAMPLED; row = rest.next()) {
+      rows.add(row.cells());
+    }
+    for (int width : List.of(named, named + 1)) {
+      long agree =
+          rows.stream()
+              .filter(it -> it.length == width && (width == named || it[named] == null))
+              .count();
+      if (agree > (width == named ? 0 : 1) && agree >= rows.size() * 0.9) {
+        return width;
+      }
+    }
+    return names.size();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.varve.source;
+
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.source.Conversion.Unfit;
+import dev.varve.source.JsonRecords.Entry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the records of a JSON file, or of a piece of one, as rows of {@code columns}. */
+record JsonFile(Piece piece, TextOptions options, StructType columns, int extract)
+    implements TextScan.Task<Row> {
+
+  @Override
+  public long size() {
+    return piece.size();
+  }
+
+  @Override
+  public Iterator<Row> read(Configuration hadoop) {
+    Lines lines = TextScan.closedWithTask(Lines.open(piece, options.charset(), hadoop));
+    JsonRecords records = new JsonRecords(piece.file().path(), lines, options.multiLine());
+    return Stream.iterate(records.next(), Objects::nonNull, it -> records.next())
+        .map(this::row)
+        .iterator();
+  }
+
+  private Row row(Entry entry) {
+    StructField[] fields = columns.fields();
+    @Nullable Object[] values = new Object[fields.length + Part.TEXT_NOTES.length()];
+    String fault = entry.fault();
+    Map<String, JsonNode> found = Map.of();
+    try {
+      found = byName(entry.fields());
+    } catch (Unfit e) {
+      fault = e.getMessage();
+    }
+    for (int i = 0; i < fields.length; i++) {
+      JsonNode value = found.get(Names.fold(fields[i].name()));
+      try {
+        values[i] =
+            value == null
+                ? piece.file().partitionValue(fields[i].name())
+                : value(value, fields[i].dataType());
+      } catch (Unfit e) {
+        fault = fault != null ? fault : "column " + fields[i].name() + ": " + e.getMessage();
+      }
+    }
+    int at = fields.length;
+    values[at++] = extract;
+    values[at++] = piece.file().path();
+    values[at++] = entry.line();
+    values[at++] = entry.text();
+    values[at++] = fault;
+    values[at] = fault != null;
+    return RowFactory.create(values);
+  }
+
+  private static @Nullable Object value(@Nullable JsonNode value, DataType type) {
+    if (value == null || value.isNull()) {
+      return null;
+    }
+    if (type.equals(StringType)) {
+      return value.isContainerNode() ? value.toString() : value.asText();
+    }
+    if (type.equals(LongType) && value.isIntegralNumber()) {
+      return value.longValue();
+    }
+    if (type instanceof NumericType && value.isNumber()) {
+      return Numbers.to(type).apply(value.decimalValue());
+    }
+    if (type.equals(BooleanType) && value.isBoolean()) {
+      return value.booleanValue();
+    }
+    if (type instanceof ArrayType array && value.isArray()) {
+      List<@Nullable Object> items = new ArrayList<>();
+      value.forEach(item -> items.add(value(item, array.elementType())));
+      return items.toArray();
+    }
+    if (type instanceof MapType map && value.isObject()) {
+      Map<String, @Nullable Object> entries = new LinkedHashMap<>();
+      value
+          .properties()
+          .forEach(it -> entries.put(it.getKey(), value(it.getValue(), map.valueType())));
+      return scalaMap(entries);
+    }
+    if (type instanceof StructType struct && value.isObject()) {
+      Map<String, JsonNode> found = byName(value);
+      return RowFactory.create(
+          Stream.of(struct.fields())
+              .map(it -> value(found.get(Names.fold(it.name())), it.dataType()))
+              .toArray());
+    }
+    throw new Unfit(
+        value,
+        "is not of the same kind as the column's other values. Correct it, or make the column a string in types.");
+  }
+
+  /** A DataFrame takes only Scala's maps. This converter is the one that 2.12 and 2.13 share. */
+  @SuppressWarnings("deprecation")
+  private static Object scalaMap(Map<String, @Nullable Object> entries) {
+    return scala.collection.JavaConverters.mapAsScalaMap(entries);
+  }
+
+  private static Map<String, JsonNode> byName(JsonNode object) {
+    Map<String, JsonNode> fields = new HashMap<>();
+    for (Map.Entry<String, JsonNode> field : object.properties()) {
+      if (fields.put(Names.fold(field.getKey()), field.getValue()) != null) {
+        throw new Unfit(field.getKey(), "is there twice, in other letter case. Rename one.");
+      }
+    }
+    return fields;
+  }
+}

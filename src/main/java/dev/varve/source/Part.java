@@ -1,0 +1,130 @@
+package dev.varve.source;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.model.Input;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One scan: rows that have the same columns, from any number of files and extracts. Beside the
+ * source's columns, the rows have notes that say where each came from and what is wrong with it.
+ *
+ * @param name what messages call it: the first of its files
+ * @param extracts the positions of the extracts that it has rows for
+ */
+record Part(Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {
+
+  /** What the rows were read from. */
+  enum Origin {
+    /** A source that declares its types. */
+    TYPED,
+    /** Delimited files, in which every column is text. */
+    DELIMITED,
+    /** JSON, whose types tell only what its values happen to need. */
+    JSON,
+    /** A Delta change feed. */
+    FEED;
+
+    boolean isText() {
+      return this == DELIMITED || this == JSON;
+    }
+  }
+
+  static final String NOTE = "__varve_";
+  static final String EXTRACT = NOTE + "extract";
+  static final String FILE = NOTE + "file";
+
+  /** The line of a text file, or the position in a Parquet file, from 1. */
+  static final String ROW = NOTE + "row";
+
+  /** The row as it was read: text, or a struct that becomes text only if the row is bad. */
+  static final String RAW = NOTE + "raw";
+
+  /** What makes the row bad. */
+  static final String FAULT = NOTE + "fault";
+
+  /** Whether a null in the key stands for a value that could not be read. */
+  static final String KEY_LOST = NOTE + "key_lost";
+
+  /** The notes that the reader of a text file puts after the columns of each row. */
+  static final StructType TEXT_NOTES =
+      new StructType()
+          .add(EXTRACT, IntegerType)
+          .add(FILE, StringType)
+          .add(ROW, LongType)
+          .add(RAW, StringType)
+          .add(FAULT, StringType)
+          .add(KEY_LOST, BooleanType);
+
+  static Part typed(
+      Input.Kind kind,
+      String name,
+      Dataset<Row> rows,
+      Set<Integer> extracts,
+      Column extract,
+      Column file,
+      Column row) {
+    Names.requireDistinct(List.of(rows.columns()), name);
+    Column[] own =
+        Arrays.stream(rows.columns())
+            .filter(it -> !it.startsWith(NOTE))
+            .map(Names::column)
+            .toArray(Column[]::new);
+    Dataset<Row> noted =
+        rows.select(
+            col("*"),
+            extract.as(EXTRACT),
+            file.as(FILE),
+            row.cast(LongType).as(ROW),
+            struct(own).as(RAW),
+            lit(null).cast(StringType).as(FAULT),
+            lit(false).as(KEY_LOST));
+    return new Part(kind, Origin.TYPED, name, noted, extracts);
+  }
+
+  /** All the rows of an input that is not made of files. */
+  static Part whole(Reading reading, Input input, Dataset<Row> rows) {
+    int extract = reading.extract(input, input);
+    return typed(
+        input.kind(),
+        input.name(),
+        rows,
+        Set.of(extract),
+        lit(extract),
+        lit(input.name()),
+        lit(null));
+  }
+
+  /** The source's own columns. */
+  StructType columns() {
+    return new StructType(
+        Arrays.stream(rows.schema().fields())
+            .filter(it -> !it.name().startsWith(NOTE))
+            .toArray(StructField[]::new));
+  }
+
+  Part with(Dataset<Row> changed) {
+    return new Part(kind, origin, name, changed, extracts);
+  }
+
+  /** Keeps the notes, and has {@code columns} in place of the source's. */
+  Part select(List<Column> columns) {
+    List<Column> all = new ArrayList<>(columns);
+    Arrays.stream(rows.columns()).filter(it -> it.startsWith(NOTE)).forEach(it -> all.add(col(it)));
+    return with(rows.select(all.toArray(Column[]::new)));
+  }
+}

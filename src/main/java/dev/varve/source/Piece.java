@@ -1,0 +1,135 @@
+package dev.varve.source;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Whole lines of a text file, from byte {@code start} up to {@code end}, for one task to read. */
+record Piece(DataFile file, long start, long end, long linesBefore) implements Serializable {
+
+  /** Stray quotes hid that a cut lies inside a cell. The file has to be read in one piece. */
+  static final class CutInsideQuotes extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private record Tally(long lines, long quotes) implements Serializable {}
+
+  /** Counts a piece's line ends and quotes, which is many times as fast as parsing it. */
+  private record Count(Piece piece, char quote) implements TextScan.Task<Tally> {
+
+    @Override
+    public long size() {
+      return piece.size();
+    }
+
+    @Override
+    public Iterator<Tally> read(Configuration hadoop) {
+      long lines = 0;
+      long quotes = 0;
+      byte before = 0;
+      byte[] bytes = new byte[1 << 16];
+      try (InputStream in = piece.open(hadoop)) {
+        for (int length = in.read(bytes); length >= 0; length = in.read(bytes)) {
+          for (int i = 0; i < length; before = bytes[i++]) {
+            lines += bytes[i] == '\r' || (bytes[i] == '\n' && before != '\r') ? 1 : 0;
+            quotes += bytes[i] == quote ? 1 : 0;
+          }
+        }
+      } catch (IOException e) {
+        throw ReadFailures.unreadable(piece.file().path(), e);
+      }
+      return List.of(new Tally(lines, quotes)).iterator();
+    }
+  }
+
+  static Piece whole(DataFile file) {
+    return new Piece(file, 0, file.size(), 0);
+  }
+
+  /** Cuts a large file at line ends that have an even number of quotes before them. */
+  static List<Piece> cut(Reading reading, DataFile file, TextOptions options, char quote) {
+    long step = TextScan.taskBytes(reading, file.size());
+    boolean bytewise =
+        options.charset().equals(StandardCharsets.UTF_8)
+            || options.charset().name().matches("US-ASCII|ISO-8859-\\d+|windows-125\\d");
+    if (file.size() < 2 * step
+        || !reading.mayCut()
+        || !bytewise
+        || codec(file, reading.hadoop()) != null) {
+      return List.of(whole(file));
+    }
+    List<Piece> even = atLineEnds(file, step, reading.hadoop());
+    List<Tally> tallies =
+        TextScan.run(reading, even.stream().map(it -> new Count(it, quote)).toList()).collect();
+    List<Piece> pieces = new ArrayList<>();
+    Piece rest = whole(file);
+    long lines = 0;
+    long quotes = 0;
+    for (int i = 0; i < even.size() - 1; i++) {
+      lines += tallies.get(i).lines();
+      quotes += tallies.get(i).quotes();
+      if (quotes % 2 == 0) {
+        pieces.add(new Piece(file, rest.start(), even.get(i).end(), rest.linesBefore()));
+        rest = new Piece(file, even.get(i).end(), file.size(), lines);
+      }
+    }
+    pieces.add(rest);
+    return pieces;
+  }
+
+  private static List<Piece> atLineEnds(DataFile file, long step, Configuration hadoop) {
+    List<Piece> pieces = new ArrayList<>();
+    long start = 0;
+    while (start < file.size()) {
+      long end = start + step * 3 / 2 > file.size() ? file.size() : start + step;
+      try (InputStream in =
+          new BufferedInputStream(new Piece(file, end, file.size(), 0).open(hadoop))) {
+        for (int read = 0; read != '\n' && end < file.size(); end++) {
+          read = in.read();
+        }
+      } catch (IOException e) {
+        throw ReadFailures.unreadable(file.path(), e);
+      }
+      pieces.add(new Piece(file, start, end, 0));
+      start = end;
+    }
+    return pieces;
+  }
+
+  long size() {
+    return end - start;
+  }
+
+  boolean isLast() {
+    return end == file.size();
+  }
+
+  @SuppressWarnings("deprecation") // The builder is newer than the library in Spark 3.5.0.
+  InputStream open(Configuration hadoop) throws IOException {
+    CompressionCodec codec = start == 0 ? codec(file, hadoop) : null;
+    FSDataInputStream bytes = file.location().getFileSystem(hadoop).open(file.location());
+    if (codec != null) {
+      return codec.createInputStream(bytes);
+    }
+    if (start > 0 && start < file.size()) {
+      bytes.seek(start);
+    }
+    return new BoundedInputStream(bytes, size());
+  }
+
+  private static @Nullable CompressionCodec codec(DataFile file, Configuration hadoop) {
+    return new CompressionCodecFactory(hadoop).getCodec(new Path(Names.fold(file.path())));
+  }
+}

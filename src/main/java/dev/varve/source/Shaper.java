@@ -1,0 +1,157 @@
+package dev.varve.source;
+
+import dev.varve.job.ColumnType;
+import dev.varve.job.Job;
+import dev.varve.job.Role;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Works out the shape that holds both the stored rows and the new ones. */
+final class Shaper {
+
+  private final Job job;
+  private final Set<String> key;
+  private final Set<String> stored;
+  private final Set<String> controls;
+
+  /** The key and the attributes so far, by folded name. */
+  private final Map<String, StructField> fields = new LinkedHashMap<>();
+
+  private Shaper(Reading reading) {
+    job = reading.job();
+    key = Names.setOf(job.key());
+    controls = reading.steps(Input.Kind.CHANGES).controls();
+    if (reading.steps(Input.Kind.CHANGES).source().changeFeed()) {
+      controls.addAll(ChangeFeed.COLUMNS);
+    }
+    for (StructType columns : List.of(reading.stored().key(), reading.stored().attributes())) {
+      Arrays.stream(columns.fields()).forEach(it -> put(it.name(), Types.plain(it.dataType())));
+    }
+    stored = Names.setOf(fields.values().stream().map(StructField::name).toList());
+  }
+
+  static Shape shape(Reading reading, List<Part> parts) {
+    Shaper shaper = new Shaper(reading);
+    shaper.refuseTypos(reading, parts);
+    for (Part part : parts) {
+      Arrays.stream(part.columns().fields()).forEach(column -> shaper.take(part, column));
+    }
+    return shaper.result();
+  }
+
+  private void refuseTypos(Reading reading, List<Part> parts) {
+    Set<String> known = Names.setOf(stored);
+    known.addAll(controls);
+    parts.forEach(part -> known.addAll(Names.setOf(part.columns())));
+    refuseTypos("columns", job.columns().keySet(), known);
+    // A type may also be for a column that only a source's SQL reads.
+    for (Input.Kind kind : Input.Kind.values()) {
+      reading.steps(kind).references().forEach(path -> known.add(path.get(0)));
+    }
+    refuseTypos("types", job.types().keySet(), known);
+  }
+
+  private void refuseTypos(String setting, Collection<String> names, Set<String> known) {
+    for (String name : names) {
+      if (!known.contains(name) && job.role(name) != Role.IGNORE) {
+        throw new RefusedException(
+            "%s names %s, but neither the source nor the table has such a column.%s"
+                .formatted(setting, name, Names.nearest(name, known)));
+      }
+    }
+  }
+
+  private void take(Part part, StructField column) {
+    String name = column.name();
+    boolean isNew = !key.contains(name) && !stored.contains(name);
+    if (isIgnored(name) || (isNew && !admits(part, name))) {
+      return;
+    }
+    ColumnType declared = job.types().get(name);
+    StructField had = fields.get(Names.fold(name));
+    DataType type = Types.plain(declared == null ? column.dataType() : declared.type());
+    boolean inferred = declared == null && part.origin() == Part.Origin.JSON;
+    if (had == null || had.dataType().equals(DataTypes.NullType)) {
+      put(name, inferred ? Types.roomy(type) : type);
+    } else if (inferred) {
+      // One stray fraction must not change the type of a key.
+      put(
+          had.name(),
+          key.contains(name) ? had.dataType() : Types.widenFractions(had.dataType(), type));
+    } else {
+      DataType wide = Types.widen(had.dataType(), type);
+      if (declared != null && !Types.fits(type, wide)) {
+        throw new RefusedException(
+            "types makes %s %s, but the table stores it as %s, and a stored type can only widen. Correct types, or load it as a new column with rename."
+                .formatted(name, type.simpleString(), had.dataType().simpleString()));
+      }
+      put(had.name(), wide);
+    }
+  }
+
+  private boolean admits(Part part, String name) {
+    if (controls.contains(name) && !job.columns().containsKey(name)) {
+      return false;
+    }
+    if (!stored.isEmpty() && job.newColumns() == Job.NewColumns.REFUSE) {
+      throw new RefusedException(
+          "%s has a new column, %s, and new_columns is refuse. Set new_columns to add, or give the column the role ignore."
+              .formatted(part.name(), name));
+    }
+    return stored.isEmpty() || job.newColumns() == Job.NewColumns.ADD;
+  }
+
+  private Shape result() {
+    List<StructField> attributes =
+        fields.values().stream()
+            .filter(it -> !key.contains(it.name()) && !isIgnored(it.name()))
+            .toList();
+    Set<String> reserved = Names.setOf(job.reservedColumns());
+    attributes.forEach(it -> job.companion(it.name()).ifPresent(reserved::add));
+    for (StructField field : fields.values()) {
+      if (reserved.contains(field.name()) && !isIgnored(field.name())) {
+        throw new RefusedException(
+            "The source has a column called %s, a name that the dimension needs for a column of its own. Store it under another name with rename, choose other names in layout, or give it the role ignore."
+                .formatted(field.name()));
+      }
+      if (Types.isVoid(field.dataType())) {
+        throw new RefusedException(
+            "The column %s has no values that tell its type (%s). Give it one in types, or give it the role ignore."
+                .formatted(field.name(), field.dataType().simpleString()));
+      }
+    }
+    return new Shape(
+        DataTypes.createStructType(
+            job.key().stream().map(it -> keyField(it, fields.get(Names.fold(it)))).toList()),
+        DataTypes.createStructType(attributes));
+  }
+
+  private static StructField keyField(String name, @Nullable StructField field) {
+    if (field == null) {
+      throw new RefusedException(
+          "There are no rows yet to tell the type of %s. Run again when the source has some."
+              .formatted(name));
+    }
+    return field;
+  }
+
+  private boolean isIgnored(String name) {
+    return !key.contains(name) && job.role(name) == Role.IGNORE;
+  }
+
+  private void put(String name, DataType type) {
+    fields.put(Names.fold(name), DataTypes.createStructField(name, type, true));
+  }
+}

@@ -1,0 +1,181 @@
+package dev.varve.source;
+
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.model.Input;
+import dev.varve.source.FileSource.Listed;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Parquet, ORC and Avro. Spark would read all files by the schema of one, and fill the gaps with
+ * nulls, so each file's own schema is looked up and only files that agree share a scan.
+ */
+final class TypedFiles {
+
+  private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
+
+  /**
+   * What the files of one scan have in common.
+   *
+   * @param base the folder that partition folders start from, or empty if there are none
+   */
+  private record Scan(Object schema, List<String> partition, String base) {}
+
+  private TypedFiles() {}
+
+  static List<Part> read(
+      Reading reading,
+      Input.Kind kind,
+      List<Listed> files,
+      Format format,
+      Map<String, String> options) {
+    List<Scan> scans = files.parallelStream().map(it -> scan(reading, format, it)).toList();
+    Map<Scan, List<Listed>> groups = new LinkedHashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      groups.computeIfAbsent(scans.get(i), it -> new ArrayList<>()).add(files.get(i));
+    }
+    List<Part> parts = new ArrayList<>();
+    groups.forEach((scan, group) -> parts.add(part(reading, kind, format, options, scan, group)));
+    return parts;
+  }
+
+  private static Part part(
+      Reading reading,
+      Input.Kind kind,
+      Format format,
+      Map<String, String> options,
+      Scan scan,
+      List<Listed> files) {
+    DataFrameReader reader =
+        reading
+            .spark()
+            .read()
+            .format(format.label())
+            .options(options)
+            .option("__globPaths__", false)
+            .option("ignoreCorruptFiles", false)
+            .option("ignoreMissingFiles", false);
+    String first = files.get(0).file().path();
+    StructType schema =
+        scan.schema() instanceof StructType known ? known : reader.load(first).schema();
+    Names.requireDistinct(List.of(schema.fieldNames()), first);
+    for (String column : scan.partition()) {
+      // As text, or Spark would guess a type and turn 02 into 2.
+      schema = Names.field(schema, column).isPresent() ? schema : schema.add(column, StringType);
+    }
+    if (!scan.base().isEmpty()) {
+      reader = reader.option("basePath", scan.base());
+    }
+    Dataset<Row> rows =
+        reader
+            .schema(schema)
+            .load(files.stream().map(it -> it.file().path()).toArray(String[]::new));
+
+    Map<String, Integer> extracts = new HashMap<>();
+    for (Listed it : files) {
+      extracts.put(it.file().location().toUri().getPath(), reading.extract(it.input(), scan));
+    }
+    Column metadata = rows.metadataColumn("_metadata");
+    Column uri = metadata.getField("file_path");
+    return Part.typed(
+        kind,
+        first,
+        rows,
+        Set.copyOf(extracts.values()),
+        extractOf(uri, extracts),
+        files.size() == 1 ? lit(first) : pathOf(uri, first),
+        format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null));
+  }
+
+  private static Column extractOf(Column uri, Map<String, Integer> byPath) {
+    if (Set.copyOf(byPath.values()).size() == 1) {
+      return lit(byPath.values().iterator().next());
+    }
+    Map<String, Integer> byUri = new ConcurrentHashMap<>();
+    UDF1<String, Integer> lookup =
+        text ->
+            byUri.computeIfAbsent(
+                text, it -> Objects.requireNonNull(byPath.get(URI.create(it).getPath()), it));
+    return udf(lookup, IntegerType).apply(uri);
+  }
+
+  /** A file's path, spelt with a scheme only if the job's is. */
+  private static Column pathOf(Column uri, String example) {
+    boolean bare = new Path(example).toUri().getScheme() == null;
+    UDF1<String, String> decode =
+        text -> bare ? URI.create(text).getPath() : new Path(URI.create(text)).toString();
+    return udf(decode, StringType).apply(uri);
+  }
+
+  private static Scan scan(Reading reading, Format format, Listed listed) {
+    DataFile file = listed.file();
+    List<String> partition = List.copyOf(file.partition().keySet());
+    Path base = file.location();
+    for (int left = partition.size(); left > 0; left -= base.getName().indexOf('=') > 0 ? 1 : 0) {
+      base = base.getParent();
+    }
+    try {
+      return new Scan(
+          schema(reading, format, file.location()),
+          partition,
+          partition.isEmpty() ? "" : base.getParent().toString());
+    } catch (Exception e) { // Each library has exceptions of its own for a damaged file.
+      throw ReadFailures.unreadable(file.path(), e);
+    }
+  }
+
+  /** For Parquet this is Spark's schema, since Spark would start a job to find it. */
+  private static Object schema(Reading reading, Format format, Path path) throws IOException {
+    Configuration hadoop = reading.hadoop();
+    if (format == Format.PARQUET) {
+      try (var file = ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop))) {
+        FileMetaData footer = file.getFileMetaData();
+        String written = footer.getKeyValueMetaData().get(SPARK_SCHEMA);
+        return Types.plain(
+            written != null
+                ? DataType.fromJson(written)
+                : new ParquetToSparkSchemaConverter(reading.spark().sessionState().conf())
+                    .convert(footer.getSchema()));
+      }
+    }
+    if (format == Format.ORC) {
+      try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(hadoop))) {
+        return file.getSchema();
+      }
+    }
+    try (InputStream in = path.getFileSystem(hadoop).open(path);
+        var file = new DataFileStream<Object>(in, new GenericDatumReader<>())) {
+      return file.getSchema().toString();
+    }
+  }
+}
