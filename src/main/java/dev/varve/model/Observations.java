@@ -4,6 +4,9 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * What a load has read, in one form whatever the source.
@@ -56,6 +59,23 @@ public record Observations(
 
   public Observations {
     extracts = List.copyOf(extracts);
+  }
+
+  /** No observations, for a load that only records something. */
+  public static Observations none(SparkSession spark, Shape shape) {
+    StructType schema =
+        new StructType()
+            .add(KEY, shape.key())
+            .add(VALUES, shape.attributes())
+            .add(EXTRACT, DataTypes.IntegerType)
+            .add(AT, DataTypes.TimestampType)
+            .add(ORDER, DataTypes.createArrayType(DataTypes.StringType))
+            .add(DELETED, DataTypes.BooleanType)
+            .add(PROBLEM, DataTypes.StringType)
+            .add(RAW, DataTypes.StringType)
+            .add(FILE, DataTypes.StringType);
+    return new Observations(
+        spark.createDataFrame(List.<Row>of(), schema), shape, List.of(), () -> {}, () -> {});
   }
 
   @Override

@@ -1,0 +1,53 @@
+package dev.varve;
+
+import dev.varve.model.ConflictException;
+import dev.varve.model.VarveException;
+import dev.varve.source.Sources;
+import java.util.ConcurrentModificationException;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** Does work again when another writer came first, and digs known failures out of Spark's. */
+final class Attempts {
+
+  /** Every round has a winner, so this many loads at once all get through. */
+  private static final int MOST = 8;
+
+  private Attempts() {}
+
+  /** Runs {@code work}, which must read the table's state afresh each time. */
+  static <T> T run(Supplier<T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return work.get();
+      } catch (Exception e) { // Scala throws checked exceptions without declaring them
+        Optional<VarveException> known = explain(e);
+        if (known.isEmpty()) {
+          throw e;
+        }
+        if (!(known.get() instanceof ConflictException conflict)) {
+          throw known.get();
+        }
+        if (attempt == MOST) {
+          throw new ConflictException(
+              "%s That happened %d times in a row. Run again when the table is quieter."
+                  .formatted(conflict.getMessage(), MOST),
+              conflict);
+        }
+      }
+    }
+  }
+
+  private static Optional<VarveException> explain(Throwable failure) {
+    for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
+      if (cause instanceof VarveException known) {
+        return Optional.of(known);
+      }
+      if (cause instanceof ConcurrentModificationException) {
+        return Optional.of(new ConflictException("Another writer committed first.", cause));
+      }
+    }
+    return Sources.explain(failure).map(VarveException.class::cast);
+  }
+}

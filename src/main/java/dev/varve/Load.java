@@ -1,0 +1,111 @@
+package dev.varve;
+
+import dev.varve.job.Job;
+import dev.varve.ledger.Definition;
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.EventsTable;
+import dev.varve.ledger.RejectsTable;
+import dev.varve.ledger.State;
+import dev.varve.ledger.Work;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.LoadReport;
+import dev.varve.model.LoadReport.Status;
+import dev.varve.model.Observations;
+import dev.varve.model.PastLoad;
+import dev.varve.model.Shape;
+import dev.varve.model.Stored;
+import dev.varve.plan.Plan;
+import dev.varve.plan.Planner;
+import dev.varve.table.Samples;
+import dev.varve.table.Writer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One load: observations in, one commit out.
+ *
+ * @param skipped files to record as passed over
+ */
+record Load(
+    Job job,
+    State state,
+    List<Input> inputs,
+    List<Input> skipped,
+    LoadOptions options,
+    Instant began) {
+
+  LoadReport execute(Function<Shape, Observations> source) {
+    options.listener().step("reading");
+    try (Observations observations = source.apply(state.shape())) {
+      Stored stored = state.stored(observations.shape());
+      try (Planner planner =
+          new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
+        options.listener().step("comparing");
+        Plan plan = planner.plan(observations, options.force());
+
+        Work work = describe(plan);
+        Writer writer = new Writer(state.table(), job, state.dimension(), false);
+        if (options.dryRun()) {
+          return report(work, null, Samples.of(writer.encode(plan.changes())));
+        }
+
+        options.listener().step("writing");
+        Entry entry = commit(work, plan, writer, stored, observations);
+        return report(work, entry, List.of());
+      }
+    }
+  }
+
+  private Work describe(Plan plan) {
+    return new Work(
+        PastLoad.Action.LOAD,
+        inputs,
+        skipped,
+        plan.counts(),
+        plan.changesByColumn(),
+        plan.newestEvent(),
+        plan.totals(),
+        Definition.of(job, plan.debuts(), state.ledger().definition()));
+  }
+
+  /** The side tables come first: their rows count only once the dimension's commit names them. */
+  private Entry commit(Work work, Plan plan, Writer writer, Stored stored, Observations read) {
+    RejectsTable rejects = RejectsTable.of(state.table());
+    Entry entry =
+        state
+            .ledger()
+            .commit(
+                work,
+                attempt -> {
+                  plan.events()
+                      .ifPresent(rows -> EventsTable.of(state.table()).append(rows, attempt));
+                  plan.rejects().ifPresent(rows -> rejects.append(rows, attempt));
+                  writer.write(
+                      plan.changes(), stored.totals().rows(), attempt.stamp(), read.unchanged());
+                });
+    if (job.badRows() == Job.BadRows.QUARANTINE) {
+      rejects.dropOtherAttempts(entry);
+    }
+    return entry;
+  }
+
+  private LoadReport report(
+      Work work, @Nullable Entry entry, List<Map<String, @Nullable String>> samples) {
+    return new LoadReport(
+        job.name(),
+        entry == null ? null : entry.loadId(),
+        entry == null ? Status.PLANNED : work.counts().quiet() ? Status.UNCHANGED : Status.LOADED,
+        work.asOf(),
+        inputs,
+        work.counts(),
+        work.changesByColumn(),
+        entry == null ? null : entry.deltaVersion(),
+        Duration.between(began, Instant.now()),
+        samples);
+  }
+}

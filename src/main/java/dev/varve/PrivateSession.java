@@ -1,0 +1,77 @@
+package dev.varve;
+
+import dev.varve.job.Job;
+import dev.varve.table.Stamp;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.sql.SparkSession;
+import scala.Option;
+import scala.Tuple2;
+import scala.collection.Iterator;
+
+/** A session with the caller's settings and Varve's on top, so that the caller's stays as it is. */
+final class PrivateSession {
+
+  private static final Map<String, String> SETTINGS =
+      Map.ofEntries(
+          Map.entry("spark.sql.ansi.enabled", "true"),
+          Map.entry("spark.sql.storeAssignmentPolicy", "ANSI"),
+          Map.entry("spark.sql.caseSensitive", "false"),
+          Map.entry("spark.sql.parser.quotedRegexColumnNames", "false"),
+          Map.entry("spark.sql.variable.substitute", "false"),
+          Map.entry("spark.sql.timestampType", "TIMESTAMP_LTZ"),
+          Map.entry("spark.sql.datetime.java8API.enabled", "true"),
+          Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
+          Map.entry("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
+          // A file that cannot be read must not look like members that have gone.
+          Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
+          Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
+          Map.entry("spark.databricks.delta.schema.autoMerge.enabled", "false"),
+          // A change set is cached and repeatable already, and unlike Delta's copy of it, it
+          // survives the loss of an executor.
+          Map.entry("spark.databricks.delta.merge.materializeSource", "none"));
+
+  private PrivateSession() {}
+
+  /** Runs {@code work} with a new private session as the thread's active one, as Delta needs. */
+  static <T> T run(SparkSession caller, Job job, Function<SparkSession, T> work) {
+    SparkSession spark = copy(caller);
+    SETTINGS.forEach(spark.conf()::set);
+    spark.conf().set("spark.sql.session.timeZone", job.timezone().getId());
+
+    Option<SparkSession> active = SparkSession.getActiveSession();
+    SparkSession.setActiveSession(spark);
+    try {
+      return work.apply(spark);
+    } finally {
+      if (active.isDefined()) {
+        SparkSession.setActiveSession(active.get());
+      } else {
+        SparkSession.clearActiveSession();
+      }
+    }
+  }
+
+  private static SparkSession copy(SparkSession caller) {
+    SparkSession spark = caller.newSession();
+    RuntimeConfig conf = spark.conf();
+    for (Iterator<Tuple2<String, String>> it = caller.conf().getAll().iterator(); it.hasNext(); ) {
+      Tuple2<String, String> setting = it.next();
+      if (Stamp.isSetting(setting._1())) {
+        conf.unset(setting._1());
+      } else if (!conf.getAll().get(setting._1()).contains(setting._2())) {
+        conf.set(setting._1(), setting._2());
+      }
+    }
+    String catalog = caller.catalog().currentCatalog();
+    String database = caller.catalog().currentDatabase();
+    if (!catalog.equals(spark.catalog().currentCatalog())) {
+      spark.catalog().setCurrentCatalog(catalog);
+    }
+    if (!database.equals(spark.catalog().currentDatabase())) {
+      spark.catalog().setCurrentDatabase(database);
+    }
+    return spark;
+  }
+}

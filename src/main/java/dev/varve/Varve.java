@@ -1,0 +1,145 @@
+package dev.varve;
+
+import dev.varve.job.Job;
+import dev.varve.job.JobFile;
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.EventsTable;
+import dev.varve.ledger.Ledger;
+import dev.varve.ledger.State;
+import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.LoadReport;
+import dev.varve.model.PastLoad;
+import dev.varve.source.Sources;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Listing;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One slowly changing dimension, and all that can be done with it.
+ *
+ * <pre>{@code
+ * List<LoadReport> reports = Varve.of(spark, "jobs/customers.yaml").load();
+ * }</pre>
+ *
+ * <p>Methods throw a {@link dev.varve.model.VarveException} for a failure that Varve understands.
+ * None stops the session or changes its settings, and any may be called from several threads.
+ */
+public final class Varve {
+
+  private final SparkSession caller;
+  private final Job job;
+
+  private Varve(SparkSession caller, Job job) {
+    this.caller = caller;
+    this.job = job;
+  }
+
+  public static Varve of(SparkSession spark, Job job) {
+    return new Varve(spark, job);
+  }
+
+  /** The dimension of a job file, on any Hadoop file system. */
+  public static Varve of(SparkSession spark, String jobFile) {
+    return of(spark, JobFile.read(jobFile, spark.sessionState().newHadoopConf()));
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  public List<LoadReport> load() {
+    return load(LoadOptions.DEFAULT);
+  }
+
+  /**
+   * Applies what is pending in the job's sources, and reports each load, or that there was none.
+   */
+  public List<LoadReport> load(LoadOptions options) {
+    return PrivateSession.run(
+        caller,
+        job,
+        spark -> new Backlog(spark, job, new Sources(caller, spark, job), options).work());
+  }
+
+  /** Applies rows that list every member, as the job's {@code snapshots} would be. */
+  public LoadReport loadSnapshot(Dataset<Row> rows, LoadOptions options) {
+    return load(rows, Input.Kind.SNAPSHOT, options);
+  }
+
+  /** Applies rows that speak of their own members only, as the job's {@code changes} would be. */
+  public LoadReport loadChanges(Dataset<Row> rows, LoadOptions options) {
+    return load(rows, Input.Kind.CHANGES, options);
+  }
+
+  private LoadReport load(Dataset<Row> rows, Input.Kind kind, LoadOptions options) {
+    Instant began = Instant.now();
+    Instant asOf = (options.asOf() == null ? began : options.asOf()).truncatedTo(ChronoUnit.MICROS);
+    Input input = new Input(kind, "the DataFrame", asOf, 0, 0, null, null);
+    LoadReport report =
+        run(
+            spark ->
+                new Load(job, State.open(spark, job), List.of(input), List.of(), options, began)
+                    .execute(shape -> new Sources(caller, spark, job).read(rows, input, shape)));
+    options.listener().loaded(report);
+    return report;
+  }
+
+  /** The dimension's table as it is. */
+  public Dataset<Row> table() {
+    return read(caller);
+  }
+
+  /**
+   * Versions by key, then start.
+   *
+   * @param key values for some or all of the key's columns, as text
+   * @param at a time that the versions must cover, or null for all of them
+   */
+  public Dataset<Row> versions(Map<String, String> key, @Nullable Instant at) {
+    return run(spark -> Listing.of(read(spark), job, key, at));
+  }
+
+  private Dataset<Row> read(SparkSession spark) {
+    DeltaStore table = new DeltaStore(spark, job.target());
+    if (!table.exists()) {
+      throw State.notLoaded(table);
+    }
+    return table.read();
+  }
+
+  /** What was done to the dimension, oldest first. */
+  public List<PastLoad> loads() {
+    return run(spark -> Ledger.open(new DeltaStore(spark, job.target())).pastLoads());
+  }
+
+  /** The keys of the members whose past a load moved. Their facts need to be keyed again. */
+  public Dataset<Row> moved(long loadId) {
+    return run(
+        spark -> {
+          State state = State.open(spark, job);
+          Entry load =
+              state.ledger().entries().stream()
+                  .filter(entry -> entry.loadId() == loadId)
+                  .findAny()
+                  .orElseThrow(
+                      () -> new InvalidJobException(job.name() + " has no load " + loadId + "."));
+          return EventsTable.of(new DeltaStore(caller, job.target()))
+              .moved(load, state.shape().key());
+        });
+  }
+
+  /** Runs work in a private session, and again if another writer came first. */
+  private <T> T run(Function<SparkSession, T> work) {
+    return PrivateSession.run(caller, job, spark -> Attempts.run(() -> work.apply(spark)));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.varve.ledger;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import dev.varve.model.Events;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import dev.varve.table.DeltaStore;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The sibling table of {@link Events}. They are written before the dimension's commit, and count
+ * only once the ledger has their attempt.
+ */
+public record EventsTable(DeltaStore store) {
+
+  static final String ATTEMPT = "attempt";
+
+  public static EventsTable of(DeltaStore dimension) {
+    return new EventsTable(dimension.sibling("_varve_events"));
+  }
+
+  public void append(Dataset<Row> events, Attempt attempt) {
+    store.append(
+        events.select(
+            lit(attempt.loadId()).as(Events.LOAD_ID),
+            col(Events.AT),
+            col(Events.KIND),
+            KeyText.of(col(Events.KEY)).as(Events.KEY),
+            col(Events.DETAIL),
+            lit(attempt.id()).as(ATTEMPT)));
+  }
+
+  /** The standing events at or after a time, and every erasure, even one that was undone. */
+  public Optional<Dataset<Row>> since(Instant time, Ledger ledger, StructType key) {
+    List<Entry> recent =
+        ledger.standing().stream()
+            .filter(
+                it ->
+                    it.work() != null
+                        && it.work().newestEvent() != null
+                        && !it.work().newestEvent().isBefore(time))
+            .toList();
+    List<Entry> erasures =
+        ledger.entries().stream().filter(it -> it.action() == Action.ERASE).toList();
+    if (recent.isEmpty() && erasures.isEmpty()) {
+      return Optional.empty();
+    }
+    Column observed = writtenBy(recent).and(col(Events.AT).geq(time)).and(not(Events.Kind.MOVED));
+    return Optional.of(read(observed.or(writtenBy(erasures)), key));
+  }
+
+  /** The keys of the members whose past one load moved. */
+  public Dataset<Row> moved(Entry load, StructType key) {
+    if (load.work() == null || load.work().counts().moved() == 0) {
+      return store.spark().createDataFrame(List.<Row>of(), key);
+    }
+    Column moved = col(Events.KIND).equalTo(Events.Kind.MOVED.name());
+    return read(writtenBy(List.of(load)).and(moved), key).select(Events.KEY + ".*");
+  }
+
+  private Dataset<Row> read(Column condition, StructType key) {
+    if (!store.exists()) {
+      throw new RefusedException(
+          "The table %s is gone, and late data cannot be placed without it. Restore it from a backup."
+              .formatted(store.name()));
+    }
+    return store
+        .read()
+        .where(condition)
+        .withColumn(Events.KEY, KeyText.parse(col(Events.KEY), key));
+  }
+
+  private static Column not(Events.Kind kind) {
+    return col(Events.KIND).notEqual(kind.name());
+  }
+
+  static Column writtenBy(List<Entry> entries) {
+    return entries.isEmpty()
+        ? lit(false)
+        : col(ATTEMPT).isInCollection(entries.stream().map(Entry::attempt).toList());
+  }
+}

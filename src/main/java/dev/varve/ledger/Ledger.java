@@ -1,0 +1,236 @@
+package dev.varve.ledger;
+
+import dev.varve.model.ConflictException;
+import dev.varve.model.Input;
+import dev.varve.model.PastLoad;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Snapshot;
+import dev.varve.model.Totals;
+import dev.varve.table.Commit;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Dimension;
+import dev.varve.table.Stamp;
+import dev.varve.table.WriteLock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * What was done to a dimension, up to one version of its table.
+ *
+ * <p>Each entry is first committed as the metadata of the dimension's own commit, and then copied
+ * to a sibling table, which outlives the Delta log. Opening the ledger finds what the copy lacks.
+ */
+public final class Ledger {
+
+  private static final long NO_TABLE = -1;
+
+  private final DeltaStore table;
+  private final Recovery recovery;
+  private final List<Entry> entries;
+  private final List<Entry> standing;
+
+  private Ledger(DeltaStore table, List<Entry> recorded, Recovery recovery) {
+    this.table = table;
+    this.recovery = recovery;
+    this.entries = Stream.concat(recorded.stream(), recovery.missing().stream()).toList();
+    this.standing = standing(entries);
+  }
+
+  /** Reads the ledger of a dimension, which need not exist. It writes nothing. */
+  public static Ledger open(DeltaStore table) {
+    LoadsTable loads = LoadsTable.of(table);
+    List<Entry> recorded = loads.read();
+    if (table.exists()) {
+      return new Ledger(table, recorded, Recovery.of(table, recorded));
+    }
+    if (!recorded.isEmpty()) {
+      throw new RefusedException(
+          """
+          The ledger %s belongs to the Delta table id %s, but %s is gone. Put the table back, or \
+          delete the tables whose names start with %s_varve_ to begin again."""
+              .formatted(
+                  loads.store().name(), recorded.get(0).tableId(), table.name(), table.name()));
+    }
+    return new Ledger(table, recorded, new Recovery(NO_TABLE, "", List.of(), false));
+  }
+
+  /** Walks back from the newest entry, and jumps wherever an undo did. */
+  private static List<Entry> standing(List<Entry> entries) {
+    List<Entry> standing = new ArrayList<>();
+    long upTo = Long.MAX_VALUE;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (entry.deltaVersion() <= upTo && entry.work() == null) {
+        upTo = entry.basedOn();
+      } else if (entry.deltaVersion() <= upTo) {
+        standing.add(entry);
+      }
+    }
+    Collections.reverse(standing);
+    return List.copyOf(standing);
+  }
+
+  /** Refuses a table whose whole past the ledger does not know. */
+  public Ledger requireOwnTable() {
+    if (version().isPresent() && entries.isEmpty()) {
+      throw new RefusedException(
+          """
+          %s exists, but Varve has not created or adopted it. Run `adopt` to take it over with its \
+          keys and history, or name another target."""
+              .formatted(table.name()));
+    }
+    long known = entries.stream().filter(entry -> entry.work() != null).count();
+    if (known != nextLoadId() - 1) {
+      throw new RefusedException(
+          "The ledger %s has only %d of the %d loads of %s. Restore it from a backup."
+              .formatted(
+                  LoadsTable.of(table).store().name(), known, nextLoadId() - 1, table.name()));
+    }
+    return this;
+  }
+
+  /** The version of the dimension that this ledger describes, if there is a table. */
+  public OptionalLong version() {
+    return recovery.head() == NO_TABLE ? OptionalLong.empty() : OptionalLong.of(recovery.head());
+  }
+
+  /** Every entry, oldest first. */
+  public List<Entry> entries() {
+    return entries;
+  }
+
+  /** The work that has not been undone, oldest first. */
+  public List<Entry> standing() {
+    return standing;
+  }
+
+  /** The dimension's commits after a version, oldest first, as far as its log still has them. */
+  public List<Commit> commitsAfter(long version) {
+    return Recovery.between(table, version, recovery.head());
+  }
+
+  public List<PastLoad> pastLoads() {
+    Set<Long> stands = standing.stream().map(Entry::loadId).collect(Collectors.toSet());
+    return entries.stream().map(it -> it.toPastLoad(!stands.contains(it.loadId()))).toList();
+  }
+
+  public long nextLoadId() {
+    return entries.stream().mapToLong(Entry::loadId).max().orElse(0) + 1;
+  }
+
+  /** The inputs that need not be read again, in the order of their loads. */
+  public List<Input> loaded() {
+    return works(standing)
+        .flatMap(work -> Stream.concat(work.skipped().stream(), work.inputs().stream()))
+        .toList();
+  }
+
+  public List<Snapshot> snapshots() {
+    return standing.stream()
+        .flatMap(
+            entry ->
+                works(List.of(entry))
+                    .flatMap(work -> work.inputs().stream())
+                    .filter(input -> input.kind() == Input.Kind.SNAPSHOT)
+                    .map(input -> new Snapshot(input.asOf(), entry.loadId())))
+        .toList();
+  }
+
+  /** The table's definition. When every load is undone, the table still has the first one's. */
+  public Optional<Definition> definition() {
+    return works(standing)
+        .reduce((earlier, later) -> later)
+        .or(() -> works(entries).findFirst())
+        .map(Work::definition);
+  }
+
+  /** The totals of the last entry, or fresh ones if the table has changed since. */
+  public Totals totals(Dimension dimension) {
+    Work last = entries.isEmpty() ? null : entries.get(entries.size() - 1).work();
+    if (last != null && !recovery.foreignWrites()) {
+      return last.totals();
+    }
+    Totals found = dimension.survey();
+    long issued = works(entries).mapToLong(work -> work.totals().highestKey()).max().orElse(0);
+    return new Totals(
+        Math.max(issued, found.highestKey()),
+        found.rows(),
+        found.current(),
+        found.unknownMember(),
+        false);
+  }
+
+  /**
+   * Commits the next load and records it.
+   *
+   * @param write makes one commit to the dimension, with the attempt's stamp
+   * @throws ConflictException if another load took this one's id
+   */
+  public Entry commit(Work work, Consumer<Attempt> write) {
+    String id = UUID.randomUUID().toString();
+    long head = recovery.head();
+    Entry draft =
+        new Entry(
+            Entry.FORMAT,
+            nextLoadId(),
+            id,
+            head,
+            head + 1,
+            Instant.now(),
+            recovery.tableId(),
+            work);
+    String lineage = entries.isEmpty() ? id : entries.get(0).attempt();
+    Attempt attempt = new Attempt(id, new Stamp(lineage, draft.loadId(), draft.toJson()));
+    return WriteLock.holding(
+        table,
+        () -> {
+          write.accept(attempt);
+          Entry entry = confirm(id);
+          LoadsTable.of(table)
+              .append(Stream.concat(recovery.missing().stream(), Stream.of(entry)).toList());
+          return entry;
+        });
+  }
+
+  /** Copies to the ledger table what only the dimension's log has. */
+  public void catchUp() {
+    if (!recovery.missing().isEmpty()) {
+      WriteLock.holding(
+          table,
+          () -> {
+            LoadsTable.of(table).append(recovery.missing());
+            return this;
+          });
+    }
+  }
+
+  /** Delta skips, without a word, a write whose load id is taken. Only the log can tell. */
+  private Entry confirm(String attempt) {
+    String tableId = recovery.head() == NO_TABLE ? table.id() : recovery.tableId();
+    Commit head = table.history(1).get(0);
+    List<Commit> commits =
+        head.version() <= recovery.head() + 1
+            ? List.of(head)
+            : Recovery.between(table, recovery.head(), head.version());
+    return commits.stream()
+        .flatMap(commit -> Entry.in(commit, tableId).stream())
+        .filter(entry -> entry.attempt().equals(attempt))
+        .findAny()
+        .orElseThrow(
+            () -> new ConflictException("Another load of " + table.name() + " came first."));
+  }
+
+  private static Stream<Work> works(List<Entry> entries) {
+    return entries.stream().map(Entry::work).filter(Objects::nonNull);
+  }
+}

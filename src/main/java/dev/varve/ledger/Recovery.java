@@ -1,0 +1,93 @@
+package dev.varve.ledger;
+
+import static org.apache.spark.sql.functions.max;
+
+import dev.varve.job.Layout;
+import dev.varve.model.RefusedException;
+import dev.varve.table.Commit;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Names;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * What the dimension's log knows and the ledger table does not: loads that died before they were
+ * recorded, RESTOREs, and other writers' commits.
+ *
+ * @param head the table's newest version
+ * @param missing the entries to add to the ledger, oldest first
+ * @param foreignWrites whether someone else may have changed rows since the last entry
+ */
+record Recovery(long head, String tableId, List<Entry> missing, boolean foreignWrites) {
+
+  static Recovery of(DeltaStore table, List<Entry> recorded) {
+    Commit head = table.history(1).get(0);
+    Optional<Entry> last = recorded.stream().reduce((earlier, later) -> later);
+    if (last.isPresent() && last.equals(Entry.in(head, last.get().tableId()))) {
+      return new Recovery(head.version(), last.get().tableId(), List.of(), false);
+    }
+
+    String tableId = table.id();
+    if (last.isPresent() && !last.get().tableId().equals(tableId)) {
+      throw new RefusedException(
+          """
+          The ledger %s belongs to the Delta table id %s, but %s has the id %s: the table was \
+          replaced. Put the old table back, or delete the ledger and `adopt` the new one."""
+              .formatted(
+                  LoadsTable.of(table).store().name(),
+                  last.get().tableId(),
+                  table.name(),
+                  tableId));
+    }
+    long seen = last.map(Entry::deltaVersion).orElse(-1L);
+    List<Entry> all = new ArrayList<>(recorded);
+    List<Commit> unseen = between(table, seen, head.version());
+    boolean foreign = unseen.size() < head.version() - seen; // the log has expired
+    for (Commit commit : unseen) {
+      Optional<Entry> entry =
+          commit.isRestore() && !all.isEmpty()
+              ? Optional.of(Entry.undo(commit, restoredTo(table, commit, all), tableId))
+              : Entry.in(commit, tableId);
+      entry.ifPresent(all::add);
+      foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
+    }
+    return new Recovery(head.version(), tableId, all.subList(recorded.size(), all.size()), foreign);
+  }
+
+  /** The commits after one version and up to another, oldest first. */
+  static List<Commit> between(DeltaStore table, long after, long upTo) {
+    long limit = Math.max(1, upTo - after);
+    List<Commit> newest = table.history(limit);
+    while (newest.get(0).version() - limit > after) { // others have committed meanwhile
+      limit = newest.get(0).version() - after;
+      newest = table.history(limit);
+    }
+    return newest.stream()
+        .filter(commit -> commit.version() > after && commit.version() <= upTo)
+        .sorted(Comparator.comparingLong(Commit::version))
+        .toList();
+  }
+
+  private static long restoredTo(DeltaStore table, Commit restore, List<Entry> entries) {
+    String version = restore.parameters().get("version");
+    if (version != null) {
+      return Long.parseLong(version);
+    }
+    // A RESTORE to a time logs it without its zone, but the rows show the last load that stands.
+    Dataset<Row> rows = table.read(restore.version());
+    Row newest =
+        Names.find(rows.schema(), Layout.LOAD_ID).isPresent()
+            ? rows.agg(max(Layout.LOAD_ID)).first()
+            : null;
+    long loadId = newest == null || newest.isNullAt(0) ? 1 : newest.getLong(0);
+    return entries.stream()
+        .filter(entry -> entry.loadId() == loadId)
+        .findFirst()
+        .orElse(entries.get(0))
+        .deltaVersion();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.varve.ledger;
+
+import dev.varve.job.Job;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
+import dev.varve.model.Stored;
+import dev.varve.model.Totals;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Dimension;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A dimension and its ledger at one version, checked against the job: where all work starts.
+ *
+ * @param dimension empty before the first load
+ */
+public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimension) {
+
+  /** Opens a dimension that Varve has created or adopted, or that does not exist yet. */
+  public static State open(SparkSession spark, Job job) {
+    DeltaStore table = new DeltaStore(spark, job.target());
+    Ledger ledger = Ledger.open(table).requireOwnTable();
+    ledger.definition().ifPresent(definition -> definition.check(job));
+    return new State(
+        table,
+        ledger,
+        ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny());
+  }
+
+  public Dimension requireDimension() {
+    return dimension.orElseThrow(() -> notLoaded(table));
+  }
+
+  public static RefusedException notLoaded(DeltaStore table) {
+    return new RefusedException("There is no table at " + table.name() + " yet. Run `load` first.");
+  }
+
+  public Shape shape() {
+    Set<String> companions =
+        ledger.definition().map(it -> it.companions().keySet()).orElse(Set.of());
+    return dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
+  }
+
+  /** What a planner needs, for observations of the given shape. */
+  public Stored stored(Shape shape) {
+    return new Stored(
+        dimension.map(it -> it.versions(shape)),
+        since -> EventsTable.of(table).since(since, ledger, shape.key()),
+        ledger.snapshots(),
+        ledger.definition().map(Definition::debuts).orElse(Map.of()),
+        dimension.map(ledger::totals).orElse(Totals.EMPTY));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.varve.ledger;
+
+import dev.varve.model.Counts;
+import dev.varve.model.Input;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.Totals;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of Varve's commits did, and what the dimension was like afterwards.
+ *
+ * @param newestEvent the time of the newest event written, or null if there was none
+ */
+public record Work(
+    Action action,
+    List<Input> inputs,
+    List<Input> skipped,
+    Counts counts,
+    Map<String, Long> changesByColumn,
+    @Nullable Instant newestEvent,
+    Totals totals,
+    Definition definition) {
+
+  /** The newest as-of among the inputs. */
+  public @Nullable Instant asOf() {
+    return inputs.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElse(null);
+  }
+}

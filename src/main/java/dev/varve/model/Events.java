@@ -1,0 +1,35 @@
+package dev.varve.model;
+
+/**
+ * The columns of a DataFrame of events: what is known of single members' past, beyond what their
+ * versions show. An event never holds an attribute's value.
+ */
+public final class Events {
+
+  /** Struct of the shape's key. */
+  public static final String KEY = Observations.KEY;
+
+  /** String: the name of a {@link Kind}. */
+  public static final String KIND = "kind";
+
+  /** Timestamp: the effective time of a change, or the as-of of a snapshot. */
+  public static final String AT = "at";
+
+  /** Array of strings: a change's order, or the columns erased, where none means all. */
+  public static final String DETAIL = "detail";
+
+  /** Long: the load that recorded the event. */
+  public static final String LOAD_ID = "load_id";
+
+  /** What happened to the member. */
+  public enum Kind {
+    UPSERT,
+    DELETE,
+    /** The snapshot at this time did not observe it. */
+    QUARANTINED,
+    MOVED,
+    ERASED
+  }
+
+  private Events() {}
+}

@@ -1,0 +1,62 @@
+package dev.varve.model;
+
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.udf;
+
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.sketch.BloomFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops nearly all rows whose key is not among some given ones, inside a scan and so before any
+ * shuffle. It is a Bloom filter of bounded size: with very many keys it drops fewer rows.
+ */
+public final class KeyFilter {
+
+  private static final long BITS_PER_KEY = 20;
+  private static final long MOST_BITS = 8L * (128 << 20);
+
+  private final @Nullable BloomFilter bloom;
+
+  private KeyFilter(@Nullable BloomFilter bloom) {
+    this.bloom = bloom;
+  }
+
+  /** A filter for about {@code count} values of {@code key}, a long that is never null. */
+  public static KeyFilter of(Dataset<Row> rows, Column key, long count) {
+    if (count == 0) {
+      return new KeyFilter(null);
+    }
+    long bits = Math.min(count * BITS_PER_KEY, MOST_BITS);
+    return new KeyFilter(
+        rows.select(key)
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(
+                keys -> {
+                  BloomFilter bloom = BloomFilter.create(count, bits);
+                  keys.forEachRemaining((InternalRow row) -> bloom.putLong(row.getLong(0)));
+                  return List.of(bloom).iterator();
+                })
+            .treeReduce(BloomFilter::mergeInPlace));
+  }
+
+  /** True wherever {@code key} is one of the filter's, and in few other rows. */
+  public Column test(Function<BloomFilter, Broadcast<BloomFilter>> broadcaster, Column key) {
+    if (bloom == null) {
+      return lit(false);
+    }
+    Broadcast<BloomFilter> shared = broadcaster.apply(bloom);
+    UDF1<@Nullable Long, Boolean> test = it -> it != null && shared.value().mightContainLong(it);
+    return udf(test, DataTypes.BooleanType).apply(key);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.varve.model;
+
+import static org.apache.spark.sql.functions.udf;
+
+import dev.varve.model.Observations.Check;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.TaskCompletionListener;
+
+/** Runs a check inside a write, where a failure still stops the commit. */
+public final class Tripwire implements UDF0<Boolean> {
+
+  private static final long serialVersionUID = 1L;
+
+  private final Check check;
+
+  /** Each task deserialises a copy of its own. */
+  private transient boolean armed;
+
+  private Tripwire(Check check) {
+    this.check = check;
+  }
+
+  /** A column that is always true, and fails each task that reads it if the check then fails. */
+  public static Column afterEachTask(Check check) {
+    return udf(new Tripwire(check), DataTypes.BooleanType).asNondeterministic().apply();
+  }
+
+  @Override
+  public Boolean call() {
+    if (!armed) {
+      armed = true;
+      TaskCompletionListener runCheck = task -> check.run();
+      TaskContext.get().addTaskCompletionListener(runCheck);
+    }
+    return true;
+  }
+}

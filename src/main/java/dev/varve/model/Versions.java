@@ -1,0 +1,52 @@
+package dev.varve.model;
+
+/**
+ * The columns of a DataFrame of versions in the form that all layouts share. Times are ticks, and
+ * every end is exclusive. A withdrawn row ends where it starts.
+ */
+public final class Versions {
+
+  /** Struct of the shape's key. */
+  public static final String KEY = Observations.KEY;
+
+  /** Struct of the shape's attributes. */
+  public static final String VALUES = Observations.VALUES;
+
+  /** Struct of the previous and current columns of roles 3 and 6, named as their attributes. */
+  public static final String COMPANIONS = "companions";
+
+  /** Long: the surrogate key. */
+  public static final String ID = "id";
+
+  /** Long: when the version truly starts. */
+  public static final String START = "start";
+
+  /** Long: the start that the table shows, which can be earlier in a member's first version. */
+  public static final String SHOWN_START = "shown_start";
+
+  /** Long: when the version ends, or {@link #OPEN}. */
+  public static final String END = "end";
+
+  /** Int: the version's number, or null where the layout has none. */
+  public static final String NUMBER = "number";
+
+  /** String: how the version began, or null where the layout does not say. */
+  public static final String OPERATION = "operation";
+
+  /** Boolean: whether the version marks a delete. */
+  public static final String DELETED = "deleted";
+
+  /** Boolean: whether the row is a placeholder. */
+  public static final String INFERRED = "inferred";
+
+  /** Long, nullable: the hash of the attributes. */
+  public static final String HASH = "hash";
+
+  /** Long: the load that last wrote the row, or 0. */
+  public static final String LOAD_ID = "load_id";
+
+  /** The end of a current version. */
+  public static final long OPEN = Long.MAX_VALUE;
+
+  private Versions() {}
+}

@@ -1,0 +1,72 @@
+package dev.varve.plan;
+
+import dev.varve.job.DimensionType;
+import dev.varve.job.Job;
+import dev.varve.model.Debut;
+import dev.varve.model.Extract;
+import dev.varve.model.Observations;
+import dev.varve.model.Shape;
+import dev.varve.model.Snapshot;
+import dev.varve.model.Stored;
+import dev.varve.plan.history.Past;
+import dev.varve.plan.history.Rules;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.stream.IntStream;
+
+/**
+ * What an executor is told of a load, so that it can plan any member.
+ *
+ * @param lacks by extract, the positions of the attributes that it lacks
+ * @param addedInLoad by attribute; a null in a row written before that load was never observed
+ * @param snapshots those of earlier loads, by tick
+ * @param horizon the latest time that an observation may have
+ */
+record Brief(
+    Rules rules,
+    Shape shape,
+    List<Extract> extracts,
+    List<List<Integer>> lacks,
+    List<Long> addedInLoad,
+    NavigableMap<Long, List<Snapshot>> snapshots,
+    Instant horizon,
+    boolean isStatic)
+    implements Serializable {
+
+  private static final double SECONDS_PER_DAY = 24 * 60 * 60;
+
+  static Brief of(Job job, Observations observations, Stored stored, long loadId) {
+    List<String> names = List.of(observations.shape().attributes().fieldNames());
+    Rules rules = Rules.of(job, names);
+    Debut now = new Debut(Instant.now(), loadId);
+    Double daysAhead = job.guards().maxDaysAhead();
+    return new Brief(
+        rules,
+        observations.shape(),
+        observations.extracts(),
+        observations.extracts().stream().map(extract -> lacking(extract, names)).toList(),
+        names.stream().map(name -> stored.debuts().getOrDefault(name, now).loadId()).toList(),
+        Past.byTick(rules.grain(), stored.snapshots()),
+        daysAhead == null
+            ? Instant.MAX
+            : now.at().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
+        job.type() == DimensionType.STATIC);
+  }
+
+  private static List<Integer> lacking(Extract extract, List<String> names) {
+    return IntStream.range(0, names.size())
+        .filter(i -> extract.lacks().contains(names.get(i)))
+        .boxed()
+        .toList();
+  }
+
+  String attribute(int column) {
+    return shape.attributes().fields()[column].name();
+  }
+
+  Tally emptyTally() {
+    return new Tally(extracts.size(), rules.roles().size());
+  }
+}

@@ -1,0 +1,244 @@
+package dev.varve.plan;
+
+import dev.varve.job.Role;
+import dev.varve.model.ChangeSet;
+import dev.varve.model.Events;
+import dev.varve.model.Rejects;
+import dev.varve.model.Snapshot;
+import dev.varve.plan.Wire.Event;
+import dev.varve.plan.Wire.Sighting;
+import dev.varve.plan.Wire.StoredRow;
+import dev.varve.plan.history.Effect;
+import dev.varve.plan.history.History;
+import dev.varve.plan.history.Observation;
+import dev.varve.plan.history.Outcome;
+import dev.varve.plan.history.Past;
+import dev.varve.plan.history.Rank;
+import dev.varve.plan.history.Revision;
+import dev.varve.plan.history.Version;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one member's rows through its {@link History}, and puts out what is to be written. */
+final class MemberPlanner {
+
+  private final @Nullable Row key;
+  private final Brief brief;
+  private final Tally tally;
+  private final Consumer<Row> output;
+
+  private final List<Sighting> sightings = new ArrayList<>();
+  private final List<Version> stored = new ArrayList<>();
+  private final Set<Long> staleHashes = new HashSet<>();
+  private final Erasure erasure = new Erasure();
+  private final Past past;
+
+  /** The key is null for a lone bad row that has none. */
+  MemberPlanner(@Nullable Row key, Brief brief, Tally tally, Consumer<Row> output) {
+    this.key = key;
+    this.brief = brief;
+    this.tally = tally;
+    this.output = output;
+    this.past = new Past(brief.rules().grain(), brief.snapshots());
+  }
+
+  void add(Sighting row) {
+    sightings.add(row);
+    tallyOf(row).rows++;
+  }
+
+  void add(StoredRow row) {
+    stored.add(row.version());
+    if (row.staleHash()) {
+      staleHashes.add(row.version().id());
+    }
+  }
+
+  void add(Event event) {
+    switch (event.kind()) {
+      case UPSERT, DELETE -> past.addChange(new Rank(event.at(), false, event.detail()));
+      case QUARANTINED -> past.addQuarantine(new Snapshot(event.at(), event.loadId()));
+      case ERASED -> erasure.add(event.detail(), brief);
+      case MOVED -> {}
+    }
+  }
+
+  void plan() {
+    Screening screening = Screening.of(sightings, brief.extracts());
+    setAside(screening);
+    List<Sighting> observations = screening.observations();
+    if (key == null || observations.isEmpty()) {
+      return;
+    }
+    History history = new History(brief.rules(), stored, past);
+    if (!history.sound()) {
+      tallyOf(observations.get(0)).note(Fault.BROKEN_HISTORY, this::name);
+      return;
+    }
+    screening.repeats().forEach(this::countUnchanged);
+    for (int i = 0; i < observations.size(); i++) {
+      Sighting row = observations.get(i);
+      record(row);
+      if (i + 1 < observations.size() && tick(observations.get(i + 1)) == tick(row)) {
+        countUnchanged(row);
+      } else {
+        observe(row, history);
+      }
+    }
+    List<Revision> rows = history.rows();
+    rows.forEach(this::write);
+    if (history.moved(rows)) {
+      tally.moved++;
+      emit(Events.Kind.MOVED, Screening.rank(observations.get(0)).at(), List.of());
+    }
+  }
+
+  private void setAside(Screening screening) {
+    for (Sighting row : screening.bad()) {
+      String problem = String.valueOf(row.problem());
+      tallyOf(row).note(Fault.BAD_ROW, () -> erasure.any() ? name() : problem);
+      reject(row, problem);
+    }
+    Rank noted = null;
+    for (Sighting row : screening.rivals()) {
+      Rank rank = Screening.rank(row);
+      if (noted == null || noted.compareTo(rank) != 0) {
+        tallyOf(row).note(Fault.DUPLICATE, () -> where(row));
+        noted = rank;
+      }
+      reject(row, "another row for " + name() + " has the same time and order, and other values");
+    }
+    for (int extract : screening.unobserved()) {
+      emit(Events.Kind.QUARANTINED, brief.extracts().get(extract).asOf(), List.of());
+    }
+  }
+
+  private void reject(Sighting row, String reason) {
+    tallyOf(row).rejected++;
+    String source = row.file() != null ? row.file() : brief.extracts().get(row.extract()).name();
+    output.accept(
+        erasure.any()
+            ? Wire.plannedReject(key, source, Rejects.ERASED, null, null)
+            : Wire.plannedReject(key, source, reason, row.raw(), row.values()));
+  }
+
+  /** Notes that an observation was made, whether or not it changes anything. */
+  private void record(Sighting row) {
+    Rank rank = Screening.rank(row);
+    if (row.values() != null) {
+      tallyOf(row).givesValuesAt(rank.at());
+    }
+    if (!rank.snapshot()) {
+      if (rank.at().isAfter(brief.horizon())) {
+        tallyOf(row).note(Fault.FUTURE, () -> where(row));
+      }
+      if (row.values() != null || brief.rules().endsMembers()) {
+        emit(
+            row.values() == null ? Events.Kind.DELETE : Events.Kind.UPSERT,
+            rank.at(),
+            rank.order());
+      }
+    }
+  }
+
+  private void observe(Sighting row, History history) {
+    Effect effect = new Effect();
+    Outcome outcome =
+        history.observe(new Observation(Screening.rank(row), erasure.blank(row.values())), effect);
+    ExtractTally extract = tallyOf(row);
+    extract.count(outcome, 1);
+    if (outcome == Outcome.STILL_ABSENT) {
+      countUnchanged(row);
+    } else if (outcome == Outcome.CLOSED) {
+      extract.note(Fault.CLOSED, this::name);
+    } else if (outcome == Outcome.CHANGED || outcome == Outcome.OVERWRITTEN) {
+      extract.note(Fault.CHANGED, this::name);
+      effect.changed().stream().forEach(column -> tally.changesByColumn[column]++);
+    }
+    for (int column : effect.held().stream().toArray()) {
+      if (brief.rules().roles().get(column) == Role.FIXED) {
+        extract.note(Fault.FIXED_CHANGED, () -> where(row) + ", column " + brief.attribute(column));
+      }
+    }
+    if (brief.isStatic()) {
+      noteDifference(outcome, effect, extract);
+    }
+  }
+
+  private void noteDifference(Outcome outcome, Effect effect, ExtractTally extract) {
+    if (outcome == Outcome.ADDED || outcome == Outcome.MISSING) {
+      extract.note(
+          Fault.STATIC_CHANGED, () -> name() + (outcome == Outcome.ADDED ? " is new" : " is gone"));
+    } else if (!effect.held().isEmpty()) {
+      String column = brief.attribute(effect.held().nextSetBit(0));
+      extract.note(Fault.STATIC_CHANGED, () -> name() + " has another " + column);
+    }
+  }
+
+  private void write(Revision revision) {
+    Version before = revision.before();
+    Version after = revision.after();
+    tally.gained += (after != null && after.current() ? 1 : 0);
+    tally.gained -= (before != null && before.current() ? 1 : 0);
+    if (before == null && after != null) {
+      int partition = TaskContext.getPartitionId();
+      output.accept(Wire.plannedVersion(key, ChangeSet.INSERT, ++tally.inserts, partition, after));
+    } else if (before != null && after == null) {
+      tally.removes++;
+      output.accept(Wire.plannedVersion(key, ChangeSet.REMOVE, before.id(), null, before));
+    } else if (before != null && after != null && (!before.storedAs(after) || needsHash(after))) {
+      tally.updates++;
+      output.accept(Wire.plannedVersion(key, ChangeSet.UPDATE, before.id(), null, after));
+    }
+  }
+
+  private boolean needsHash(Version row) {
+    return staleHashes.contains(row.id()) && row.current() && row.fullyObserved();
+  }
+
+  private void emit(Events.Kind kind, Instant at, List<@Nullable String> detail) {
+    if (key != null) {
+      tally.event(at);
+      output.accept(Wire.plannedEvent(key, kind, at, detail));
+    }
+  }
+
+  /** Counts a row that does nothing. An absence from a snapshot is no row. */
+  private void countUnchanged(Sighting row) {
+    if (row.values() != null || !Screening.rank(row).snapshot()) {
+      tallyOf(row).count(Outcome.UNCHANGED, 1);
+    }
+  }
+
+  private long tick(Sighting row) {
+    return brief.rules().grain().tick(Screening.rank(row).at());
+  }
+
+  private ExtractTally tallyOf(Sighting row) {
+    return tally.extracts.get(row.extract());
+  }
+
+  private String where(Sighting row) {
+    Rank rank = Screening.rank(row);
+    return name()
+        + (rank.snapshot() ? "" : " at " + rank.at())
+        + (row.file() == null ? "" : " in " + row.file());
+  }
+
+  private String name() {
+    StringJoiner name = new StringJoiner(", ");
+    String[] columns = brief.shape().key().fieldNames();
+    for (int i = 0; key != null && i < columns.length; i++) {
+      name.add(columns[i] + "=" + key.get(i));
+    }
+    return name.toString();
+  }
+}

@@ -1,0 +1,136 @@
+package dev.varve.plan;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.job.Job;
+import dev.varve.model.ChangeSet;
+import dev.varve.model.Extract;
+import dev.varve.model.Observations;
+import dev.varve.model.Stored;
+import dev.varve.model.Totals;
+import dev.varve.model.Versions;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Works out what observations do to a stored dimension. It writes nothing. A plan's rows stay
+ * cached until the planner is closed.
+ */
+public final class Planner implements AutoCloseable {
+
+  private final SparkSession spark;
+  private final Job job;
+  private final Stored stored;
+  private final long loadId;
+  private final Resources resources;
+
+  public Planner(SparkSession spark, Job job, Stored stored, long loadId) {
+    this.spark = spark;
+    this.job = job;
+    this.stored = stored;
+    this.loadId = loadId;
+    this.resources = new Resources(spark);
+  }
+
+  /**
+   * Plans one load.
+   *
+   * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
+   */
+  public Plan plan(Observations observations, boolean force) {
+    Brief brief = Brief.of(job, observations, stored, loadId);
+    Hashes hashes = Hashes.of(job, observations.shape());
+
+    Optional<Draft> first =
+        stored.versions().isEmpty()
+            ? new FirstSnapshot(brief, hashes).draft(observations)
+            : Optional.empty();
+    Draft draft = first.orElseGet(() -> splice(observations, brief, hashes));
+
+    Tally tally = draft.tally();
+    Debuts debuts = new Debuts(brief, tally, stored);
+    new Verdict(job, brief, tally, stored, debuts, force).pass();
+
+    ChangeSet changes = changeSet(draft, brief, hashes);
+    return new Plan(
+        changes,
+        draft.events(),
+        tally.newestEvent,
+        draft.rejects(),
+        tally.counts(),
+        changesByColumn(brief, tally),
+        debuts.all(),
+        totalsAfter(changes, brief, tally));
+  }
+
+  private Draft splice(Observations observations, Brief brief, Hashes hashes) {
+    Stored checked = stored.totals().hashesTrusted() ? stored : withHashesChecked(hashes);
+    Flagged flagged =
+        Comparison.flag(observations, checked, hashes, brief.rules().grain(), resources);
+    return new Splice(brief, hashes, stored, resources).draft(flagged);
+  }
+
+  /** Another writer may have changed values and left their hash, so a hash must prove itself. */
+  private Stored withHashesChecked(Hashes hashes) {
+    Column hash = col(Versions.HASH);
+    Column proven = when(hash.equalTo(hashes.values()), hash);
+    return new Stored(
+        stored.versions().map(rows -> rows.withColumn(Versions.HASH, proven)),
+        stored.eventsSince(),
+        stored.snapshots(),
+        stored.debuts(),
+        stored.totals());
+  }
+
+  private ChangeSet changeSet(Draft draft, Brief brief, Hashes hashes) {
+    Dataset<Row> rows = draft.versions();
+    long inserts = draft.tally().inserts;
+    if (job.unknownMember() && !stored.totals().unknownMember()) {
+      rows = rows.unionByName(new FirstVersions(brief.rules(), brief.shape()).unknownMember(spark));
+      inserts++;
+    }
+    return new ChangeSet(
+        rows.withColumns(Map.of(Versions.HASH, hashes.values(), Versions.LOAD_ID, lit(loadId))),
+        brief.shape(),
+        inserts,
+        draft.tally().updates,
+        draft.tally().removes);
+  }
+
+  private Totals totalsAfter(ChangeSet changes, Brief brief, Tally tally) {
+    Totals before = stored.totals();
+    boolean checkedEveryMember =
+        brief.extracts().stream()
+            .filter(Extract::isSnapshot)
+            .anyMatch(
+                it -> stored.snapshots().stream().noneMatch(s -> s.asOf().isAfter(it.asOf())));
+    return new Totals(
+        before.highestKey() + tally.inserts,
+        before.rows() + changes.inserts() - changes.removes(),
+        before.current() + tally.gained,
+        before.unknownMember() || job.unknownMember(),
+        before.hashesTrusted() || (checkedEveryMember && tally.counts().quarantined() == 0));
+  }
+
+  private static Map<String, Long> changesByColumn(Brief brief, Tally tally) {
+    Map<String, Long> changes = new LinkedHashMap<>();
+    for (int column = 0; column < tally.changesByColumn.length; column++) {
+      if (tally.changesByColumn[column] > 0) {
+        changes.put(brief.attribute(column), tally.changesByColumn[column]);
+      }
+    }
+    return changes;
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+}

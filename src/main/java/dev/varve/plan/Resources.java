@@ -1,0 +1,52 @@
+package dev.varve.plan;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.QueryExecution;
+import org.apache.spark.storage.StorageLevel;
+
+/** What one plan has cached or broadcast, to be freed together. */
+final class Resources implements AutoCloseable {
+
+  private final SparkSession spark;
+  private final Deque<Runnable> releases = new ArrayDeque<>();
+
+  Resources(SparkSession spark) {
+    this.spark = spark;
+  }
+
+  /**
+   * Computes the rows once, now. Unlike a local checkpoint this keeps their lineage, so it survives
+   * a lost executor. Unlike {@code Dataset.persist} it is unknown to the session's cache manager,
+   * which would drop or rebuild it whenever the table that it came from changes.
+   */
+  Dataset<Row> materialise(Dataset<Row> rows) {
+    QueryExecution query = rows.queryExecution();
+    JavaRDD<InternalRow> kept =
+        query.toRdd().toJavaRDD().map(InternalRow::copy).persist(StorageLevel.MEMORY_AND_DISK());
+    releases.push(() -> kept.unpersist(false));
+    kept.count();
+    return query.sparkSession().internalCreateDataFrame(kept.rdd(), rows.schema(), false);
+  }
+
+  <T> Broadcast<T> broadcast(T value) {
+    Broadcast<T> broadcast =
+        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(value);
+    releases.push(broadcast::destroy);
+    return broadcast;
+  }
+
+  @Override
+  public void close() {
+    while (!releases.isEmpty()) {
+      releases.pop().run();
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package dev.varve.plan;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.model.Observations;
+import dev.varve.model.Rejects;
+import dev.varve.model.Stored;
+import dev.varve.model.Versions;
+import dev.varve.plan.history.Outcome;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+
+/** Brings each flagged member's observations, versions and events together, and plans it. */
+record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
+
+  Draft draft(Flagged flagged) {
+    Brief told = brief;
+    PerTask<Tally> tallies = new PerTask<>(flagged.observations().sparkSession(), told::emptyTally);
+    MapPartitionsFunction<Row, Row> planner =
+        rows -> new PartitionPlanner(rows, told, tallies.local());
+    Dataset<Row> planned =
+        resources.materialise(
+            byMember(gather(flagged)).mapPartitions(planner, Encoders.row(Wire.planned(brief))));
+
+    Tally tally = brief.emptyTally();
+    SortedMap<Integer, Long> inserts = new TreeMap<>();
+    tallies
+        .results()
+        .forEach(
+            (partition, part) -> {
+              tally.add(part);
+              inserts.put(partition, part.inserts);
+            });
+    flagged
+        .skipped()
+        .get()
+        .forEach(
+            (extract, rows) -> {
+              tally.extracts.get(extract).rows += rows;
+              tally.extracts.get(extract).count(Outcome.UNCHANGED, rows);
+            });
+
+    return new Draft(
+        withKeys(unpack(planned, Wire.VERSION), inserts),
+        tally.newestEvent == null ? Optional.empty() : Optional.of(unpack(planned, Wire.EVENT)),
+        tally.counts().quarantined() == 0 ? Optional.empty() : Optional.of(rejects(planned)),
+        tally);
+  }
+
+  /** One row for each observation, version and event, in the columns of {@link Wire}. */
+  private Dataset<Row> gather(Flagged flagged) {
+    Instant since = brief.rules().grain().start(brief.rules().grain().tick(flagged.earliest()));
+    Dataset<Row> rows = Wire.observations(flagged.observations());
+    rows =
+        append(
+            rows,
+            Wire.VERSION,
+            stored.versions().map(all -> Wire.versions(all.where(flagged.members()), hashes)));
+    return append(
+        rows,
+        Wire.EVENT,
+        stored.eventsSince().apply(since).map(all -> Wire.events(all.where(flagged.members()))));
+  }
+
+  private static Dataset<Row> append(Dataset<Row> rows, String name, Optional<Dataset<Row>> more) {
+    return more.map(them -> rows.unionByName(them, true))
+        .orElseGet(() -> rows.withColumn(name, lit(null).cast("boolean")));
+  }
+
+  /** The sort also makes the numbering of new rows the same whenever a partition is computed. */
+  private Dataset<Row> byMember(Dataset<Row> rows) {
+    Column key = col(Wire.KEY);
+    Column keyless = when(key.isNull(), col(Wire.OBSERVATION).getField(Observations.RAW));
+    Column[] order =
+        Arrays.stream(brief.shape().key().fieldNames()).map(key::getField).toArray(Column[]::new);
+    Column[] keylessLast = Arrays.copyOf(order, order.length + 1);
+    keylessLast[order.length] = key.isNull();
+    return rows.repartition(hashes.key(), keyless).sortWithinPartitions(keylessLast);
+  }
+
+  private Dataset<Row> withKeys(Dataset<Row> versions, SortedMap<Integer, Long> inserts) {
+    Column id = col(Versions.ID);
+    Column partition = col(Wire.PARTITION);
+    Column issued = KeyRanges.key(stored.totals().highestKey(), inserts, partition, id);
+    return versions
+        .withColumn(Versions.ID, when(partition.isNull(), id).otherwise(issued))
+        .drop(Wire.PARTITION);
+  }
+
+  private static Dataset<Row> rejects(Dataset<Row> planned) {
+    return unpack(planned, Wire.REJECT)
+        .withColumn(Rejects.ROW, coalesce(col(Rejects.ROW), to_json(col(Versions.VALUES))))
+        .drop(Versions.VALUES);
+  }
+
+  private static Dataset<Row> unpack(Dataset<Row> planned, String struct) {
+    return planned.where(col(struct).isNotNull()).select(Wire.KEY, struct + ".*");
+  }
+}

@@ -1,0 +1,170 @@
+package dev.varve.plan;
+
+import dev.varve.job.Job;
+import dev.varve.model.Extract;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Stored;
+import dev.varve.plan.history.Outcome;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a load that breaks a rule or trips a guard. Each snapshot is judged by itself, oldest
+ * first, as if it were loaded alone.
+ */
+record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, boolean force) {
+
+  /** In a small table a few members are a large share, and no sign of an accident. */
+  private static final int FEWEST_SUSPICIOUS = 10;
+
+  private static final String FORCE = "If this is right, run once with --force";
+
+  void pass() {
+    for (int position = 0; position < brief.extracts().size(); position++) {
+      Extract extract = brief.extracts().get(position);
+      ExtractTally found = tally.extracts.get(position);
+      debuts.check(position);
+      checkRules(extract, found);
+      if (!force) {
+        checkTime(extract, found);
+        checkNotEmpty(extract, found);
+        checkStatic(position, extract, found);
+        checkShares(extract, found);
+      }
+    }
+  }
+
+  private void checkRules(Extract extract, ExtractTally found) {
+    refuseAny(
+        Fault.BROKEN_HISTORY,
+        extract,
+        found,
+        "cannot be applied to members whose stored versions overlap",
+        "Another writer has damaged the table. `audit` lists the rows to mend.");
+    if (job.badRows() == Job.BadRows.REFUSE) {
+      String quarantine = "`bad_rows: quarantine` sets such rows aside and loads the rest.";
+      refuseAny(Fault.BAD_ROW, extract, found, "has bad rows", "Mend the source. " + quarantine);
+      refuseAny(
+          Fault.DUPLICATE,
+          extract,
+          found,
+          "has duplicate keys: different rows for one member at one time",
+          (extract.isSnapshot()
+                  ? "Mend the source, or add to `key` the column that tells the rows apart. "
+                  : "Name in `order_by` or `effective_at` the column that orders them. ")
+              + quarantine);
+    }
+    refuseAny(
+        Fault.FIXED_CHANGED,
+        extract,
+        found,
+        "changes values whose role is `fixed`",
+        "Mend the source, or give the column another role.");
+  }
+
+  private void checkTime(Extract extract, ExtractTally found) {
+    String remedy =
+        "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
+    if (extract.isSnapshot() && extract.asOf().isAfter(brief.horizon())) {
+      throw new RefusedException(
+          "%s has the as-of %s, too far in the future. %s"
+              .formatted(extract.name(), extract.asOf(), remedy),
+          extract);
+    }
+    refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
+  }
+
+  private void checkNotEmpty(Extract extract, ExtractTally found) {
+    // A late one can come from before every member, and so close none.
+    boolean late = stored.snapshots().stream().anyMatch(it -> it.asOf().isAfter(extract.asOf()));
+    boolean hasMembers =
+        found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
+            || (late && stored.totals().current() > 0);
+    if (extract.isSnapshot() && found.rows == found.rejected && hasMembers) {
+      throw new RefusedException(
+          "%s is an empty snapshot%s, but the dimension has members. Check the export. %s."
+              .formatted(
+                  extract.name(), found.rows == 0 ? "" : " once its bad rows are gone", FORCE),
+          extract);
+    }
+  }
+
+  private void checkStatic(int position, Extract extract, ExtractTally found) {
+    boolean holdsMembers =
+        stored.totals().current() > 0
+            || (brief.extracts().get(0).isSnapshot()
+                && tally.extracts.subList(0, position).stream().anyMatch(it -> it.rows > 0));
+    if (holdsMembers) {
+      refuseAny(
+          Fault.STATIC_CHANGED,
+          extract,
+          found,
+          "differs from the static dimension",
+          "With --force new members are added and nothing else changes.");
+    }
+  }
+
+  private void checkShares(Extract extract, ExtractTally found) {
+    long closed = found.count(Outcome.CLOSED);
+    long changed = found.count(Outcome.CHANGED) + found.count(Outcome.OVERWRITTEN);
+    if (extract.isSnapshot()) {
+      long members =
+          closed + changed + found.count(Outcome.UNCHANGED) + found.count(Outcome.MISSING);
+      checkShare(extract, found, Fault.CLOSED, closed, members, job.guards().maxClosed());
+      checkShare(extract, found, Fault.CHANGED, changed, members, job.guards().maxChanged());
+    } else if (stored.totals().current() > 0) {
+      long all =
+          tally.extracts.stream()
+              .skip(brief.extracts().stream().filter(Extract::isSnapshot).count())
+              .mapToLong(it -> it.count(Fault.CHANGED) + it.count(Fault.CLOSED))
+              .sum();
+      checkShare(
+          extract, found, Fault.CHANGED, all, stored.totals().current(), job.guards().maxChanged());
+    }
+  }
+
+  private static void checkShare(
+      Extract extract,
+      ExtractTally found,
+      Fault fault,
+      long count,
+      long members,
+      @Nullable Double limit) {
+    if (limit == null || count < FEWEST_SUSPICIOUS || (double) count / members <= limit) {
+      return;
+    }
+    String verb = fault == Fault.CLOSED ? "close" : "change";
+    String setting = "`guards.max_" + verb + "d`";
+    throw refusal(
+        extract,
+        String.format(
+            Locale.ROOT,
+            "would %s %,d of %,d current members, more than the share of %s that %s allows",
+            verb,
+            count,
+            members,
+            limit,
+            setting),
+        found.offenders(fault),
+        count,
+        "Check the export. " + FORCE + ", or raise " + setting + ".");
+  }
+
+  private static void refuseAny(
+      Fault fault, Extract extract, ExtractTally found, String problem, String remedy) {
+    if (found.count(fault) > 0) {
+      throw refusal(extract, problem, found.offenders(fault), found.count(fault), remedy);
+    }
+  }
+
+  private static RefusedException refusal(
+      Extract extract, String problem, List<String> offenders, long count, String remedy) {
+    StringBuilder message = new StringBuilder(extract.name() + " " + problem + ":\n");
+    offenders.forEach(offender -> message.append("  ").append(offender).append('\n'));
+    if (count > offenders.size()) {
+      message.append(String.format(Locale.ROOT, "  and %,d more\n", count - offenders.size()));
+    }
+    return new RefusedException(message + remedy, extract);
+  }
+}

@@ -1,0 +1,214 @@
+package dev.varve.plan.history;
+
+import dev.varve.job.Job.Deletes;
+import dev.varve.job.Role;
+import dev.varve.model.Versions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One member's history while a load is applied to it.
+ *
+ * <p>Give it the top observation of each tick, oldest first, and then ask for its {@link #rows}.
+ * Each observation meets the history as those before it left it, so a backfill has the result of
+ * one load per snapshot.
+ */
+public final class History {
+
+  private final Rules rules;
+  private final Past past;
+  private final List<Version> stored;
+
+  /** Versions from when the job still kept history. They keep their times. */
+  private final List<Version> frozen;
+
+  /** The tick of the member's newest observation before this load. */
+  private final long newest;
+
+  private final boolean wasKnown;
+  private Timeline timeline = new Timeline();
+  private @Nullable MemberValues member;
+  private boolean removed;
+  private boolean paintedPast;
+
+  public History(Rules rules, List<Version> stored, Past past) {
+    this.rules = rules;
+    this.past = past;
+    this.stored = stored.stream().sorted(Comparator.comparingLong(Version::start)).toList();
+
+    List<Version> live =
+        this.stored.stream().filter(row -> !row.withdrawn() && !row.inferred()).toList();
+    frozen = live.subList(0, rules.versioned() ? 0 : Math.max(0, live.size() - 1));
+    for (Version row : live.subList(frozen.size(), live.size())) {
+      if (!row.deleted()) {
+        timeline.add(row.start(), row.end(), row.values());
+      } else if (!rules.versioned()) {
+        // The only row is marked in place, so it does not show when the member went.
+        timeline.add(row.start(), Math.max(row.start() + 1, past.newest()), row.values());
+      }
+      member = new MemberValues(rules, row.values(), row.companions());
+    }
+    wasKnown = member != null;
+    newest = Math.max(past.newest(), timeline.newest());
+  }
+
+  /** Whether no two of the stored versions overlap. Nothing here is defined otherwise. */
+  public boolean sound() {
+    long end = Long.MIN_VALUE;
+    for (Version row : stored) {
+      if (!row.withdrawn()) {
+        if (row.start() < end) {
+          return false;
+        }
+        end = row.end();
+      }
+    }
+    return true;
+  }
+
+  /** Applies an observation, and notes in {@code effect} the columns in which it differs. */
+  public Outcome observe(Observation observation, Effect effect) {
+    long tick = rules.grain().tick(observation.rank().at());
+    Values seen = observation.values();
+    boolean frozenThen = !frozen.isEmpty() && tick < frozen.get(frozen.size() - 1).end();
+    if (frozenThen || past.outranks(observation.rank())) {
+      return seen == null ? Outcome.STILL_ABSENT : Outcome.UNCHANGED;
+    }
+    if (seen == null) {
+      return observeAbsence(tick);
+    }
+    Values before = timeline.at(tick);
+    if (member == null) {
+      return observeFirst(tick, seen);
+    }
+    member.observe(seen, wasKnown && tick < newest, effect);
+    Values values = member.inNewVersion(seen);
+    if (before == null) {
+      return observeInGap(tick, values);
+    }
+    if (rules.oneVersion(before, seen)) {
+      amend(tick, before, seen, effect);
+      return effect.changed().isEmpty() ? Outcome.UNCHANGED : Outcome.OVERWRITTEN;
+    }
+    for (int column = 0; column < seen.size(); column++) {
+      if (!rules.roles().get(column).memberWide() && before.contradicts(seen, column)) {
+        effect.changed().set(column);
+      }
+    }
+    paint(tick, values);
+    return Outcome.CHANGED;
+  }
+
+  private Outcome observeAbsence(long tick) {
+    if (timeline.at(tick) == null) {
+      return Outcome.STILL_ABSENT;
+    }
+    if (!rules.endsMembers()) {
+      return Outcome.MISSING;
+    }
+    if (rules.deletes() == Deletes.REMOVE && tick >= newest) {
+      timeline = new Timeline();
+      member = null;
+      removed = true;
+      return Outcome.CLOSED;
+    }
+    long until = paint(tick, null);
+    // A table with one row per member cannot show a gap.
+    boolean hidden = !rules.versioned() && timeline.at(until) != null;
+    return hidden ? Outcome.STILL_ABSENT : Outcome.CLOSED;
+  }
+
+  private Outcome observeFirst(long tick, Values seen) {
+    if (rules.deletes() == Deletes.REMOVE && rules.endsMembers() && tick < newest) {
+      return Outcome.UNCHANGED; // it has gone again since
+    }
+    member = MemberValues.first(rules, seen);
+    paint(tick, seen);
+    return Outcome.ADDED;
+  }
+
+  private Outcome observeInGap(long tick, Values values) {
+    boolean returns = timeline.presentBefore(tick);
+    if (!returns && !rules.endsMembers() && !rules.versioned()) {
+      return Outcome.UNCHANGED; // such a table only ever gains members
+    }
+    long until = paint(tick, values);
+    if (returns || until == Versions.OPEN) {
+      return Outcome.RETURNED;
+    }
+    Values next = timeline.at(until);
+    boolean onlyStartsEarlier =
+        !rules.versioned() || (next != null && rules.oneVersion(values, next));
+    return onlyStartsEarlier ? Outcome.UNCHANGED : Outcome.CHANGED;
+  }
+
+  /** Fills new columns into the version at {@code tick}, and overwrites its untracked ones. */
+  private void amend(long tick, Values before, Values seen, Effect effect) {
+    boolean late = wasKnown && tick < newest;
+    Values after = before;
+    for (int column = 0; column < seen.size(); column++) {
+      Role role = rules.roles().get(column);
+      boolean fills = role.versioned() && !before.known(column);
+      if (seen.known(column) && (fills || (role == Role.UNTRACKED && !late))) {
+        effect.changed().set(column, !Values.same(before.get(column), seen.get(column)));
+        after = after.withFrom(column, seen);
+      }
+    }
+    timeline.amend(tick, after);
+  }
+
+  /** Sets the state from {@code tick} until the next observation, and returns that one's tick. */
+  private long paint(long tick, @Nullable Values values) {
+    // Where members never end, a snapshot that lacked this one said nothing of it.
+    boolean unobserved = !rules.endsMembers() && timeline.at(tick) == null;
+    long until = Math.min(timeline.after(tick), unobserved ? Versions.OPEN : past.after(tick));
+    timeline.paint(tick, until, values, tick < newest);
+    paintedPast |= tick <= newest;
+    return until;
+  }
+
+  /** Whether a fact from before this load may now belong to another of the given rows. */
+  public boolean moved(List<Revision> rows) {
+    return paintedPast && rows.stream().anyMatch(Revision::retimed);
+  }
+
+  /** Every row that the member had or now has. */
+  public List<Revision> rows() {
+    List<Version> open = new ArrayList<>(stored);
+    frozen.forEach(open::remove);
+    return new Claims(rules, member, frozen, open, removed).settle(spans());
+  }
+
+  /** The rows that the timeline calls for, in this kind of table. */
+  private List<Span> spans() {
+    List<Span> spans = timeline.spans(rules);
+    if (spans.isEmpty()) {
+      return spans;
+    }
+    if (rules.versioned()) {
+      return rules.deletes() == Deletes.MARK ? withMarkers(spans) : spans;
+    }
+    Span all = spans.stream().reduce(Span::joinedWith).orElseThrow();
+    boolean gone = all.end() != Versions.OPEN;
+    return switch (rules.deletes()) {
+      case CLOSE -> List.of(all);
+      case MARK -> List.of(new Span(all.start(), Versions.OPEN, all.values(), false, gone));
+      case REMOVE -> gone ? List.of() : List.of(spans.get(spans.size() - 1));
+    };
+  }
+
+  private static List<Span> withMarkers(List<Span> spans) {
+    List<Span> marked = new ArrayList<>();
+    for (int i = 0; i < spans.size(); i++) {
+      Span span = spans.get(i);
+      long next = i + 1 < spans.size() ? spans.get(i + 1).start() : Versions.OPEN;
+      marked.add(span);
+      if (span.end() != next) {
+        marked.add(new Span(span.end(), next, span.values(), false, true));
+      }
+    }
+    return marked;
+  }
+}

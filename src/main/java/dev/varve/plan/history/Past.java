@@ -1,0 +1,87 @@
+package dev.varve.plan.history;
+
+import dev.varve.job.Grain;
+import dev.varve.model.Snapshot;
+import dev.varve.model.Versions;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * When earlier loads observed one member. What they saw is in its versions; the times alone tell a
+ * late observation whether it counts and where its effect ends.
+ */
+public final class Past {
+
+  private final Grain grain;
+  private final NavigableMap<Long, List<Snapshot>> snapshots;
+  private final Set<Snapshot> quarantined = new HashSet<>();
+  private final NavigableMap<Long, Rank> topChanges = new TreeMap<>();
+
+  /** Takes the result of {@link #byTick}, which all members share. */
+  public Past(Grain grain, NavigableMap<Long, List<Snapshot>> snapshots) {
+    this.grain = grain;
+    this.snapshots = snapshots;
+  }
+
+  public static NavigableMap<Long, List<Snapshot>> byTick(Grain grain, Collection<Snapshot> all) {
+    NavigableMap<Long, List<Snapshot>> byTick = new TreeMap<>();
+    for (Snapshot snapshot : all) {
+      byTick.computeIfAbsent(grain.tick(snapshot.asOf()), tick -> new ArrayList<>()).add(snapshot);
+    }
+    return byTick;
+  }
+
+  public void addChange(Rank rank) {
+    topChanges.merge(grain.tick(rank.at()), rank, (a, b) -> a.compareTo(b) >= 0 ? a : b);
+  }
+
+  /** Notes a snapshot that did not observe this member. */
+  public void addQuarantine(Snapshot snapshot) {
+    quarantined.add(snapshot);
+  }
+
+  /** Whether an observation in the same tick ranks higher. */
+  boolean outranks(Rank rank) {
+    long tick = grain.tick(rank.at());
+    Rank change = topChanges.get(tick);
+    if (change != null && change.compareTo(rank) > 0) {
+      return true;
+    }
+    for (Snapshot snapshot : snapshots.getOrDefault(tick, List.of())) {
+      if (!quarantined.contains(snapshot) && Rank.ofSnapshot(snapshot.asOf()).compareTo(rank) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The tick of the next observation, or {@link Versions#OPEN}. */
+  long after(long tick) {
+    Long change = topChanges.higherKey(tick);
+    return Math.min(
+        change == null ? Versions.OPEN : change,
+        firstObserving(snapshots.tailMap(tick, false), Versions.OPEN));
+  }
+
+  /** The tick of the newest observation, or {@link Long#MIN_VALUE}. */
+  long newest() {
+    return Math.max(
+        topChanges.isEmpty() ? Long.MIN_VALUE : topChanges.lastKey(),
+        firstObserving(snapshots.descendingMap(), Long.MIN_VALUE));
+  }
+
+  private long firstObserving(Map<Long, List<Snapshot>> candidates, long otherwise) {
+    for (Map.Entry<Long, List<Snapshot>> entry : candidates.entrySet()) {
+      if (!quarantined.containsAll(entry.getValue())) {
+        return entry.getKey();
+      }
+    }
+    return otherwise;
+  }
+}

@@ -1,0 +1,111 @@
+package dev.varve.table;
+
+import dev.varve.job.Target;
+import io.delta.tables.DeltaTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.CreateTableWriter;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+
+/** A Delta table that may not exist yet, addressed the same way by path or by catalog name. */
+public record DeltaStore(SparkSession spark, Target target) {
+
+  private boolean byPath() {
+    return target.kind() == Target.Kind.PATH;
+  }
+
+  public String name() {
+    return target.name();
+  }
+
+  /** The table's name in SQL. */
+  public String identifier() {
+    return byPath() ? "delta." + Names.quote(name()) : name();
+  }
+
+  public DeltaStore sibling(String suffix) {
+    return new DeltaStore(spark, target.sibling(suffix));
+  }
+
+  public boolean exists() {
+    return byPath() ? DeltaTable.isDeltaTable(spark, name()) : spark.catalog().tableExists(name());
+  }
+
+  public DeltaTable delta() {
+    return byPath() ? DeltaTable.forPath(spark, name()) : DeltaTable.forName(spark, name());
+  }
+
+  public Dataset<Row> read() {
+    return read(spark.read());
+  }
+
+  public Dataset<Row> read(long version) {
+    return read(spark.read().option("versionAsOf", version));
+  }
+
+  private Dataset<Row> read(DataFrameReader reader) {
+    return byPath() ? reader.format("delta").load(name()) : reader.table(name());
+  }
+
+  /** The id that Delta gave the table when it was created. */
+  public String id() {
+    return delta().detail().select("id").first().getString(0);
+  }
+
+  /** The table's folder. A table in a catalog has none until it exists. */
+  public Path location() {
+    return new Path(byPath() ? name() : delta().detail().select("location").first().getString(0));
+  }
+
+  /** The settings for the table's file system, the session's among them. */
+  public Configuration hadoopConfiguration() {
+    return spark.sessionState().newHadoopConf();
+  }
+
+  /** The newest commits that the log still has, newest first. */
+  public List<Commit> history(long limit) {
+    return delta()
+        .history(Math.toIntExact(limit))
+        .select("version", "timestamp", "operation", "operationParameters", "userMetadata")
+        .collectAsList()
+        .stream()
+        .map(
+            row ->
+                new Commit(
+                    row.getLong(0),
+                    row.getInstant(1),
+                    String.valueOf(row.getString(2)),
+                    row.isNullAt(3) ? Map.of() : new HashMap<>(row.<String, String>getJavaMap(3)),
+                    row.getString(4)))
+        .toList();
+  }
+
+  /** Creates the table with these rows, in one commit. */
+  void create(Dataset<Row> rows, Map<String, String> properties)
+      throws TableAlreadyExistsException {
+    CreateTableWriter<Row> writer = rows.writeTo(identifier()).using("delta");
+    for (Map.Entry<String, String> property : properties.entrySet()) {
+      writer = writer.tableProperty(property.getKey(), property.getValue());
+    }
+    writer.create();
+  }
+
+  /** Adds rows, and creates the table first if need be. */
+  public void append(Dataset<Row> rows) {
+    DataFrameWriter<Row> writer = rows.write().format("delta").mode(SaveMode.Append);
+    if (byPath()) {
+      writer.save(name());
+    } else {
+      writer.saveAsTable(name());
+    }
+  }
+}

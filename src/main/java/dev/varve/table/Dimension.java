@@ -1,0 +1,109 @@
+package dev.varve.table;
+
+import static org.apache.spark.sql.functions.bool_or;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
+
+import dev.varve.job.Job;
+import dev.varve.job.Role;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
+import dev.varve.model.Totals;
+import dev.varve.model.Versions;
+import java.util.Collection;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A dimension's table at one version, as its job describes it. */
+public record Dimension(Job job, long version, Dataset<Row> rows) {
+
+  public static Dimension at(DeltaStore table, Job job, long version) {
+    return new Dimension(job, version, table.read(version));
+  }
+
+  public LayoutCodec codec() {
+    return new LayoutCodec(job, rows.schema());
+  }
+
+  /**
+   * The key and attributes that the table has.
+   *
+   * @param companions columns that earlier jobs kept for roles 3 and 6, which are no attributes
+   */
+  public Shape shape(Collection<String> companions) {
+    StructType schema = rows.schema();
+    job.layout().columns().forEach(this::field);
+    StructType key = new StructType();
+    for (String name : job.key()) {
+      key = key.add(plain(field(name)));
+    }
+
+    Set<String> others = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    others.addAll(job.key());
+    others.addAll(job.reservedColumns());
+    others.addAll(companions);
+    for (String name : schema.fieldNames()) {
+      if (!others.contains(name)) {
+        job.companion(name).ifPresent(others::add);
+      }
+    }
+    StructType attributes = new StructType();
+    for (StructField field : schema.fields()) {
+      if (!others.contains(field.name()) && job.role(field.name()) != Role.IGNORE) {
+        attributes = attributes.add(plain(field));
+      }
+    }
+    return new Shape(key, attributes);
+  }
+
+  /** The rows as {@link Versions} of the given shape, which may be wider than the table's. */
+  public Dataset<Row> versions(Shape shape) {
+    return codec().decode(rows, shape);
+  }
+
+  /** Counts what the ledger cannot vouch for, since others have written to the table. */
+  public Totals survey() {
+    LayoutCodec codec = codec();
+    Column current =
+        codec
+            .isMember()
+            .and(codec.end().equalTo(Versions.OPEN))
+            .and(not(codec.deleted().or(codec.inferred())));
+    Row found =
+        rows.agg(
+                coalesce(max(codec.id()), lit(0L)),
+                count("*"),
+                count_if(current),
+                coalesce(bool_or(not(codec.isMember())), lit(false)))
+            .first();
+    return new Totals(
+        Math.max(0, found.getLong(0)),
+        found.getLong(1),
+        found.getLong(2),
+        found.getBoolean(3),
+        false);
+  }
+
+  private StructField field(String name) {
+    return Names.find(rows.schema(), name)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "The table %s has no column %s, which the job's `key` or `layout` names. Its columns are: %s."
+                        .formatted(job.target().name(), name, String.join(", ", rows.columns()))));
+  }
+
+  private static StructField plain(StructField field) {
+    return DataTypes.createStructField(field.name(), field.dataType().asNullable(), true);
+  }
+}

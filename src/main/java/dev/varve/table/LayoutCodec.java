@@ -1,0 +1,199 @@
+package dev.varve.table;
+
+import static dev.varve.table.Names.column;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.date_from_unix_date;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.timestamp_micros;
+import static org.apache.spark.sql.functions.unix_date;
+import static org.apache.spark.sql.functions.unix_micros;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.DateType;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.TimestampType;
+
+import dev.varve.job.Grain;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.model.Shape;
+import dev.varve.model.Versions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Translates between a table's own columns and {@link Versions}. No other class knows what a layout
+ * means.
+ */
+public final class LayoutCodec {
+
+  private final Job job;
+  private final Layout layout;
+  private final Grain grain;
+  private final StructType schema;
+
+  /** For a table with this schema, which is empty if there is no table yet. */
+  public LayoutCodec(Job job, StructType schema) {
+    this.job = job;
+    this.layout = job.layout();
+    this.grain = Grain.of(job);
+    this.schema = schema;
+  }
+
+  /** The table's rows as versions. A column that the table does not have yet reads as null. */
+  public Dataset<Row> decode(Dataset<Row> table, Shape shape) {
+    List<Column> companions = new ArrayList<>();
+    for (StructField field : shape.attributes().fields()) {
+      job.companion(field.name())
+          .ifPresent(name -> companions.add(stored(name, field.dataType()).as(field.name())));
+    }
+    return table
+        .where(isMember())
+        .select(
+            fields(shape.key()).as(Versions.KEY),
+            id().as(Versions.ID),
+            coalesce(tick(stored(Layout.TRUE_START, timeType())), start()).as(Versions.START),
+            start().as(Versions.SHOWN_START),
+            end().as(Versions.END),
+            fields(shape.attributes()).as(Versions.VALUES),
+            struct(companions.toArray(Column[]::new)).as(Versions.COMPANIONS),
+            stored(layout.version(), IntegerType).as(Versions.NUMBER),
+            stored(layout.operation(), StringType).as(Versions.OPERATION),
+            deleted().as(Versions.DELETED),
+            inferred().as(Versions.INFERRED),
+            stored(Layout.HASH, LongType).as(Versions.HASH),
+            coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(Versions.LOAD_ID));
+  }
+
+  public Column id() {
+    return column(layout.surrogateKey()).cast(LongType);
+  }
+
+  /** False for the unknown member's row. */
+  public Column isMember() {
+    return id().notEqual(Layout.UNKNOWN_KEY);
+  }
+
+  /** The tick at which a row is shown to start. */
+  public Column start() {
+    return tick(column(layout.validFrom()));
+  }
+
+  /** The first tick after a row, or {@link Versions#OPEN}. */
+  public Column end() {
+    Column end = tick(column(layout.validTo()));
+    Column open =
+        layout.openEnd() == null
+            ? end.isNull()
+            : end.isNull().or(end.geq(grain.tick(layout.openEnd())));
+    return when(open, Versions.OPEN).otherwise(end.plus(inclusion()));
+  }
+
+  public Column deleted() {
+    return marks() ? coalesce(stored(Layout.DELETED, BooleanType), lit(false)) : lit(false);
+  }
+
+  public Column inferred() {
+    return coalesce(stored(Layout.INFERRED, BooleanType), lit(false));
+  }
+
+  /** The tick of a date or timestamp, where the session has the job's time zone. */
+  public Column tick(Column time) {
+    return grain.days()
+        ? unix_date(time.cast(DateType)).cast(LongType)
+        : unix_micros(time.cast(TimestampType));
+  }
+
+  /** The table's columns, in their order, as expressions over versions. */
+  Map<String, Column> encode(Shape shape, boolean placeholders) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    columns.put(layout.surrogateKey(), col(Versions.ID));
+    for (String name : shape.key().fieldNames()) {
+      columns.put(name, col(Versions.KEY).getField(name));
+    }
+    for (String name : shape.attributes().fieldNames()) {
+      columns.put(name, col(Versions.VALUES).getField(name));
+      job.companion(name).ifPresent(it -> columns.put(it, col(Versions.COMPANIONS).getField(name)));
+    }
+    encodeLayout(columns);
+
+    boolean infers = placeholders || has(Layout.INFERRED);
+    if (infers) {
+      columns.put(Layout.INFERRED, col(Versions.INFERRED));
+    }
+    if (infers || layout.firstStart() != null) {
+      Column start = col(Versions.START);
+      columns.put(Layout.TRUE_START, when(start.notEqual(col(Versions.SHOWN_START)), time(start)));
+    }
+    columns.put(Layout.HASH, col(Versions.HASH));
+    columns.put(Layout.LOAD_ID, col(Versions.LOAD_ID));
+    return columns;
+  }
+
+  private void encodeLayout(Map<String, Column> columns) {
+    Column open = col(Versions.END).equalTo(Versions.OPEN);
+    Column openEnd = layout.openEnd() == null ? lit(null) : time(lit(grain.tick(layout.openEnd())));
+    columns.put(layout.validFrom(), time(col(Versions.SHOWN_START)));
+    columns.put(
+        layout.validTo(),
+        when(open, openEnd).otherwise(time(col(Versions.END).minus(inclusion()))));
+    Layout.Flag flag = layout.currentFlag();
+    if (flag != null) {
+      columns.put(flag.name(), when(open, flag.value(true)).otherwise(flag.value(false)));
+    }
+    if (layout.version() != null) {
+      columns.put(layout.version(), col(Versions.NUMBER));
+    }
+    if (layout.operation() != null) {
+      columns.put(layout.operation(), col(Versions.OPERATION));
+    }
+    if (marks()) {
+      columns.put(Layout.DELETED, col(Versions.DELETED));
+    }
+  }
+
+  private Column time(Column tick) {
+    return grain.days() ? date_from_unix_date(tick.cast(IntegerType)) : timestamp_micros(tick);
+  }
+
+  private DataType timeType() {
+    return grain.days() ? DateType : TimestampType;
+  }
+
+  private int inclusion() {
+    return layout.end() == Layout.End.INCLUSIVE ? 1 : 0;
+  }
+
+  private boolean marks() {
+    return job.deletes() == Job.Deletes.MARK;
+  }
+
+  private Column fields(StructType type) {
+    return struct(
+        Arrays.stream(type.fields())
+            .map(field -> stored(field.name(), field.dataType()).as(field.name()))
+            .toArray(Column[]::new));
+  }
+
+  private Column stored(@Nullable String name, DataType type) {
+    return (name != null && has(name) ? column(name) : lit(null)).cast(type);
+  }
+
+  private boolean has(String name) {
+    return Names.find(schema, name).isPresent();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.varve.table;
+
+import dev.varve.model.RefusedException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The statements that let a table hold a change set. MERGE would round a wider value to fit, so
+ * columns are widened beforehand. Delta offers this in SQL only.
+ */
+final class SchemaChange {
+
+  private static final String WIDENING = "delta.enableTypeWidening";
+
+  private final DeltaStore table;
+  private final List<String> added = new ArrayList<>();
+  private final List<String> widened = new ArrayList<>();
+
+  /** Columns named in {@code asStored} keep their type, as another tool may have chosen it. */
+  SchemaChange(
+      DeltaStore table, StructType stored, StructType needed, Collection<String> asStored) {
+    this.table = table;
+    for (StructField field : needed.fields()) {
+      Optional<StructField> known = Names.find(stored, field.name());
+      if (known.isEmpty()) {
+        added.add(Names.quote(field.name()) + " " + field.dataType().sql());
+      } else if (!asStored.contains(field.name())) {
+        widen(Names.quote(known.get().name()), known.get().dataType(), field.dataType());
+      }
+    }
+  }
+
+  private void widen(String path, DataType from, DataType to) {
+    if (from instanceof StructType narrow && to instanceof StructType wide) {
+      for (StructField field : narrow.fields()) {
+        DataType type = Names.find(wide, field.name()).orElseThrow().dataType();
+        widen(path + "." + Names.quote(field.name()), field.dataType(), type);
+      }
+    } else if (from instanceof ArrayType narrow && to instanceof ArrayType wide) {
+      widen(path + ".element", narrow.elementType(), wide.elementType());
+    } else if (from instanceof MapType narrow && to instanceof MapType wide) {
+      widen(path + ".key", narrow.keyType(), wide.keyType());
+      widen(path + ".value", narrow.valueType(), wide.valueType());
+    } else if (!from.equals(to)) {
+      widened.add(path + " TYPE " + to.sql());
+    }
+  }
+
+  /** Runs the statements, and returns the number of commits made. */
+  int apply() {
+    List<String> clauses = new ArrayList<>();
+    if (!widened.isEmpty()) {
+      allowWidening(clauses);
+      widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
+    }
+    if (!added.isEmpty()) {
+      clauses.add("ADD COLUMNS (" + String.join(", ", added) + ")");
+    }
+    Stamp.onSchemaChange(
+        table.spark(),
+        () ->
+            clauses.forEach(
+                it -> table.spark().sql("ALTER TABLE " + table.identifier() + " " + it)));
+    return clauses.size();
+  }
+
+  private void allowWidening(List<String> clauses) {
+    String setting =
+        table
+            .delta()
+            .detail()
+            .select("properties")
+            .first()
+            .<String, String>getJavaMap(0)
+            .get(WIDENING);
+    if (setting == null) {
+      clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
+    } else if (!Boolean.parseBoolean(setting)) {
+      throw new RefusedException(
+          """
+          The source needs wider columns (%s), but %s has %s = false. Turn it on, or keep the stored \
+          types by naming them under `types`."""
+              .formatted(String.join(", ", widened), table.name(), WIDENING));
+    }
+  }
+}

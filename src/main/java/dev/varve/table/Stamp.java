@@ -1,0 +1,45 @@
+package dev.varve.table;
+
+import java.util.Map;
+import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * What marks a commit as one of Varve's. Delta lets each load id of a dimension commit only once.
+ *
+ * @param lineage the same in all commits since the table was created or adopted
+ * @param metadata the ledger's entry, which so becomes atomic with the data
+ */
+public record Stamp(String lineage, long loadId, String metadata) {
+
+  private static final String METADATA = "spark.databricks.delta.commitInfo.userMetadata";
+  private static final String APP_ID = "spark.databricks.delta.write.txnAppId";
+  private static final String VERSION = "spark.databricks.delta.write.txnVersion";
+
+  /** Runs a write that makes one commit. The session must be a private one. */
+  public void on(SparkSession spark, Runnable write) {
+    with(
+        spark.conf(),
+        Map.of(METADATA, metadata, APP_ID, "varve-" + lineage, VERSION, Long.toString(loadId)),
+        write);
+  }
+
+  /** Runs statements that change the schema, and so no row. */
+  public static void onSchemaChange(SparkSession spark, Runnable statements) {
+    with(spark.conf(), Map.of(METADATA, Commit.SCHEMA_CHANGE), statements);
+  }
+
+  /** Whether a session setting would mark commits, and so must not be inherited from a caller. */
+  public static boolean isSetting(String name) {
+    return name.equals(METADATA) || name.equals(APP_ID) || name.equals(VERSION);
+  }
+
+  private static void with(RuntimeConfig conf, Map<String, String> settings, Runnable write) {
+    settings.forEach(conf::set);
+    try {
+      write.run();
+    } finally {
+      settings.keySet().forEach(conf::unset);
+    }
+  }
+}

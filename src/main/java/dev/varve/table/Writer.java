@@ -1,0 +1,151 @@
+package dev.varve.table;
+
+import static dev.varve.table.Names.quote;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.job.Job;
+import dev.varve.model.ChangeSet;
+import dev.varve.model.ConflictException;
+import dev.varve.model.KeyFilter;
+import dev.varve.model.Observations.Check;
+import dev.varve.model.Tripwire;
+import dev.varve.model.Versions;
+import io.delta.tables.DeltaMergeBuilder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Commits a change set: as a new table, or in one MERGE on the surrogate key.
+ *
+ * @param planned the table as the plan saw it, unless there was none
+ * @param placeholders whether the change set brings inferred members
+ */
+public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders) {
+
+  /** Column mapping allows any name. Deletion vectors spare a load the rewriting of whole files. */
+  private static final Map<String, String> PROPERTIES =
+      Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
+
+  /** In a table this small, building a filter costs more than the MERGE saves by it. */
+  private static final long FEWEST_ROWS_TO_FILTER = 50_000;
+
+  private static final String ACTION = "_varve_action";
+
+  /** The change set in the table's own columns, after a first column that holds the action. */
+  public Dataset<Row> encode(ChangeSet changes) {
+    StructType schema = planned.map(it -> it.rows().schema()).orElseGet(StructType::new);
+    List<Column> columns = new ArrayList<>(List.of(col(ChangeSet.ACTION).as(ACTION)));
+    new LayoutCodec(job, schema)
+        .encode(changes.shape(), placeholders)
+        .forEach((name, value) -> columns.add(value.as(name)));
+    return changes.rows().select(columns.toArray(Column[]::new));
+  }
+
+  /**
+   * Makes one commit that changes rows, even if it is of none.
+   *
+   * @param storedRows about how many rows the table has
+   * @param inputsUnchanged is run once more as part of the write
+   * @throws ConflictException if the table is no longer as the plan saw it
+   */
+  public void write(ChangeSet changes, long storedRows, Stamp stamp, Check inputsUnchanged) {
+    Dataset<Row> rows = encode(changes);
+    if (planned.isEmpty()) {
+      inputsUnchanged.run();
+      stamp.on(table.spark(), () -> create(rows.drop(ACTION)));
+      return;
+    }
+    Fence fence = Fence.after(table, makeRoom(planned.get(), rows.drop(ACTION).schema()));
+    Check checks =
+        () -> {
+          fence.run();
+          inputsUnchanged.run();
+        };
+    DeltaMergeBuilder merge = merge(rows, touched(changes, storedRows), changes, checks);
+    stamp.on(table.spark(), merge::execute);
+  }
+
+  private void create(Dataset<Row> rows) {
+    Map<String, String> properties = new HashMap<>(PROPERTIES);
+    job.target()
+        .properties()
+        .keySet()
+        .forEach(it -> properties.keySet().removeIf(it::equalsIgnoreCase));
+    properties.putAll(job.target().properties());
+    try {
+      table.create(rows, properties);
+    } catch (TableAlreadyExistsException e) {
+      throw new ConflictException(
+          "Another writer created " + table.name() + " during the load.", e);
+    }
+  }
+
+  /** Adds and widens columns, and returns the version that the table must be at afterwards. */
+  private long makeRoom(Dimension dimension, StructType needed) {
+    Fence.after(table, dimension.version()).run();
+    List<String> asStored = job.reservedColumns();
+    return dimension.version()
+        + new SchemaChange(table, dimension.rows().schema(), needed, asStored).apply();
+  }
+
+  /** A condition on the table alone, without which MERGE would shuffle all of its rows. */
+  private Column touched(ChangeSet changes, long storedRows) {
+    Column id = col("target." + quote(job.layout().surrogateKey()));
+    long count = changes.updates() + changes.removes();
+    if (count == 0) {
+      return id.isNull(); // true of no row, as file statistics show
+    }
+    if (storedRows < FEWEST_ROWS_TO_FILTER) {
+      return lit(true);
+    }
+    Dataset<Row> matching = changes.rows().where(col(ChangeSet.ACTION).notEqual(ChangeSet.INSERT));
+    JavaSparkContext context = JavaSparkContext.fromSparkContext(table.spark().sparkContext());
+    return KeyFilter.of(matching, col(Versions.ID), count)
+        .test(context::broadcast, id.cast("long"));
+  }
+
+  private DeltaMergeBuilder merge(
+      Dataset<Row> rows, Column touched, ChangeSet changes, Check checks) {
+    Map<String, Column> values = new LinkedHashMap<>();
+    for (String name : rows.drop(ACTION).columns()) {
+      values.put(quote(name), col("source." + quote(name)));
+    }
+    String id = quote(job.layout().surrogateKey());
+    Column action = col("source." + ACTION);
+    DeltaMergeBuilder merge =
+        table
+            .delta()
+            .as("target")
+            .merge(
+                rows.unionByName(sentry(checks), true).as("source"),
+                col("target." + id).equalTo(col("source." + id)).and(touched));
+    if (changes.removes() > 0) {
+      merge = merge.whenMatched(action.equalTo(ChangeSet.REMOVE)).delete();
+    }
+    if (changes.updates() > 0) {
+      merge = merge.whenMatched().update(values);
+    }
+    return merge.whenNotMatched(action.equalTo(ChangeSet.INSERT)).insert(values);
+  }
+
+  /** A row that matches nothing and does nothing, but that MERGE cannot read without the checks. */
+  private Dataset<Row> sentry(Check checks) {
+    Column passed = Tripwire.afterEachTask(checks);
+    return table
+        .spark()
+        .range(0, 1, 1, 1)
+        .select(when(passed, "none").otherwise(ChangeSet.INSERT).as(ACTION));
+  }
+}
