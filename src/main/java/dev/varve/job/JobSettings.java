@@ -125,9 +125,10 @@ final class JobSettings {
   }
 
   private static @Nullable Double limit(Setting guard, @Nullable Double usual, boolean share) {
-    if (!guard.hasValue()) {
-      return guard.isWritten() ? null : usual;
-    }
+    return guard.isWritten() ? guard.optional(it -> number(it, share)).orElse(null) : usual;
+  }
+
+  private static double number(Setting guard, boolean share) {
     String text = guard.text();
     if (text.matches("(\\d{1,9}(\\.\\d*)?|\\.\\d+)" + (share ? " ?%?" : ""))) {
       BigDecimal number = new BigDecimal(text.replace("%", "").strip());

@@ -48,6 +48,10 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
 
   /** The setting as {@code reader} reads it, unless it is left out or null. */
   <T> Optional<T> optional(Function<Setting, T> reader) {
+    // A condition or guard left blank is more likely unfinished than meant to be off.
+    if (node instanceof Scalar scalar && scalar.text().isEmpty()) {
+      throw problem("is blank. Give it a value, or write null for none.");
+    }
     return hasValue() ? Optional.of(reader.apply(this)) : Optional.empty();
   }
 

@@ -35,6 +35,9 @@ final class YamlTree {
       "Put quotes around a value that starts with a symbol or holds \": \", and inside [ ] or { }"
           + " around one that holds a comma or a brace.";
 
+  private static final String NO_BREAK_SPACE =
+      "this has a no-break space. Retype it as a plain space, or quote a value that needs it.";
+
   private final String file;
   private final Parser parser;
   private final Map<String, Node> anchors = new HashMap<>();
@@ -89,6 +92,7 @@ final class YamlTree {
         || (event instanceof CollectionStartEvent start && start.getTag() != null)) {
       throw place.problem("a value starts with \"!\". " + QUOTE_IT);
     }
+    refuseNoBreakSpace();
     Node node;
     if (event instanceof ScalarEvent scalar) {
       node = new Scalar(place, scalar.getValue(), !scalar.isPlain());
@@ -127,9 +131,7 @@ final class YamlTree {
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String name = parser.currentName();
       Place at = place();
-      if (name.startsWith("\u00a0")) {
-        throw at.problem("the line is indented with no-break spaces. Retype them as spaces.");
-      }
+      refuseNoBreakSpace();
       parser.nextToken();
       Entry first = entries.put(Mapping.fold(name), new Entry(at, name, node(depth + 1)));
       if (first != null) {
@@ -142,6 +144,15 @@ final class YamlTree {
       merged.entries().forEach(entries::putIfAbsent);
     }
     return new Mapping(place, entries);
+  }
+
+  /** Text copied from a web page has them, and they look like the spaces that YAML goes by. */
+  private void refuseNoBreakSpace() {
+    if (parser.event() instanceof ScalarEvent it
+        && it.isPlain()
+        && it.getValue().contains("\u00a0")) {
+      throw place().problem(NO_BREAK_SPACE);
+    }
   }
 
   private Place place() {
@@ -160,7 +171,11 @@ final class YamlTree {
     }
     int line = marked.getProblemMark().getLine();
     Place place = new Place(file, line + 1);
-    if (yaml.lines().skip(line).limit(1).anyMatch(text -> text.contains("\t"))) {
+    String text = yaml.lines().skip(line).findFirst().orElse("");
+    if (text.contains("\u00a0")) {
+      return place.problem(NO_BREAK_SPACE);
+    }
+    if (text.contains("\t")) {
       return place.problem("the line has a tab, which YAML does not allow here. Use spaces.");
     }
     String detail = Secrets.mentioned(yaml) ? "" : " (" + marked.getProblem() + ")";

@@ -231,6 +231,10 @@ class JobFileTest {
           types: {a: 'decimal(99,2)'}              | not a Spark type
           types: {a: {type: date, format: dd/mm/yyyy}} | letter case matters
           types: {a: {type: int, locale: german}}  | not a locale
+          changes:\\n  delete_when:                | delete_when is blank
+          guards:\\n  max_closed:                  | max_closed is blank
+          changes:\\n  path:\u00a0cdc              | no-break space
+          changes:\\n\u00a0\u00a0path: cdc         | no-break space
           timezone: Berlin                         | not a time zone
           guards: {max_closed: 10}                 | a share from 0 to 1
           guards: {max_closed: NaN}                | a share from 0 to 1
