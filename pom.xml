@@ -57,6 +57,13 @@
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- The embedded Spark's catalog, for jobs that name tables. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_${scala.binary}</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>${delta.artifact}</artifactId>
@@ -132,7 +139,20 @@
   <build>
     <directory>${build.folder}</directory>
     <finalName>varve</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+      </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.3.1</version>
