@@ -21,5 +21,5 @@ changes:
 columns:
   owner: 1
 types:    # in a file with only inserts, nothing else would show what "before" holds
-  before: struct<id:bigint>
-  after: struct<id:bigint, owner:string, plan:string>
+  before: &row struct<id:bigint, owner:string, plan:string>
+  after: *row
