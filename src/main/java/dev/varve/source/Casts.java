@@ -95,7 +95,13 @@ final class Casts {
       return new Cast(field.dataType().equals(to) ? source : source.cast(to), to, null);
     }
     Conversion conversion =
-        new Conversions(part, field.name(), declared, job.timezone()).along(route);
+        new Conversions(
+                part.name(),
+                part.origin() == Part.Origin.JSON,
+                field.name(),
+                declared,
+                job.timezone())
+            .along(route);
     String name = Part.NOTE + "cast" + converted.size();
     UDF1<@Nullable Object, @Nullable Object> convert = conversion::orNull;
     converted.put(name, udf(convert, to).apply(source));

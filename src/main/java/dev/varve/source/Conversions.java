@@ -37,9 +37,10 @@ final class Conversions {
   private final @Nullable Locale locale;
   private final ZoneId zone;
 
-  Conversions(Part part, String column, @Nullable ColumnType declared, ZoneId zone) {
-    this.source = part.name();
-    this.json = part.origin() == Part.Origin.JSON;
+  Conversions(
+      String source, boolean json, String column, @Nullable ColumnType declared, ZoneId zone) {
+    this.source = source;
+    this.json = json;
     this.column = column;
     this.format = declared == null ? null : declared.format();
     this.locale = declared == null ? null : declared.locale();

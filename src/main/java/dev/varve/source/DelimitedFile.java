@@ -33,7 +33,7 @@ record DelimitedFile(
     boolean mindTotals)
     implements TextScan.Task<Row> {
 
-  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?|sum:?");
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
   @Override
   public long size() {

@@ -31,9 +31,15 @@ final class Frames {
     String setting = reading.steps(input.kind()).setting();
     Dataset<Row> rows =
         location instanceof Location.Table table
-            ? Sql.analyse(setting + ".table", () -> caller.table(table.name()))
+            ? Sql.analyse(setting + ".table", () -> table(caller, table))
             : Sql.analyse(setting + ".query", () -> query(caller, (Location.Query) location));
     return copy(reading, rows, input);
+  }
+
+  private static Dataset<Row> table(SparkSession caller, Location.Table table) {
+    // A session remembers a table's files, and would not see what others have written since.
+    caller.catalog().refreshTable(table.name());
+    return caller.table(table.name());
   }
 
   private static Dataset<Row> query(SparkSession caller, Location.Query query)

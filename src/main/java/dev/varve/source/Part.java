@@ -25,8 +25,15 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param name what messages call it: the first of its files
  * @param extracts the positions of the extracts that it has rows for
+ * @param file the path of a row's file, worked out from the note only for rows that need it
  */
-record Part(Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {
+record Part(
+    Input.Kind kind,
+    Origin origin,
+    String name,
+    Dataset<Row> rows,
+    Set<Integer> extracts,
+    Column file) {
 
   /** What the rows were read from. */
   enum Origin {
@@ -69,6 +76,10 @@ record Part(Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<
           .add(RAW, StringType)
           .add(FAULT, StringType)
           .add(KEY_LOST, BooleanType);
+
+  Part(Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {
+    this(kind, origin, name, rows, extracts, col(FILE));
+  }
 
   static Part typed(
       Input.Kind kind,
@@ -118,7 +129,11 @@ record Part(Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<
   }
 
   Part with(Dataset<Row> changed) {
-    return new Part(kind, origin, name, changed, extracts);
+    return new Part(kind, origin, name, changed, extracts, file);
+  }
+
+  Part withFile(Column path) {
+    return new Part(kind, origin, name, rows, extracts, path);
   }
 
   /** Keeps the notes, and has {@code columns} in place of the source's. */

@@ -91,7 +91,9 @@ final class Pending {
       return repeat && !askedForAgain() ? List.of() : List.of(input);
     }
     refuseBackdating(input);
-    boolean repeat = lastSnapshot(null).filter(it -> sameContent(it, input)).isPresent();
+    boolean repeat =
+        !isOpaque(location, input)
+            && lastSnapshot(null).filter(it -> sameContent(it, input)).isPresent();
     return repeat && !askedForAgain() ? List.of() : List.of(input);
   }
 
@@ -112,7 +114,7 @@ final class Pending {
         (location instanceof Location.Path path
                 ? oneByOne(path.path(), asOf)
                 : Stream.of(whole(Kind.CHANGES, location)))
-            .filter(it -> isNew(it) || (redated && !it.equals(last(it))))
+            .filter(it -> isOpaque(location, it) || isNew(it) || (redated && !it.equals(last(it))))
             .toList();
     if (timeless && !given) {
       inputs.forEach(this::refuseBackdating);
@@ -202,10 +204,13 @@ final class Pending {
     return lastByName.get(List.<Object>of(input.kind(), input.name()));
   }
 
-  /** Never true of a query or a database, which cannot tell whether it has changed. */
+  /** A query or a database cannot tell whether it has changed. */
+  private static boolean isOpaque(Location location, Input input) {
+    return !(location instanceof Location.Path) && input.version() == null;
+  }
+
   private static boolean sameContent(Input one, Input other) {
-    return (one.size() > 0 || one.version() != null)
-        && one.name().equals(other.name())
+    return one.name().equals(other.name())
         && one.size() == other.size()
         && one.modified() == other.modified()
         && Objects.equals(one.tableId(), other.tableId())

@@ -107,7 +107,7 @@ final class Projection {
                 col(DELETED).as(Observations.DELETED),
                 when(bad, concat(place(), fault)).as(Observations.PROBLEM),
                 when(bad, raw).as(Observations.RAW),
-                (part.kind() == Input.Kind.CHANGES ? col(Part.FILE) : when(bad, col(Part.FILE)))
+                (part.kind() == Input.Kind.CHANGES ? part.file() : when(bad, part.file()))
                     .as(Observations.FILE)));
     if (feed) {
       columns.addAll(List.of(col(ChangeFeed.GONE), col(ChangeFeed.VERSION)));
@@ -244,7 +244,7 @@ final class Projection {
   private Column place() {
     String unit = part.origin().isText() ? ", line " : ", row ";
     Column row = concat(lit(unit), col(Part.ROW).cast(StringType));
-    return concat(col(Part.FILE), coalesce(row, lit("")), lit(": "));
+    return concat(part.file(), coalesce(row, lit("")), lit(": "));
   }
 
   private DataType typeOf(String column) {

@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -82,12 +83,11 @@ final class TypedFiles {
             .read()
             .format(format.label())
             .options(options)
-            .option("__globPaths__", false)
             .option("ignoreCorruptFiles", false)
             .option("ignoreMissingFiles", false);
     String first = files.get(0).file().path();
     StructType schema =
-        scan.schema() instanceof StructType known ? known : reader.load(first).schema();
+        scan.schema() instanceof StructType known ? known : reader.load(literal(first)).schema();
     Names.requireDistinct(List.of(schema.fieldNames()), first);
     for (String column : scan.partition()) {
       // As text, or Spark would guess a type and turn 02 into 2.
@@ -99,7 +99,7 @@ final class TypedFiles {
     Dataset<Row> rows =
         reader
             .schema(schema)
-            .load(files.stream().map(it -> it.file().path()).toArray(String[]::new));
+            .load(files.stream().map(it -> literal(it.file().path())).toArray(String[]::new));
 
     Map<String, Integer> extracts = new HashMap<>();
     for (Listed it : files) {
@@ -108,13 +108,19 @@ final class TypedFiles {
     Column metadata = rows.metadataColumn("_metadata");
     Column uri = metadata.getField("file_path");
     return Part.typed(
-        kind,
-        first,
-        rows,
-        Set.copyOf(extracts.values()),
-        extractOf(uri, extracts),
-        files.size() == 1 ? lit(first) : pathOf(uri, first),
-        format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null));
+            kind,
+            first,
+            rows,
+            Set.copyOf(extracts.values()),
+            extractOf(uri, extracts),
+            uri,
+            format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
+        .withFile(files.size() == 1 ? lit(first) : pathOf(col(Part.FILE), first));
+  }
+
+  /** Spark takes every path for a glob. */
+  private static String literal(String path) {
+    return path.replaceAll("[\\\\{}\\[\\]*?]", "\\\\$0");
   }
 
   private static Column extractOf(Column uri, Map<String, Integer> byPath) {

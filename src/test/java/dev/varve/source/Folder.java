@@ -109,8 +109,12 @@ final class Folder {
   }
 
   static Read collect(Observations observations) {
+    // The active session decides whether times are collected as java.time's.
+    SparkSession.setActiveSession(LOAD);
     try (observations) {
       return new Read(observations.shape(), observations, observations.rows().collectAsList());
+    } finally {
+      SparkSession.setActiveSession(SPARK);
     }
   }
 

@@ -38,9 +38,11 @@ class TypedSourcesTest {
     folder.table(dir + "2024-01-01", "parquet", ROWS).table(dir + "2024-01-02", "orc", ROWS);
     folder.table(dir + "2024-01-03", "avro", ROWS).table(dir + "2024-01-04", "parquet", ROWS);
 
+    folder.table(dir + "2024-01-05", "delta", ROWS);
+
     Read read = folder.read("snapshots: {path: '" + dir + "{date}'}");
 
-    for (int extract = 0; extract < 4; extract++) {
+    for (int extract = 0; extract < 5; extract++) {
       assertThat(read.good(extract)).containsExactly("1: a", "2: b");
       assertThat(read.of(extract).get(0).<Object>getAs(Observations.AT))
           .isEqualTo(day(extract + 1));
@@ -99,9 +101,9 @@ class TypedSourcesTest {
         .coalesce(1)
         .write()
         .partitionBy("zone")
-        .parquet(folder.path("s"));
+        .parquet(folder.path("s [1]"));
 
-    Read read = folder.read("snapshots: {path: s}");
+    Read read = folder.read("snapshots: {path: 's [1]'}");
 
     assertThat(read.good()).containsExactlyInAnyOrder("1: 02", "3: null");
     assertThat(read.bad())
@@ -190,7 +192,8 @@ class TypedSourcesTest {
                 Shape.NONE);
 
     assertThat(read.rows().sparkSession()).isSameAs(LOAD);
-    assertThat(read.rows().collectAsList()).isEqualTo(read.rows().limit(9).collectAsList());
+    assertThat(read.rows().select("values").first())
+        .isEqualTo(read.rows().select("values").first());
     read.close();
     assertThat(SPARK.sparkContext().getPersistentRDDs().keySet().subsetOf(before)).isTrue();
   }

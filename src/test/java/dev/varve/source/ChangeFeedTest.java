@@ -1,0 +1,75 @@
+package dev.varve.source;
+
+import static dev.varve.TestSpark.SPARK;
+import static dev.varve.model.LoadOptions.DEFAULT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.model.Input;
+import dev.varve.model.Observations;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
+import dev.varve.source.Folder.Read;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+
+class ChangeFeedTest {
+
+  private final Folder folder = new Folder();
+  private final String table = "delta.`" + folder.path("t") + "`";
+  private final Sources sources = folder.sources("changes: {path: t, change_feed: true}");
+
+  @Test
+  void aFeedIsReadFromWhereItBeginsThenFromWhereTheLastLoadEnded() throws IOException {
+    folder.table("t", "delta", "select * from values (1, 'a'), (2, 'b'), (3, 'c') t(id, name)");
+    assertThatThrownBy(() -> sources.pending(DEFAULT, List.of()))
+        .hasMessageContaining("has no change data feed");
+    SPARK.sql("alter table " + table + " set tblproperties (delta.enableChangeDataFeed = true)");
+    // 1 and 2 swap keys, and 3 becomes 4.
+    SPARK.sql("update " + table + " set id = case id when 1 then 2 when 2 then 1 else 4 end");
+
+    List<Input> first = sources.pending(DEFAULT, List.of());
+
+    assertThat(changes(first))
+        .containsExactlyInAnyOrder(
+            "1: a [#0]",
+            "2: b [#0]",
+            "3: c [#0]",
+            "2: a [#2]",
+            "1: b [#2]",
+            "3: deleted [#2]",
+            "4: c [#2]");
+    assertThat(sources.pending(DEFAULT, first)).isEmpty();
+
+    // One commit that deletes all and inserts 1 again.
+    SPARK.sql("insert overwrite " + table + " values (1, 'z')");
+    assertThat(changes(sources.pending(DEFAULT, first)))
+        .containsExactlyInAnyOrder("1: z [#3]", "2: deleted [#3]", "4: deleted [#3]");
+
+    // As VACUUM does.
+    FileUtils.deleteDirectory(folder.root.resolve("t/_change_data").toFile());
+    Input at = first.get(0);
+    List<Input> behind =
+        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, at.tableId(), 1L));
+    assertThatThrownBy(() -> changes(sources.pending(DEFAULT, behind)))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("versions 2 to 3", "--force");
+    assertThat(changes(sources.pending(DEFAULT.withForce(true), behind)))
+        .containsExactly("1: z [#3]");
+
+    List<Input> other = List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L));
+    assertThatThrownBy(() -> sources.pending(DEFAULT, other))
+        .hasMessageContaining("has been replaced");
+  }
+
+  private List<String> changes(List<Input> inputs) {
+    Read read = Folder.collect(sources.read(inputs, Shape.NONE));
+    assertThat(read.column(Observations.AT)).doesNotContain("null");
+    return IntStream.range(0, read.rows().size())
+        .mapToObj(i -> read.good().get(i) + " " + read.column(Observations.ORDER).get(i))
+        .toList();
+  }
+}
