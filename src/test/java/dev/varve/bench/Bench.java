@@ -1,0 +1,211 @@
+package dev.varve.bench;
+
+import static dev.varve.bench.Members.FIRST_DAY;
+
+import dev.varve.bench.Members.Variant;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** What each case sets against what. */
+record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) {
+
+  void daily() {
+    besideBoth("1% changed", stage(1, Variant.PLAIN));
+  }
+
+  void csv() {
+    besideBoth("1% changed, from CSV", stage(5, Variant.CSV));
+  }
+
+  void half() {
+    besideHandTuned("50% changed", stage(5, Variant.HALF), 1);
+  }
+
+  void wide() {
+    besideHandTuned("100 columns", stage(10, Variant.WIDE), 1);
+  }
+
+  void composite() {
+    besideHandTuned("Composite text key", stage(5, Variant.COMPOSITE), 1);
+  }
+
+  void versions() {
+    besideHandTuned(
+        "Five closed versions each", stage(10, Variant.VERSIONS), Members.RESTLESS_DAYS + 1);
+  }
+
+  void first() {
+    Stage stage = stage(1, Variant.PLAIN);
+    Feed feed = stage.feed();
+    String[] columns = feed.schema().fieldNames();
+    race.run(
+        title("First load", stage),
+        stage.side(varve(), 0),
+        new Side(
+            "plain write",
+            folder -> {},
+            folder ->
+                feed.read(spark, FIRST_DAY)
+                    .write()
+                    .format("delta")
+                    .save(Loader.table(folder).toString()),
+            folder ->
+                Fingerprint.require(
+                    "plain write",
+                    Fingerprint.of(stage.table(folder), columns),
+                    Fingerprint.of(feed.read(spark, FIRST_DAY), columns))));
+  }
+
+  void unchanged() {
+    Stage stage = stage(1, Variant.PLAIN);
+    Path original = stage.feed().path(stage.snapshot(0));
+    LocalDate date = FIRST_DAY.plusDays(1);
+    Feed again =
+        stage.feed(
+            scratch.kept(
+                "unchanged/" + stage.members().name(),
+                folder -> Scratch.copy(original, stage.feed(folder).path(date))));
+    Side next = stage.side(varve(), 1);
+    List<Integer> written = new ArrayList<>();
+    race.run(
+        title("Nothing changed", stage),
+        next.running(folder -> varve().load(folder, again, date))
+            .checking(
+                stage.side(varve(), 0).check().andThen(it -> written.add(newDataFiles(next, it)))),
+        new Side(
+            "floor",
+            next.prepare(),
+            folder -> floor(again.read(spark, date), stage.table(folder), again.key()),
+            folder -> {}));
+    written.forEach(files -> Results.printNote("Nothing changed: data files written", files));
+  }
+
+  /** The least that any comparison must do: hash the source, and read the stored hashes. */
+  private static void floor(Dataset<Row> source, Dataset<Row> table, List<String> key) {
+    Fingerprint.of(source, source.columns());
+    Fingerprint.of(
+        table.where("is_current"),
+        Stream.of(table.columns())
+            .filter(name -> key.contains(name) || name.matches("_.*hash.*"))
+            .toArray(String[]::new));
+  }
+
+  private int newDataFiles(Side side, Path folder) {
+    Path before = scratch.fresh();
+    side.prepare().accept(before);
+    return dataFiles(folder).size() - dataFiles(before).size();
+  }
+
+  private static List<Path> dataFiles(Path folder) {
+    Path table = Loader.table(folder);
+    return Scratch.files(table).stream()
+        .map(table::relativize)
+        .filter(file -> !file.startsWith("_delta_log") && !file.toString().endsWith(".crc"))
+        .toList();
+  }
+
+  void changes() {
+    Stage stage = stage(1, Variant.PLAIN);
+    Feed feed = stage.feed();
+    Path changes = stage.changes();
+    Members members = stage.members();
+    race.run(
+        title("%,d changes, a tenth late".formatted(members.count() / 100), stage),
+        stage
+            .side(varve(), 2)
+            .running(folder -> varve().of(VarveLoader.changesJob(folder, feed, changes)).load())
+            .checking(
+                stage.holds(VarveLoader.NAME, "changes", () -> members.historyWithChanges(spark))),
+        stage.side(varve(), 2).named("Varve's snapshot load"));
+  }
+
+  void process() {
+    asProcesses(stage(1, Variant.PLAIN));
+  }
+
+  void small() {
+    asProcesses(stageOf(500));
+  }
+
+  private void asProcesses(Stage stage) {
+    Feed feed = stage.feed();
+    LocalDate date = stage.snapshot(1);
+    Side varve = stage.side(varve(), 1);
+    // The launcher makes its class archive on first use, which is no part of a nightly load.
+    Path untimed = scratch.fresh();
+    varve.prepare().accept(untimed);
+    Processes.varve("loads", VarveLoader.snapshotJob(untimed, feed).toString());
+    race.run(
+        title("Whole process, 1% changed", stage),
+        varve.running(
+            folder -> {
+              Path job = VarveLoader.snapshotJob(folder, feed);
+              Processes.varve("load", job.toString(), "--as-of", date.toString());
+            }),
+        stage.side(textbook(), 1).running(folder -> Processes.textbook(folder, feed, date)));
+  }
+
+  void scale() {
+    Stage large = stageOf(settings.members() * 4);
+    Stage tenth = stageOf(settings.members() * 4 / 10);
+    race.run(
+        title("1% changed", large),
+        large.side(varve(), 1),
+        tenth.side(varve(), 1).named("Varve on a tenth"));
+  }
+
+  void month() {
+    Stage stage = stage(5, Variant.PLAIN);
+    int loads = settings.scaled(30, 3);
+    race.run(
+        title("Daily load number " + loads, stage),
+        stage.side(varve(), loads - 1),
+        stage.side(varve(), 1).named("Varve's second"));
+  }
+
+  void backfill() {
+    new Backfill(spark, settings, scratch, race).run();
+  }
+
+  void many() {
+    new Fleet(stageOf(1000), settings.scaled(200, 2), race).run();
+  }
+
+  private void besideBoth(String what, Stage stage) {
+    race.run(
+        title(what, stage),
+        stage.side(varve(), 1),
+        stage.side(textbook(), 1),
+        stage.side(new HandTuned(spark), 1));
+  }
+
+  private void besideHandTuned(String what, Stage stage, int day) {
+    race.run(title(what, stage), stage.side(varve(), day), stage.side(new HandTuned(spark), day));
+  }
+
+  private Stage stage(int divisor, Variant variant) {
+    return new Stage(spark, scratch, new Members(settings.members() / divisor, variant));
+  }
+
+  private Stage stageOf(long members) {
+    return new Stage(spark, scratch, new Members(members, Variant.PLAIN));
+  }
+
+  private VarveLoader varve() {
+    return new VarveLoader(spark);
+  }
+
+  private Textbook textbook() {
+    return new Textbook(spark, false);
+  }
+
+  private static String title(String what, Stage stage) {
+    return "%s, %,d members".formatted(what, stage.members().count());
+  }
+}

@@ -1,0 +1,56 @@
+package dev.varve.bench;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The cases that can be named on the command line. */
+@SuppressWarnings("ImmutableEnumChecker") // the method references hold no state
+enum Case {
+  DAILY("1% changed and 0.2% new", Bench::daily),
+  UNCHANGED("nothing changed, beside the floor", Bench::unchanged),
+  FIRST("the first load, beside a plain Delta write", Bench::first),
+  CHANGES("MEMBERS/100 changes, a tenth late, beside the snapshot load", Bench::changes),
+  HALF("50% changed, MEMBERS/5", Bench::half),
+  WIDE("100 columns, MEMBERS/10", Bench::wide),
+  COMPOSITE("a composite text key, MEMBERS/5", Bench::composite),
+  VERSIONS("five closed versions per member, MEMBERS/10", Bench::versions),
+  CSV("1% changed, from CSV, MEMBERS/5", Bench::csv),
+  PROCESS("1% changed, as a whole process", Bench::process),
+  SMALL("500 members, as a whole process", Bench::small),
+  SCALE("MEMBERS*4 beside a tenth of that", Bench::scale),
+  MONTH("the 30th daily load beside the 2nd, MEMBERS/5", Bench::month),
+  BACKFILL("87 snapshots of 500 members", Bench::backfill),
+  MANY("200 dimensions of 1,000 members", Bench::many);
+
+  private final String summary;
+  private final Consumer<Bench> body;
+
+  Case(String summary, Consumer<Bench> body) {
+    this.summary = summary;
+    this.body = body;
+  }
+
+  static Optional<Case> named(String word) {
+    return Arrays.stream(values()).filter(it -> it.name().equalsIgnoreCase(word)).findAny();
+  }
+
+  void run(Bench bench) {
+    body.accept(bench);
+  }
+
+  /** The cases that take this one's code paths, to run first on small data. */
+  List<Case> warmUp() {
+    return switch (this) {
+      case PROCESS, SMALL -> List.of();
+      case FIRST, CHANGES, CSV, BACKFILL -> List.of(DAILY, this);
+      default -> List.of(DAILY);
+    };
+  }
+
+  String help() {
+    return "  %-10s %s".formatted(name().toLowerCase(Locale.ROOT), summary);
+  }
+}
