@@ -72,8 +72,7 @@ public final class History {
   public Outcome observe(Observation observation, Effect effect) {
     long tick = rules.grain().tick(observation.rank().at());
     Values seen = observation.values();
-    boolean frozenThen = !frozen.isEmpty() && tick < frozen.get(frozen.size() - 1).end();
-    if (frozenThen || past.outranks(observation.rank())) {
+    if (settledAt(tick) || past.outranks(observation.rank())) {
       return seen == null ? Outcome.STILL_ABSENT : Outcome.UNCHANGED;
     }
     if (seen == null) {
@@ -81,7 +80,9 @@ public final class History {
     }
     Values before = timeline.at(tick);
     if (member == null) {
-      return observeFirst(tick, seen);
+      member = MemberValues.first(rules, seen);
+      paint(tick, seen);
+      return Outcome.ADDED;
     }
     member.observe(seen, wasKnown && tick < newest, effect);
     Values values = member.inNewVersion(seen);
@@ -101,6 +102,16 @@ public final class History {
     return Outcome.CHANGED;
   }
 
+  /** Whether the table keeps nothing of this time that an observation could repair. */
+  private boolean settledAt(long tick) {
+    return (removes() && tick < newest)
+        || (!frozen.isEmpty() && tick < frozen.get(frozen.size() - 1).end());
+  }
+
+  private boolean removes() {
+    return rules.deletes() == Deletes.REMOVE && rules.endsMembers();
+  }
+
   private Outcome observeAbsence(long tick) {
     if (timeline.at(tick) == null) {
       return Outcome.STILL_ABSENT;
@@ -108,7 +119,7 @@ public final class History {
     if (!rules.endsMembers()) {
       return Outcome.MISSING;
     }
-    if (rules.deletes() == Deletes.REMOVE && tick >= newest) {
+    if (removes()) {
       timeline = new Timeline();
       member = null;
       removed = true;
@@ -118,15 +129,6 @@ public final class History {
     // A table with one row per member cannot show a gap.
     boolean hidden = !rules.versioned() && timeline.at(until) != null;
     return hidden ? Outcome.STILL_ABSENT : Outcome.CLOSED;
-  }
-
-  private Outcome observeFirst(long tick, Values seen) {
-    if (rules.deletes() == Deletes.REMOVE && rules.endsMembers() && tick < newest) {
-      return Outcome.UNCHANGED; // it has gone again since
-    }
-    member = MemberValues.first(rules, seen);
-    paint(tick, seen);
-    return Outcome.ADDED;
   }
 
   private Outcome observeInGap(long tick, Values values) {
@@ -191,12 +193,8 @@ public final class History {
       return rules.deletes() == Deletes.MARK ? withMarkers(spans) : spans;
     }
     Span all = spans.stream().reduce(Span::joinedWith).orElseThrow();
-    boolean gone = all.end() != Versions.OPEN;
-    return switch (rules.deletes()) {
-      case CLOSE -> List.of(all);
-      case MARK -> List.of(new Span(all.start(), Versions.OPEN, all.values(), false, gone));
-      case REMOVE -> gone ? List.of() : List.of(spans.get(spans.size() - 1));
-    };
+    boolean marked = rules.deletes() == Deletes.MARK && all.end() != Versions.OPEN;
+    return List.of(marked ? new Span(all.start(), Versions.OPEN, all.values(), false, true) : all);
   }
 
   private static List<Span> withMarkers(List<Span> spans) {
