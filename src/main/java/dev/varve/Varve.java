@@ -2,6 +2,7 @@ package dev.varve;
 
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
+import dev.varve.job.Location;
 import dev.varve.ledger.Entry;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.Ledger;
@@ -51,6 +52,15 @@ public final class Varve {
   /** The dimension of a job file, on any Hadoop file system. */
   public static Varve of(SparkSession spark, String jobFile) {
     return of(spark, JobFile.read(jobFile, spark.sessionState().newHadoopConf()));
+  }
+
+  /**
+   * Looks at a path or a table and creates a commented job file that loads it as it stands.
+   *
+   * @return the file's text
+   */
+  public static String init(SparkSession spark, Location source, String jobFile) {
+    return Init.run(spark, source, jobFile);
   }
 
   public Job job() {

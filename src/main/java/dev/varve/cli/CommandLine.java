@@ -12,7 +12,7 @@ import org.apache.spark.sql.SparkSession;
 public final class CommandLine {
 
   private static final List<Command> COMMANDS =
-      List.of(new LoadCommand(), new ShowCommand(), new LoadsCommand());
+      List.of(new LoadCommand(), new ShowCommand(), new LoadsCommand(), new InitCommand());
 
   private CommandLine() {}
 

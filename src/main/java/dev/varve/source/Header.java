@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 record Header(String separator, long lastLine, List<String> names, int width)
     implements Serializable {
 
-  static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
+  /** The first line with which Excel is told the separator. */
+  static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=.\"?[,;\\s]*");
+
+  private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
 
   /** How many lines are searched for the header. */
   private static final int SEARCHED = 100;
@@ -36,17 +40,23 @@ record Header(String separator, long lastLine, List<String> names, int width)
   /** The first row that holds the key columns; none if the file is blank. */
   static Optional<Header> find(
       String file, Lines lines, TextOptions options, Steps steps, Job job) {
-    Set<String> key = steps.keySources();
+
     List<String> separators =
         options.separator() == null ? SEPARATORS : List.of(options.separator());
+    Set<String> key =
+        job.key().isEmpty()
+            ? Names.setOf(
+                HeaderGuess.names(lines, options, separators, SEARCHED).stream()
+                    .map(steps::renamed)
+                    .toList())
+            : steps.keySources();
     List<Records> readers = readers(lines, options, separators);
     Line first = null;
     for (Line line = lines.next(); line != null && line.number() <= SEARCHED; line = lines.next()) {
-      if (line.text().isBlank()
-          || (options.comment() != null && line.text().startsWith(options.comment()))) {
+      if (line.text().isBlank() || options.isComment(line.text())) {
         continue;
       }
-      if (first == null && line.text().matches("(?i)\"?sep=.\"?[,;\\s]*")) {
+      if (first == null && SEP_LINE.matcher(line.text()).matches()) {
         int at = line.text().indexOf('=') + 1;
         separators =
             options.separator() != null ? separators : List.of(line.text().substring(at, at + 1));
@@ -108,10 +118,13 @@ record Header(String separator, long lastLine, List<String> names, int width)
   private static Header of(Cells row, String separator, Records rest, Steps steps, Job job) {
     List<String> names = new ArrayList<>();
     for (String cell : row.cells()) {
-      // A column with no name is there only if the job speaks of it, as Spark would call it.
+      // A column with no name is there only if the job speaks of it, as Spark would call it,
+      // or if it is the first and init is looking.
       String standIn = "_c" + names.size();
       boolean wanted =
-          job.columns().containsKey(standIn) || !steps.renamed(standIn).equals(standIn);
+          (job.key().isEmpty() && names.isEmpty())
+              || job.columns().containsKey(standIn)
+              || !steps.renamed(standIn).equals(standIn);
       names.add(cell != null ? cell : wanted ? standIn : "");
     }
     long lastLine = row.lines().get(row.lines().size() - 1).number();

@@ -1,6 +1,5 @@
 package dev.varve.source;
 
-import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -30,7 +29,6 @@ final class Listing {
 
   private static final String DATE = "{date}";
   private static final Pattern WILDCARD = Pattern.compile("\\{date}|\\*");
-  private static final Pattern PASSWORD = Pattern.compile("^\\w+://[^/@:]*:[^@]*@");
   private static final Pattern HIDDEN =
       Pattern.compile("\\..*|_[^=]*|~\\$.*|.*(\\._COPYING_|_\\$folder\\$)");
 
@@ -45,7 +43,7 @@ final class Listing {
   }
 
   boolean isDelta(String path) {
-    Path log = new Path(parse(path), "_delta_log");
+    Path log = new Path(new Path(path), "_delta_log");
     try {
       return log.getFileSystem(hadoop).exists(log);
     } catch (IOException e) {
@@ -55,9 +53,9 @@ final class Listing {
 
   /** The files and folders that a {@code {date}} pattern matches. */
   SortedMap<LocalDate, List<String>> byDate(String pattern) {
-    Pattern whole = regex(parse(pattern).toString());
+    Pattern whole = regex(new Path(pattern).toString());
     SortedMap<LocalDate, List<String>> found = new TreeMap<>();
-    for (Path path : expand(parse(pattern))) {
+    for (Path path : expand(new Path(pattern))) {
       Matcher match = whole.matcher(path.toString());
       if (match.matches()) {
         List<LocalDate> dates = new ArrayList<>();
@@ -78,7 +76,7 @@ final class Listing {
   /** The file at a path, or the visible files at any depth below it, in order of name. */
   List<DataFile> files(String path) {
     List<DataFile> files = new ArrayList<>();
-    for (Path root : expand(parse(path))) {
+    for (Path root : expand(new Path(path))) {
       try {
         collect(root, root.getFileSystem(hadoop).getFileStatus(root), Map.of(), files);
       } catch (FileNotFoundException e) {
@@ -114,7 +112,7 @@ final class Listing {
   /** Whether a Spark or Hadoop job is still writing into a folder. */
   boolean isBeingWritten(String folder) {
     return !folder.contains("*")
-        && children(parse(folder)).stream()
+        && children(new Path(folder)).stream()
             .anyMatch(it -> it.getPath().getName().equals("_temporary"));
   }
 
@@ -191,14 +189,6 @@ final class Listing {
               .formatted(path, text),
           e);
     }
-  }
-
-  private static Path parse(String path) {
-    if (PASSWORD.matcher(path).find()) {
-      throw new InvalidJobException(
-          "A source's path holds a password, which the ledger would keep. Put it in the Hadoop configuration instead.");
-    }
-    return new Path(path);
   }
 
   private static RefusedException missing(Path path) {

@@ -1,15 +1,14 @@
 package dev.varve.source;
 
+import dev.varve.job.Spelling;
 import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructField;
@@ -61,10 +60,6 @@ final class Names {
 
   /** A sentence that offers the likeliest of {@code known}, or nothing if there are none. */
   static String nearest(String name, Collection<String> known) {
-    LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
-    return known.stream()
-        .min(Comparator.comparing(it -> distance.apply(fold(name), fold(it))))
-        .map(it -> " The nearest name is " + it + ".")
-        .orElse("");
+    return known.isEmpty() ? "" : " The nearest name is " + Spelling.nearest(name, known) + ".";
   }
 }

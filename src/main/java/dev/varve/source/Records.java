@@ -91,7 +91,7 @@ final class Records {
   /** The next row that holds anything. */
   @Nullable Cells next() {
     for (Line line = lines.next(); line != null; line = lines.next()) {
-      if (options.comment() == null || !line.text().startsWith(options.comment())) {
+      if (!options.isComment(line.text())) {
         Split split = split(line.text());
         Cells record = split.quotes() == Quotes.OPEN ? continued(line) : alone(line, split);
         if (!record.isEmpty()) {

@@ -126,7 +126,8 @@ final class Shaper {
             "The source has a column called %s, a name that the dimension needs for a column of its own. Store it under another name with rename, choose other names in layout, or give it the role ignore."
                 .formatted(field.name()));
       }
-      if (Types.isVoid(field.dataType())) {
+      // Only init reads without a key, and it stores nothing.
+      if (Types.isVoid(field.dataType()) && !key.isEmpty()) {
         throw new RefusedException(
             "The column %s has no values that tell its type (%s). Give it one in types, or give it the role ignore."
                 .formatted(field.name(), field.dataType().simpleString()));

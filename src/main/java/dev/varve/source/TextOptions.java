@@ -80,6 +80,10 @@ record TextOptions(
         Boolean.parseBoolean(options.get("multiline")));
   }
 
+  boolean isComment(String line) {
+    return comment != null && line.startsWith(comment);
+  }
+
   Charset charset() {
     return Charset.forName(encoding);
   }

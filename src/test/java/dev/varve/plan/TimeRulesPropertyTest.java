@@ -33,7 +33,9 @@ class TimeRulesPropertyTest {
       referee.check(once, new Replay(setup, batches.subList(0, load + 1), Replay.RANKING));
 
       table.load(batches.get(load));
-      assertThat(table.lines()).as("after repeating the load").containsExactlyInAnyOrderEntriesOf(once);
+      assertThat(table.lines())
+          .as("after repeating the load")
+          .containsExactlyInAnyOrderEntriesOf(once);
     }
   }
 

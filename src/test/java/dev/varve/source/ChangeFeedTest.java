@@ -5,13 +5,16 @@ import static dev.varve.model.LoadOptions.DEFAULT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Varve;
 import dev.varve.model.Input;
+import dev.varve.model.LoadReport;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.source.Folder.Read;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
@@ -63,6 +66,40 @@ class ChangeFeedTest {
     List<Input> other = List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L));
     assertThatThrownBy(() -> sources.pending(DEFAULT, other))
         .hasMessageContaining("has been replaced");
+  }
+
+  @Test
+  void aFeedBecomesHistoryWithDeletesAtTheTimeOfTheirCommit() {
+    SPARK.sql(
+        "create table feed_source using delta tblproperties (delta.enableChangeDataFeed = true) as"
+            + " select /*+ coalesce(1) */ *, timestamp'2024-01-01' changed"
+            + " from values (1, 'a'), (2, 'b'), (3, 'c') t(id, name)");
+    Varve varve =
+        Varve.of(
+            SPARK,
+            folder.job(
+                "changes: {table: feed_source, change_feed: true, effective_at: changed, where: name <> 'hidden'}"));
+    varve.load();
+    SPARK.sql(
+        "update feed_source set id = if(id = 2, 4, id), changed = timestamp'2024-01-05',"
+            + " name = case id when 1 then 'z' when 3 then 'hidden' else name end");
+
+    varve.load();
+
+    assertThat(
+            varve
+                .versions(Map.of(), null)
+                .selectExpr(
+                    "id",
+                    "name",
+                    "day(valid_from)",
+                    "if(valid_to > '2024-02-01', 'commit', string(day(valid_to)))")
+                .collectAsList())
+        .map(row -> row.mkString(" "))
+        .containsExactly("1 a 1 5", "1 z 5 null", "2 b 1 commit", "3 c 1 commit", "4 b 5 null");
+    assertThat(varve.load())
+        .extracting(LoadReport::status)
+        .containsExactly(LoadReport.Status.UNCHANGED);
   }
 
   private List<String> changes(List<Input> inputs) {
