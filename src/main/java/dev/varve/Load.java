@@ -89,7 +89,7 @@ record Load(
                       plan.changes(), stored.totals().rows(), attempt.stamp(), read.unchanged());
                 });
     if (job.badRows() == Job.BadRows.QUARANTINE) {
-      rejects.dropOtherAttempts(entry);
+      rejects.dropOtherAttempts(state.ledger(), entry);
     }
     return entry;
   }

@@ -28,6 +28,10 @@ final class PrivateSession {
           Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
           Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
           Map.entry("spark.databricks.delta.schema.autoMerge.enabled", "false"),
+          // Undo reads a version whose files still exist, however long the table has been quiet.
+          Map.entry(
+              "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration",
+              "false"),
           // A change set is cached and repeatable already, and unlike Delta's copy of it, it
           // survives the loss of an executor.
           Map.entry("spark.databricks.delta.merge.materializeSource", "none"));

@@ -1,5 +1,8 @@
 package dev.varve;
 
+import dev.varve.adopt.Adoption;
+import dev.varve.audit.Audit;
+import dev.varve.erase.Erase;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Location;
@@ -7,18 +10,27 @@ import dev.varve.ledger.Entry;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.Ledger;
 import dev.varve.ledger.State;
+import dev.varve.maintain.Maintenance;
+import dev.varve.model.AdoptReport;
+import dev.varve.model.AuditReport;
+import dev.varve.model.EraseReport;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
+import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad;
+import dev.varve.model.UndoReport;
 import dev.varve.source.Sources;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Listing;
+import dev.varve.undo.Undo;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -146,6 +158,55 @@ public final class Varve {
           return EventsTable.of(new DeltaStore(caller, job.target()))
               .moved(load, state.shape().key());
         });
+  }
+
+  /** Checks the table against the rules of a dimension. It need not be Varve's. */
+  public AuditReport audit() {
+    return run(spark -> Audit.of(job, read(spark)));
+  }
+
+  /** Takes over a table that another tool built, or with {@code dryRun} only checks that it can. */
+  public AdoptReport adopt(boolean dryRun) {
+    return run(spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
+  }
+
+  /** Takes back the last load. Its input is pending again. */
+  public UndoReport undo() {
+    return undo(OptionalLong.empty());
+  }
+
+  /** Takes back every load after the given one. */
+  public UndoReport undoTo(long loadId) {
+    return undo(OptionalLong.of(loadId));
+  }
+
+  /** Is never tried again, since by then the last load would be another one. */
+  private UndoReport undo(OptionalLong keep) {
+    return PrivateSession.run(caller, job, spark -> new Undo(State.open(spark, job)).execute(keep));
+  }
+
+  /**
+   * Blanks a member's attributes in all its versions and rejects, now and in later loads.
+   *
+   * @param key a value for each of the key's columns, as text
+   * @param columns the attributes to blank, or none for all
+   */
+  public EraseReport erase(Map<String, String> key, List<String> columns) {
+    return run(spark -> new Erase(State.open(spark, job)).execute(key, columns));
+  }
+
+  /** Compacts, purges and vacuums the table and its siblings, each with its own retention. */
+  public MaintainReport maintain() {
+    return maintain(null, false);
+  }
+
+  /**
+   * The same with another retention.
+   *
+   * @param force allows one that is shorter than the tables' own
+   */
+  public MaintainReport maintain(@Nullable Duration retention, boolean force) {
+    return run(spark -> new Maintenance(State.open(spark, job)).execute(retention, force));
   }
 
   /** Runs work in a private session, and again if another writer came first. */

@@ -12,7 +12,16 @@ import org.apache.spark.sql.SparkSession;
 public final class CommandLine {
 
   private static final List<Command> COMMANDS =
-      List.of(new LoadCommand(), new ShowCommand(), new LoadsCommand(), new InitCommand());
+      List.of(
+          new LoadCommand(),
+          new ShowCommand(),
+          new LoadsCommand(),
+          new AuditCommand(),
+          new AdoptCommand(),
+          new UndoCommand(),
+          new EraseCommand(),
+          new MaintainCommand(),
+          new InitCommand());
 
   private CommandLine() {}
 

@@ -101,11 +101,11 @@ final class LoadText {
     }
   }
 
-  private static String plural(long count, String noun) {
+  static String plural(long count, String noun) {
     return number(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  private static String number(long count) {
+  static String number(long count) {
     return String.format(Locale.ROOT, "%,d", count);
   }
 }

@@ -63,6 +63,11 @@ public record Entry(
     return new Entry(FORMAT, 0, "", restoredTo, commit.version(), commit.at(), tableId, null);
   }
 
+  /** The metadata of a commit that takes the table back to before its first load. */
+  public static String undoOfAll() {
+    return new Entry(FORMAT, 0, "", -1, 0, Instant.now(), "", null).toJson();
+  }
+
   private Entry at(Commit commit, String table) {
     return new Entry(varve, loadId, attempt, basedOn, commit.version(), commit.at(), table, work);
   }
@@ -89,7 +94,7 @@ public record Entry(
     return work == null ? Action.UNDO : work.action();
   }
 
-  PastLoad toPastLoad(boolean undone) {
+  public PastLoad toPastLoad(boolean undone) {
     return work == null
         ? new PastLoad(
             null,

@@ -48,13 +48,28 @@ public record EventsTable(DeltaStore store) {
                         && it.work().newestEvent() != null
                         && !it.work().newestEvent().isBefore(time))
             .toList();
-    List<Entry> erasures =
-        ledger.entries().stream().filter(it -> it.action() == Action.ERASE).toList();
+    List<Entry> erasures = ledger.entries().stream().filter(EventsTable::erases).toList();
     if (recent.isEmpty() && erasures.isEmpty()) {
       return Optional.empty();
     }
     Column observed = writtenBy(recent).and(col(Events.AT).geq(time)).and(not(Events.Kind.MOVED));
     return Optional.of(read(observed.or(writtenBy(erasures)), key));
+  }
+
+  /** An adoption has events only where it took over those of {@link #allErasures}. */
+  private static boolean erases(Entry entry) {
+    return entry.action() == Action.ERASE
+        || (entry.action() == Action.ADOPT
+            && entry.work() != null
+            && entry.work().newestEvent() != null);
+  }
+
+  /** Every erasure ever begun, whether or not the ledger still knows of it. */
+  public Optional<Dataset<Row>> allErasures(StructType key) {
+    return store.exists()
+        ? Optional.of(read(col(Events.KIND).equalTo(Events.Kind.ERASED.name()), key))
+            .filter(rows -> !rows.isEmpty())
+        : Optional.empty();
   }
 
   /** The keys of the members whose past one load moved. */

@@ -89,14 +89,30 @@ public final class Ledger {
           keys and history, or name another target."""
               .formatted(table.name()));
     }
-    long known = entries.stream().filter(entry -> entry.work() != null).count();
-    if (known != nextLoadId() - 1) {
+    if (!isComplete()) {
       throw new RefusedException(
-          "The ledger %s has only %d of the %d loads of %s. Restore it from a backup."
+          """
+          The ledger %s has only %d of the %d loads of %s. Restore it from a backup, or run `adopt` \
+          to go on without the others."""
               .formatted(
-                  LoadsTable.of(table).store().name(), known, nextLoadId() - 1, table.name()));
+                  LoadsTable.of(table).store().name(),
+                  works(entries).count(),
+                  nextLoadId() - 1,
+                  table.name()));
     }
     return this;
+  }
+
+  /** Whether no load is missing since the table was created or last adopted. */
+  public boolean isComplete() {
+    long first =
+        entries.stream()
+            .filter(entry -> entry.action() == PastLoad.Action.ADOPT)
+            .mapToLong(Entry::loadId)
+            .max()
+            .orElse(1);
+    return entries.stream().filter(entry -> entry.loadId() >= first).count()
+        == nextLoadId() - first;
   }
 
   /** The version of the dimension that this ledger describes, if there is a table. */
@@ -154,6 +170,11 @@ public final class Ledger {
         .map(Work::definition);
   }
 
+  /** The highest surrogate key that any load has issued, even one that was undone. */
+  public long highestKey() {
+    return works(entries).mapToLong(work -> work.totals().highestKey()).max().orElse(0);
+  }
+
   /** The totals of the last entry, or fresh ones if the table has changed since. */
   public Totals totals(Dimension dimension) {
     Work last = entries.isEmpty() ? null : entries.get(entries.size() - 1).work();
@@ -161,9 +182,9 @@ public final class Ledger {
       return last.totals();
     }
     Totals found = dimension.survey();
-    long issued = works(entries).mapToLong(work -> work.totals().highestKey()).max().orElse(0);
+
     return new Totals(
-        Math.max(issued, found.highestKey()),
+        Math.max(highestKey(), found.highestKey()),
         found.rows(),
         found.current(),
         found.unknownMember(),

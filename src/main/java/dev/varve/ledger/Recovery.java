@@ -1,18 +1,12 @@
 package dev.varve.ledger;
 
-import static org.apache.spark.sql.functions.max;
-
-import dev.varve.job.Layout;
 import dev.varve.model.RefusedException;
 import dev.varve.table.Commit;
 import dev.varve.table.DeltaStore;
-import dev.varve.table.Names;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 
 /**
  * What the dimension's log knows and the ledger table does not: loads that died before they were
@@ -50,7 +44,7 @@ record Recovery(long head, String tableId, List<Entry> missing, boolean foreignW
     for (Commit commit : unseen) {
       Optional<Entry> entry =
           commit.isRestore() && !all.isEmpty()
-              ? Optional.of(Entry.undo(commit, restoredTo(table, commit, all), tableId))
+              ? Optional.of(Entry.undo(commit, Restores.target(table, commit, all), tableId))
               : Entry.in(commit, tableId);
       entry.ifPresent(all::add);
       foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
@@ -70,24 +64,5 @@ record Recovery(long head, String tableId, List<Entry> missing, boolean foreignW
         .filter(commit -> commit.version() > after && commit.version() <= upTo)
         .sorted(Comparator.comparingLong(Commit::version))
         .toList();
-  }
-
-  private static long restoredTo(DeltaStore table, Commit restore, List<Entry> entries) {
-    String version = restore.parameters().get("version");
-    if (version != null) {
-      return Long.parseLong(version);
-    }
-    // A RESTORE to a time logs it without its zone, but the rows show the last load that stands.
-    Dataset<Row> rows = table.read(restore.version());
-    Row newest =
-        Names.find(rows.schema(), Layout.LOAD_ID).isPresent()
-            ? rows.agg(max(Layout.LOAD_ID)).first()
-            : null;
-    long loadId = newest == null || newest.isNullAt(0) ? 1 : newest.getLong(0);
-    return entries.stream()
-        .filter(entry -> entry.loadId() == loadId)
-        .findFirst()
-        .orElse(entries.get(0))
-        .deltaVersion();
   }
 }

@@ -3,14 +3,19 @@ package dev.varve.ledger;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.model.Events;
 import dev.varve.model.Rejects;
 import dev.varve.table.DeltaStore;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** The sibling table of {@link Rejects}, written before the dimension's commit so none is lost. */
 public record RejectsTable(DeltaStore store) {
@@ -30,15 +35,40 @@ public record RejectsTable(DeltaStore store) {
             lit(attempt.id()).as(EventsTable.ATTEMPT)));
   }
 
-  /** Deletes what was left by tries at a load that died or lost, now that one has committed. */
-  public void dropOtherAttempts(Entry committed) {
+  /** The keys of the rows whose key could be read, in the key's own columns. */
+  public Optional<Dataset<Row>> keys(StructType type) {
+    return store.exists()
+        ? Optional.of(
+            store
+                .read()
+                .where(col(Rejects.KEY).isNotNull())
+                .select(KeyText.parse(col(Rejects.KEY), type).as(Rejects.KEY))
+                .select(Rejects.KEY + ".*"))
+        : Optional.empty();
+  }
+
+  /** Takes all values out of some rows. A reason may quote one. */
+  public void blank(Column condition) {
+    store
+        .delta()
+        .update(
+            condition,
+            Map.of(Rejects.REASON, lit(Rejects.ERASED), Rejects.ROW, lit(null).cast(StringType)));
+  }
+
+  /**
+   * Deletes what was left by tries that died or lost, now that a load has committed. A loser may
+   * write its rows after the winner has looked, so the ids of earlier loads are checked again.
+   */
+  public void dropOtherAttempts(Ledger before, Entry committed) {
     if (!store.exists()) {
       return;
     }
+    List<Entry> winners = Stream.concat(before.entries().stream(), Stream.of(committed)).toList();
     Column leftOver =
         col(Events.LOAD_ID)
-            .equalTo(committed.loadId())
-            .and(not(EventsTable.writtenBy(List.of(committed))));
+            .isInCollection(winners.stream().map(Entry::loadId).toList())
+            .and(not(EventsTable.writtenBy(winners)));
     if (!store.read().where(leftOver).isEmpty()) {
       store.delta().delete(leftOver);
     }

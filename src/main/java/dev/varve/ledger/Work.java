@@ -25,6 +25,13 @@ public record Work(
     Totals totals,
     Definition definition) {
 
+  /** Work that observed nothing. */
+  public static Work withoutInputs(
+      Action action, @Nullable Instant newestEvent, Totals totals, Definition definition) {
+    return new Work(
+        action, List.of(), List.of(), Counts.NONE, Map.of(), newestEvent, totals, definition);
+  }
+
   /** The newest as-of among the inputs. */
   public @Nullable Instant asOf() {
     return inputs.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElse(null);

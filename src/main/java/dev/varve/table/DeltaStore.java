@@ -2,6 +2,8 @@ package dev.varve.table;
 
 import dev.varve.job.Target;
 import io.delta.tables.DeltaTable;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.catalyst.util.IntervalUtils;
+import org.apache.spark.unsafe.types.CalendarInterval;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** A Delta table that may not exist yet, addressed the same way by path or by catalog name. */
 public record DeltaStore(SparkSession spark, Target target) {
@@ -59,6 +64,17 @@ public record DeltaStore(SparkSession spark, Target target) {
   /** The id that Delta gave the table when it was created. */
   public String id() {
     return delta().detail().select("id").first().getString(0);
+  }
+
+  public Map<String, String> properties() {
+    return Map.copyOf(delta().detail().select("properties").first().<String, String>getJavaMap(0));
+  }
+
+  /** How long VACUUM keeps the files that the table no longer uses. */
+  public Duration retention() {
+    String text = properties().getOrDefault("delta.deletedFileRetentionDuration", "1 week");
+    CalendarInterval interval = IntervalUtils.stringToInterval(UTF8String.fromString(text));
+    return Duration.ofDays(interval.days).plus(interval.microseconds, ChronoUnit.MICROS);
   }
 
   /** The table's folder. A table in a catalog has none until it exists. */

@@ -31,6 +31,10 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
     return new Dimension(job, version, table.read(version));
   }
 
+  public boolean has(String column) {
+    return Names.find(rows.schema(), column).isPresent();
+  }
+
   public LayoutCodec codec() {
     return new LayoutCodec(job, rows.schema());
   }

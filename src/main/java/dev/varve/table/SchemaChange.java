@@ -72,14 +72,7 @@ final class SchemaChange {
   }
 
   private void allowWidening(List<String> clauses) {
-    String setting =
-        table
-            .delta()
-            .detail()
-            .select("properties")
-            .first()
-            .<String, String>getJavaMap(0)
-            .get(WIDENING);
+    String setting = table.properties().get(WIDENING);
     if (setting == null) {
       clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
     } else if (!Boolean.parseBoolean(setting)) {

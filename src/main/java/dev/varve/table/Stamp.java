@@ -26,7 +26,12 @@ public record Stamp(String lineage, long loadId, String metadata) {
 
   /** Runs statements that change the schema, and so no row. */
   public static void onSchemaChange(SparkSession spark, Runnable statements) {
-    with(spark.conf(), Map.of(METADATA, Commit.SCHEMA_CHANGE), statements);
+    withMetadata(spark, Commit.SCHEMA_CHANGE, statements);
+  }
+
+  /** Runs statements that take no load id. */
+  static void withMetadata(SparkSession spark, String metadata, Runnable statements) {
+    with(spark.conf(), Map.of(METADATA, metadata), statements);
   }
 
   /** Whether a session setting would mark commits, and so must not be inherited from a caller. */

@@ -135,7 +135,9 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
       merge = merge.whenMatched(action.equalTo(ChangeSet.REMOVE)).delete();
     }
     if (changes.updates() > 0) {
-      merge = merge.whenMatched().update(values);
+      Map<String, Column> changing = new LinkedHashMap<>(values);
+      changing.remove(id); // Delta refuses to update an identity column, even to the same value
+      merge = merge.whenMatched().update(changing);
     }
     return merge.whenNotMatched(action.equalTo(ChangeSet.INSERT)).insert(values);
   }

@@ -1,0 +1,113 @@
+package dev.varve.maintain;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+
+import dev.varve.ledger.EventsTable;
+import dev.varve.ledger.Ledger;
+import dev.varve.ledger.LoadsTable;
+import dev.varve.ledger.RejectsTable;
+import dev.varve.ledger.State;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.MaintainReport;
+import dev.varve.model.RefusedException;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.WriteLock;
+import dev.varve.undo.Way;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** Compacts, purges and vacuums a dimension and its siblings. No row changes. */
+public record Maintenance(State state) {
+
+  private static final double MILLIS_PER_HOUR = Duration.ofHours(1).toMillis();
+
+  /**
+   * Does the work.
+   *
+   * @param retention how long unused files are kept, or null for each table's own setting
+   * @param force allows a retention shorter than that setting
+   */
+  public MaintainReport execute(@Nullable Duration retention, boolean force) {
+    DeltaStore dimension = state.table();
+    String name = state.requireDimension().job().name();
+    List<DeltaStore> tables =
+        Stream.of(
+                dimension,
+                LoadsTable.of(dimension).store(),
+                EventsTable.of(dimension).store(),
+                RejectsTable.of(dimension).store())
+            .filter(DeltaStore::exists)
+            .toList();
+    if (retention != null) {
+      tables.forEach(table -> check(retention, force, table));
+    }
+    configure(dimension.spark(), retention != null);
+
+    state.ledger().catchUp(); // before the commits below let the log expire
+    List<MaintainReport.Table> done =
+        WriteLock.holding(dimension, () -> tables.stream().map(it -> tidy(it, retention)).toList());
+    return new MaintainReport(name, done, Way.reach(dimension, Ledger.open(dimension)));
+  }
+
+  private static void check(Duration retention, boolean force, DeltaStore table) {
+    if (retention.isNegative()) {
+      throw new InvalidJobException("A retention cannot be negative.");
+    }
+    if (!force && retention.compareTo(table.retention()) < 0) {
+      throw new RefusedException(
+          """
+          %s keeps unused files for %d hours. Deleting them sooner breaks running queries and \
+          writes, and shortens the reach of undo. Stop all readers and writers and add --force."""
+              .formatted(table.name(), table.retention().toHours()));
+    }
+  }
+
+  private static void configure(SparkSession spark, boolean retentionChecked) {
+    RuntimeConfig conf = spark.conf();
+    conf.set("spark.databricks.delta.retentionDurationCheck.enabled", !retentionChecked);
+    conf.set("spark.databricks.delta.vacuum.logging.enabled", true);
+    // VACUUM would list even the smallest table with 10,000 tasks.
+    conf.set(
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+        spark.sparkContext().defaultParallelism());
+  }
+
+  private static MaintainReport.Table tidy(DeltaStore table, @Nullable Duration retention) {
+    long before = files(table);
+    table.delta().optimize().executeCompaction();
+    // Rows that a deletion vector hides, erased values among them, are still in their files.
+    table.spark().sql("REORG TABLE " + table.identifier() + " APPLY (PURGE)");
+    if (retention == null) {
+      table.delta().vacuum();
+    } else {
+      table.delta().vacuum(retention.toMillis() / MILLIS_PER_HOUR);
+    }
+    return new MaintainReport.Table(table.name(), before, files(table), deleted(table));
+  }
+
+  private static long files(DeltaStore table) {
+    return table.delta().detail().select("numFiles").first().getLong(0);
+  }
+
+  /**
+   * What the VACUUM just ended has logged. Where writers need no lock, a few may have come since.
+   */
+  private static long deleted(DeltaStore table) {
+    return table
+        .delta()
+        .history(10)
+        .where(col("operation").equalTo("VACUUM END"))
+        .select(col("operationMetrics").getItem("numDeletedFiles").cast(LongType))
+        .as(Encoders.LONG())
+        .takeAsList(1)
+        .stream()
+        .findFirst()
+        .orElse(0L);
+  }
+}

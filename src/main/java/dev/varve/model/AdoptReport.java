@@ -1,0 +1,28 @@
+package dev.varve.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The result of taking over a table.
+ *
+ * @param addedKey the surrogate key column that the table lacked, or null if it had one
+ * @param highestKey new surrogate keys start above this one
+ * @param attributes the columns that loads will expect of the source
+ */
+public record AdoptReport(
+    Status status,
+    AuditReport audit,
+    @Nullable String addedKey,
+    long highestKey,
+    List<String> attributes) {
+
+  /** How an adoption ended. */
+  public enum Status {
+    ADOPTED,
+    /** A dry run found nothing in the way. */
+    PLANNED,
+    /** Varve had created or adopted the table before. */
+    ALREADY_OWNED
+  }
+}

@@ -1,0 +1,74 @@
+package dev.varve.undo;
+
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.Ledger;
+import dev.varve.ledger.State;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.RefusedException;
+import dev.varve.model.UndoReport;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Rewind;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Takes loads back. The ledger sees that in the table's log, as it would a RESTORE by hand. */
+public record Undo(State state) {
+
+  /** Undoes the loads after {@code keep}, or else the last one. */
+  public UndoReport execute(OptionalLong keep) {
+    String name = state.requireDimension().job().name();
+    List<Entry> standing = ledger().standing();
+    if (standing.isEmpty()) {
+      throw new RefusedException("Every load of " + name + " has been undone already.");
+    }
+    int first = keep.isPresent() ? position(keep.getAsLong()) + 1 : standing.size() - 1;
+    List<Entry> undone = standing.subList(first, standing.size());
+
+    if (!undone.isEmpty()) {
+      Optional<String> obstacle = new Way(table(), ledger()).obstacle(first);
+      if (obstacle.isPresent()) {
+        throw new RefusedException(
+            "Cannot undo load %d of %s. %s Nothing was changed. To mend a load, load corrected data at the same as-of."
+                .formatted(undone.get(0).loadId(), name, obstacle.get()));
+      }
+      goBackTo(undone.get(0).basedOn());
+    }
+    Ledger.open(table()).catchUp();
+    return new UndoReport(
+        name,
+        undone.stream().map(entry -> entry.toPastLoad(true)).toList(),
+        first == 0 ? null : standing.get(first - 1).loadId());
+  }
+
+  private int position(long loadId) {
+    int position = ledger().standing().stream().map(Entry::loadId).toList().indexOf(loadId);
+    if (position >= 0) {
+      return position;
+    }
+    if (loadId < 1 || loadId >= ledger().nextLoadId()) {
+      throw new InvalidJobException(
+          "%s has no load %d. `loads` lists them.".formatted(table().name(), loadId));
+    }
+    throw new RefusedException(
+        "Load %d has been undone. Its input is pending, so `load` applies it again."
+            .formatted(loadId));
+  }
+
+  private void goBackTo(long version) {
+    Rewind rewind = new Rewind(table(), ledger().version().orElseThrow());
+    if (version < 0) {
+      rewind.toNothing(Entry.undoOfAll());
+    } else {
+      rewind.to(version);
+    }
+  }
+
+  private DeltaStore table() {
+    return state.table();
+  }
+
+  private Ledger ledger() {
+    return state.ledger();
+  }
+}
