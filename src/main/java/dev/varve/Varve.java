@@ -10,14 +10,17 @@ import dev.varve.ledger.Entry;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.Ledger;
 import dev.varve.ledger.State;
+import dev.varve.lookup.Lookup;
 import dev.varve.maintain.Maintenance;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AuditReport;
 import dev.varve.model.EraseReport;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.KeyedFacts;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
+import dev.varve.model.LookupOptions;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad;
 import dev.varve.model.UndoReport;
@@ -207,6 +210,22 @@ public final class Varve {
    */
   public MaintainReport maintain(@Nullable Duration retention, boolean force) {
     return run(spark -> new Maintenance(State.open(spark, job)).execute(retention, force));
+  }
+
+  /** Gives each fact the surrogate key that was valid at its time. */
+  public KeyedFacts lookup(Dataset<Row> facts, LookupOptions options) {
+    long inferred =
+        options.infer()
+            ? run(spark -> Lookup.infer(job, State.open(spark, job), facts, options))
+            : 0;
+    Lookup lookup = run(spark -> Lookup.of(job, State.open(spark, job), facts, options));
+    return new KeyedFacts(lookup.rows(), () -> Attempts.run(() -> lookup.report(inferred)));
+  }
+
+  /** The same for the facts in a file, a folder or a Delta table. */
+  public KeyedFacts lookup(String path, LookupOptions options) {
+    Dataset<Row> facts = run(spark -> Lookup.read(spark, job, path, options));
+    return lookup(facts, options);
   }
 
   /** Runs work in a private session, and again if another writer came first. */

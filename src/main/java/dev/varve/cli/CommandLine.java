@@ -21,6 +21,7 @@ public final class CommandLine {
           new UndoCommand(),
           new EraseCommand(),
           new MaintainCommand(),
+          new LookupCommand(),
           new InitCommand());
 
   private CommandLine() {}

@@ -1,6 +1,7 @@
 package dev.varve.ledger;
 
 import dev.varve.job.Job;
+import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.model.Stored;
@@ -41,7 +42,9 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
   public Shape shape() {
     Set<String> companions =
         ledger.definition().map(it -> it.companions().keySet()).orElse(Set.of());
-    return dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
+    Shape shape = dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
+    boolean onlyFacts = ledger.standing().stream().allMatch(it -> it.action() == Action.INFER);
+    return new Shape(shape.key(), shape.attributes(), onlyFacts);
   }
 
   /** What a planner needs, for observations of the given shape. */

@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.first;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
-import static org.apache.spark.sql.functions.monotonically_increasing_id;
 import static org.apache.spark.sql.functions.spark_partition_id;
 import static org.apache.spark.sql.functions.sum;
 import static org.apache.spark.sql.functions.when;
@@ -17,7 +16,6 @@ import dev.varve.plan.history.Outcome;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -26,9 +24,6 @@ import org.apache.spark.sql.Row;
  * shuffled, and the rows go straight from the source to the table.
  */
 record FirstSnapshot(Brief brief, Hashes hashes) {
-
-  /** The low bits of a monotonically increasing id count the rows of its partition. */
-  private static final long PLACE_MASK = (1L << 33) - 1;
 
   /** Returns nothing if the rows need sorting out: some are bad, or some member occurs twice. */
   Optional<Draft> draft(Observations observations) {
@@ -50,14 +45,13 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
     tally.extracts.get(0).rows = tally.inserts;
     tally.extracts.get(0).count(Outcome.ADDED, tally.inserts);
 
-    Column place = monotonically_increasing_id().bitwiseAND(PLACE_MASK).plus(1);
     // The write reads the source again, and must find the files that were surveyed.
     Dataset<Row> rows = observations.rows().where(Tripwire.afterEachTask(observations.unchanged()));
     Dataset<Row> versions =
         new FirstVersions(brief.rules(), brief.shape())
             .of(
                 rows,
-                KeyRanges.key(0, sizes, spark_partition_id(), place),
+                KeyRanges.key(0, sizes, spark_partition_id(), KeyRanges.place()),
                 brief.rules().grain().tick(snapshot.asOf()),
                 false);
     return Optional.of(new Draft(versions, Optional.empty(), Optional.empty(), tally));

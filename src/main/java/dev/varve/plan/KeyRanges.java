@@ -1,6 +1,7 @@
 package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.monotonically_increasing_id;
 
 import java.util.SortedMap;
 import org.apache.spark.sql.Column;
@@ -8,7 +9,15 @@ import org.apache.spark.sql.Column;
 /** Consecutive surrogate keys without a global sort: each partition numbers its own range. */
 final class KeyRanges {
 
+  /** The low bits of a monotonically increasing id count the rows of its partition. */
+  private static final long PLACE_MASK = (1L << 33) - 1;
+
   private KeyRanges() {}
+
+  /** A row's place in its partition, from 1. */
+  static Column place() {
+    return monotonically_increasing_id().bitwiseAND(PLACE_MASK).plus(1);
+  }
 
   /**
    * The key of a partition's new row.

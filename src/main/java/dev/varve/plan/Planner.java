@@ -6,12 +6,16 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
 import dev.varve.model.ChangeSet;
+import dev.varve.model.Counts;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
+import dev.varve.model.Shape;
 import dev.varve.model.Stored;
 import dev.varve.model.Totals;
 import dev.varve.model.Versions;
+import dev.varve.plan.history.Rules;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
@@ -58,7 +62,7 @@ public final class Planner implements AutoCloseable {
     Debuts debuts = new Debuts(brief, tally, stored);
     new Verdict(job, brief, tally, stored, debuts, force).pass();
 
-    ChangeSet changes = changeSet(draft, brief, hashes);
+    ChangeSet changes = changeSet(draft, brief.rules(), brief.shape(), hashes);
     return new Plan(
         changes,
         draft.events(),
@@ -67,7 +71,24 @@ public final class Planner implements AutoCloseable {
         tally.counts(),
         changesByColumn(brief, tally),
         debuts.all(),
-        totalsAfter(changes, brief, tally));
+        totalsAfter(changes, tally, seesEveryMember(brief)));
+  }
+
+  /** Plans a placeholder for each {@link Versions#KEY} among the rows that no member has. */
+  public Plan placeholders(Dataset<Row> keys, Shape shape) {
+    Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
+    Draft draft = new Placeholders(spark, rules, shape, stored, resources).draft(keys);
+    ChangeSet changes = changeSet(draft, rules, shape, Hashes.of(job, shape));
+    long added = draft.tally().inserts;
+    return new Plan(
+        changes,
+        Optional.empty(),
+        null,
+        Optional.empty(),
+        new Counts(0, added, 0, 0, 0, 0, 0, 0, 0),
+        Map.of(),
+        stored.debuts(),
+        totalsAfter(changes, draft.tally(), false));
   }
 
   private Draft splice(Observations observations, Brief brief, Hashes hashes) {
@@ -89,28 +110,29 @@ public final class Planner implements AutoCloseable {
         stored.totals());
   }
 
-  private ChangeSet changeSet(Draft draft, Brief brief, Hashes hashes) {
+  private ChangeSet changeSet(Draft draft, Rules rules, Shape shape, Hashes hashes) {
     Dataset<Row> rows = draft.versions();
     long inserts = draft.tally().inserts;
     if (job.unknownMember() && !stored.totals().unknownMember()) {
-      rows = rows.unionByName(new FirstVersions(brief.rules(), brief.shape()).unknownMember(spark));
+      rows = rows.unionByName(new FirstVersions(rules, shape).unknownMember(spark));
       inserts++;
     }
     return new ChangeSet(
         rows.withColumns(Map.of(Versions.HASH, hashes.values(), Versions.LOAD_ID, lit(loadId))),
-        brief.shape(),
+        shape,
         inserts,
         draft.tally().updates,
         draft.tally().removes);
   }
 
-  private Totals totalsAfter(ChangeSet changes, Brief brief, Tally tally) {
+  private boolean seesEveryMember(Brief brief) {
+    return brief.extracts().stream()
+        .filter(Extract::isSnapshot)
+        .anyMatch(it -> stored.snapshots().stream().noneMatch(s -> s.asOf().isAfter(it.asOf())));
+  }
+
+  private Totals totalsAfter(ChangeSet changes, Tally tally, boolean checkedEveryMember) {
     Totals before = stored.totals();
-    boolean checkedEveryMember =
-        brief.extracts().stream()
-            .filter(Extract::isSnapshot)
-            .anyMatch(
-                it -> stored.snapshots().stream().noneMatch(s -> s.asOf().isAfter(it.asOf())));
     return new Totals(
         before.highestKey() + tally.inserts,
         before.rows() + changes.inserts() - changes.removes(),

@@ -25,12 +25,14 @@ final class Shaper {
   private final Set<String> key;
   private final Set<String> stored;
   private final Set<String> controls;
+  private final boolean firstLoad;
 
   /** The key and the attributes so far, by folded name. */
   private final Map<String, StructField> fields = new LinkedHashMap<>();
 
   private Shaper(Reading reading) {
     job = reading.job();
+    firstLoad = reading.stored().provisional();
     key = Names.setOf(job.key());
     controls = reading.steps(Input.Kind.CHANGES).controls();
     if (reading.steps(Input.Kind.CHANGES).source().changeFeed()) {
@@ -105,12 +107,12 @@ final class Shaper {
     if (controls.contains(name) && !job.columns().containsKey(name)) {
       return false;
     }
-    if (!stored.isEmpty() && job.newColumns() == Job.NewColumns.REFUSE) {
+    if (!firstLoad && job.newColumns() == Job.NewColumns.REFUSE) {
       throw new RefusedException(
           "%s has a new column, %s, and new_columns is refuse. Set new_columns to add, or give the column the role ignore."
               .formatted(part.name(), name));
     }
-    return stored.isEmpty() || job.newColumns() == Job.NewColumns.ADD;
+    return firstLoad || job.newColumns() == Job.NewColumns.ADD;
   }
 
   private Shape result() {

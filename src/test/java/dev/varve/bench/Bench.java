@@ -177,6 +177,14 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
     new Fleet(stageOf(1000), settings.scaled(200, 2), race).run();
   }
 
+  void lookup() {
+    new Sales(spark, settings, scratch, false).run(race);
+  }
+
+  void skew() {
+    new Sales(spark, settings, scratch, true).run(race);
+  }
+
   private void besideBoth(String what, Stage stage) {
     race.run(
         title(what, stage),

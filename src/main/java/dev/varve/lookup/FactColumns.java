@@ -1,0 +1,81 @@
+package dev.varve.lookup;
+
+import dev.varve.job.Job;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.LookupOptions;
+import dev.varve.table.Names;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The columns of the facts that a lookup reads and writes.
+ *
+ * @param key one for each key column, in the job's order
+ * @param output as the facts spell it, if they have it already
+ */
+record FactColumns(List<StructField> key, StructField at, String output, boolean rekeys) {
+
+  static FactColumns of(Job job, LookupOptions options, StructType facts) {
+    List<StructField> key =
+        keyNames(job, options).stream()
+            .map(name -> require(facts, name, "Name the one that holds the key with --key."))
+            .toList();
+    StructField at = require(facts, options.at(), "Name their date or time with --at.");
+    String output = Objects.requireNonNullElse(options.column(), job.layout().surrogateKey());
+    Optional<StructField> existing = Names.find(facts, output);
+    if (existing.filter(it -> key.contains(it) || it.equals(at)).isPresent()) {
+      throw new InvalidJobException(
+          "The surrogate key would replace %s, by which facts are looked up. Name another column with --column."
+              .formatted(output));
+    }
+    return new FactColumns(
+        key, at, existing.map(StructField::name).orElse(output), existing.isPresent());
+  }
+
+  /** What the facts call each key column. */
+  static List<String> keyNames(Job job, LookupOptions options) {
+    for (String mapped : options.keys().values()) {
+      if (job.key().stream().noneMatch(mapped::equalsIgnoreCase)) {
+        throw new InvalidJobException(
+            "%s is not a key column of %s. The key is: %s. The facts' column comes first, as in FACT_COLUMN=KEY_COLUMN."
+                .formatted(mapped, job.name(), String.join(", ", job.key())));
+      }
+    }
+    return job.key().stream().map(column -> nameOf(column, options)).toList();
+  }
+
+  private static String nameOf(String keyColumn, LookupOptions options) {
+    List<String> names =
+        options.keys().entrySet().stream()
+            .filter(it -> it.getValue().equalsIgnoreCase(keyColumn))
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList();
+    if (names.size() > 1) {
+      throw new InvalidJobException(
+          "%s are each given for the key column %s. Look up one at a time, each into its own --column."
+              .formatted(String.join(" and ", names), keyColumn));
+    }
+    return names.isEmpty() ? keyColumn : names.get(0);
+  }
+
+  private static StructField require(StructType facts, String name, String remedy) {
+    List<StructField> found =
+        Stream.of(facts.fields()).filter(it -> it.name().equalsIgnoreCase(name)).toList();
+    if (found.size() != 1) {
+      throw new InvalidJobException(
+          "The facts have %s column %s. Their columns are: %s. %s"
+              .formatted(
+                  found.isEmpty() ? "no" : "more than one",
+                  name,
+                  String.join(", ", facts.fieldNames()),
+                  remedy));
+    }
+    return found.get(0);
+  }
+}

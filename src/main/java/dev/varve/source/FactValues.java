@@ -1,0 +1,125 @@
+package dev.varve.source;
+
+import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.functions.unix_date;
+import static org.apache.spark.sql.functions.unix_micros;
+import static org.apache.spark.sql.types.DataTypes.DateType;
+import static org.apache.spark.sql.types.DataTypes.DoubleType;
+import static org.apache.spark.sql.types.DataTypes.FloatType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.TimestampType;
+
+import dev.varve.job.ColumnType;
+import dev.varve.job.Grain;
+import dev.varve.job.Job;
+import dev.varve.model.RefusedException;
+import java.sql.Date;
+import java.sql.Timestamp;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fact's key and time in the dimension's terms. Facts stay in their owner's session, so nothing
+ * here may depend on that session's time zone, ANSI mode or choice of Java types.
+ */
+public final class FactValues {
+
+  private FactValues() {}
+
+  /** The type of a key column in a table that facts create. */
+  public static DataType keyType(Job job, String keyColumn, StructField fact) {
+    ColumnType declared = job.types().get(keyColumn);
+    DataType type = Types.plain(declared == null ? fact.dataType() : declared.type());
+    if (Types.isVoid(type)) {
+      throw new RefusedException(
+          "The facts' column %s has no values that tell its type. Give %s one in types."
+              .formatted(fact.name(), keyColumn));
+    }
+    return type;
+  }
+
+  /** A fact column in the type of a key column, or null where that type has no equal value. */
+  public static Column key(Job job, StructField fact, StructField key) {
+    DataType from = Types.plain(fact.dataType());
+    DataType to = key.dataType();
+    Column value = Names.column(fact.name());
+    if (Types.fits(from, to)) {
+      return value.cast(to);
+    }
+    if (to.equals(StringType) && (from.equals(DoubleType) || from.equals(FloatType))) {
+      throw new RefusedException(
+          "The facts' column %s is %s, but the key %s is text, where 7.0 is not 7. Cast the column first."
+              .formatted(fact.name(), from.simpleString(), key.name()));
+    }
+    Conversion conversion =
+        new Conversions("A fact", false, fact.name(), job.types().get(key.name()), job.timezone())
+            .along(List.of(from, to, to));
+    UDF1<@Nullable Object, @Nullable Object> convert = it -> conversion.orNull(modern(it));
+    return udf(convert, to).apply(value);
+  }
+
+  /** The tick of a column of dates, times or ISO text. Text that is no time fails the query. */
+  public static Column tick(Job job, StructField at) {
+    Grain grain = Grain.of(job);
+    DataType type = Types.plain(at.dataType());
+    Column value = Names.column(at.name());
+    if (type.equals(grain.days() ? DateType : TimestampType)) {
+      return grain.days() ? unix_date(value).cast(LongType) : unix_micros(value);
+    }
+    if (!Types.isTime(type) && !type.equals(StringType) && !Types.isVoid(type)) {
+      throw new RefusedException(
+          "The facts' column %s is %s, not a date or time. Convert it first, as with timestamp_millis or to_date."
+              .formatted(at.name(), type.simpleString()));
+    }
+    return udf(new Ticks(at.name(), grain, new Times.Parser(null, null)), LongType).apply(value);
+  }
+
+  private record Ticks(String column, Grain grain, Conversion parser)
+      implements UDF1<@Nullable Object, @Nullable Long> {
+
+    @Override
+    public @Nullable Long call(@Nullable Object value) {
+      if (value == null || (value instanceof String text && text.isBlank())) {
+        return null;
+      }
+      Object time = value instanceof String ? parser.orNull(value) : modern(value);
+      if (time instanceof Instant instant) {
+        return grain.tick(instant);
+      }
+      if (time instanceof LocalDate date) {
+        return grain.tick(date.atStartOfDay());
+      }
+      if (!(time instanceof LocalDateTime local)) {
+        throw refusal(value, "is not an ISO date or time such as 2026-03-14 09:30:00");
+      }
+      if (!grain.days() && grain.zone().getRules().getValidOffsets(local).size() != 1) {
+        throw refusal(
+            value, "needs an offset, since the clocks of " + grain.zone() + " change then");
+      }
+      return grain.tick(local);
+    }
+
+    private RefusedException refusal(Object value, String why) {
+      return new RefusedException(
+          "A fact has '%s' in column %s, which %s. Correct it, or make the column a timestamp first."
+              .formatted(StringUtils.abbreviate(value.toString(), 100), column, why));
+    }
+  }
+
+  private static @Nullable Object modern(@Nullable Object value) {
+    if (value instanceof Timestamp legacy) {
+      return DateTimeUtils.microsToInstant(DateTimeUtils.fromJavaTimestamp(legacy));
+    }
+    return value instanceof Date legacy ? legacy.toLocalDate() : value;
+  }
+}
