@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.job.Job;
+import dev.varve.ledger.Attempt;
 import dev.varve.ledger.Definition;
 import dev.varve.ledger.Entry;
 import dev.varve.ledger.EventsTable;
@@ -13,8 +14,9 @@ import dev.varve.model.LoadReport;
 import dev.varve.model.LoadReport.Status;
 import dev.varve.model.Observations;
 import dev.varve.model.PastLoad;
+import dev.varve.model.Settings;
 import dev.varve.model.Shape;
-import dev.varve.model.Stored;
+import dev.varve.model.Totals;
 import dev.varve.plan.Plan;
 import dev.varve.plan.Planner;
 import dev.varve.table.Samples;
@@ -23,7 +25,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,26 +43,38 @@ record Load(
     LoadOptions options,
     Instant began) {
 
+  /** A file of this many bytes holds few enough rows for one task. */
+  private static final long FEW_BYTES = 1 << 20;
+
   LoadReport execute(Function<Shape, Observations> source) {
+    SparkSession spark = state.table().spark();
+    Totals before = state.totals();
     options.listener().step("reading");
-    try (Observations observations = source.apply(state.shape())) {
-      Stored stored = state.stored(observations.shape());
-      try (Planner planner =
-          new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
-        options.listener().step("comparing");
-        Plan plan = planner.plan(observations, options.force());
+    try (Settings unused = Settings.forRows(spark, smallInputs() ? before.rows() : Long.MAX_VALUE);
+        Observations observations = source.apply(state.shape());
+        Planner planner =
+            new Planner(
+                spark,
+                job,
+                state.stored(observations.shape(), before),
+                state.ledger().nextLoadId())) {
+      options.listener().step("comparing");
+      Plan plan = planner.plan(observations, options.force());
 
-        Work work = describe(plan);
-        Writer writer = new Writer(state.table(), job, state.dimension(), false);
-        if (options.dryRun()) {
-          return report(work, null, Samples.of(writer.encode(plan.changes())));
-        }
-
-        options.listener().step("writing");
-        Entry entry = commit(work, plan, writer, stored, observations);
-        return report(work, entry, List.of());
+      Work work = describe(plan);
+      Writer writer = new Writer(state.table(), job, state.dimension(), false);
+      if (options.dryRun()) {
+        return report(work, null, Samples.of(writer.encode(plan.changes())));
       }
+
+      options.listener().step("writing");
+      return report(work, commit(work, plan, writer, observations), List.of());
     }
+  }
+
+  private boolean smallInputs() {
+    return inputs.stream().allMatch(input -> input.size() > 0)
+        && inputs.stream().mapToLong(Input::size).sum() <= FEW_BYTES;
   }
 
   private Work describe(Plan plan) {
@@ -74,24 +90,23 @@ record Load(
   }
 
   /** The side tables come first: their rows count only once the dimension's commit names them. */
-  private Entry commit(Work work, Plan plan, Writer writer, Stored stored, Observations read) {
+  private Entry commit(Work work, Plan plan, Writer writer, Observations observations) {
+    EventsTable events = EventsTable.of(state.table());
     RejectsTable rejects = RejectsTable.of(state.table());
-    Entry entry =
-        state
-            .ledger()
-            .commit(
-                work,
-                attempt -> {
-                  plan.events()
-                      .ifPresent(rows -> EventsTable.of(state.table()).append(rows, attempt));
-                  plan.rejects().ifPresent(rows -> rejects.append(rows, attempt));
-                  writer.write(
-                      plan.changes(), stored.totals().rows(), attempt.stamp(), read.unchanged());
-                });
-    if (job.badRows() == Job.BadRows.QUARANTINE) {
-      rejects.dropOtherAttempts(state.ledger(), entry);
+    long rows = plan.totals().rows() + plan.changes().removes();
+    Consumer<Attempt> write =
+        attempt -> {
+          plan.events().ifPresent(them -> events.append(them, attempt));
+          plan.rejects().ifPresent(them -> rejects.append(them, attempt));
+          writer.write(plan.changes(), rows, attempt.stamp(), observations.unchanged());
+        };
+    try (Settings unused = Settings.forRows(state.table().spark(), rows)) {
+      Entry entry = state.ledger().commit(work, write);
+      if (job.badRows() == Job.BadRows.QUARANTINE) {
+        rejects.dropOtherAttempts(state.ledger(), entry);
+      }
+      return entry;
     }
-    return entry;
   }
 
   private LoadReport report(

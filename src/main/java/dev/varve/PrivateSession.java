@@ -27,6 +27,8 @@ final class PrivateSession {
           // A file that cannot be read must not look like members that have gone.
           Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
           Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
+          // With a class loader for each session, every load would compile the same code again.
+          Map.entry("spark.sql.artifact.isolation.enabled", "false"),
           Map.entry("spark.databricks.delta.schema.autoMerge.enabled", "false"),
           // Undo reads a version whose files still exist, however long the table has been quiet.
           Map.entry(
@@ -36,6 +38,8 @@ final class PrivateSession {
           // survives the loss of an executor.
           Map.entry("spark.databricks.delta.merge.materializeSource", "none"));
 
+  private static final String FILE_SPLITS = "spark.sql.files.minPartitionNum";
+
   private PrivateSession() {}
 
   /** Runs {@code work} with a new private session as the thread's active one, as Delta needs. */
@@ -43,6 +47,11 @@ final class PrivateSession {
     SparkSession spark = copy(caller);
     SETTINGS.forEach(spark.conf()::set);
     spark.conf().set("spark.sql.session.timeZone", job.timezone().getId());
+
+    // Else files are split by the executors of the moment, and so differently in a second read.
+    if (!spark.conf().getAll().contains(FILE_SPLITS)) {
+      spark.conf().set(FILE_SPLITS, spark.sparkContext().defaultParallelism());
+    }
 
     Option<SparkSession> active = SparkSession.getActiveSession();
     SparkSession.setActiveSession(spark);
@@ -60,11 +69,12 @@ final class PrivateSession {
   private static SparkSession copy(SparkSession caller) {
     SparkSession spark = caller.newSession();
     RuntimeConfig conf = spark.conf();
+    scala.collection.Map<String, String> inherited = conf.getAll();
     for (Iterator<Tuple2<String, String>> it = caller.conf().getAll().iterator(); it.hasNext(); ) {
       Tuple2<String, String> setting = it.next();
       if (Stamp.isSetting(setting._1())) {
         conf.unset(setting._1());
-      } else if (!conf.getAll().get(setting._1()).contains(setting._2())) {
+      } else if (!inherited.get(setting._1()).contains(setting._2())) {
         conf.set(setting._1(), setting._2());
       }
     }

@@ -7,6 +7,7 @@ import dev.varve.model.RefusedException;
 import dev.varve.model.Snapshot;
 import dev.varve.model.Totals;
 import dev.varve.table.Commit;
+import dev.varve.table.CommitLog;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
 import dev.varve.table.Stamp;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -31,8 +33,6 @@ import java.util.stream.Stream;
  * to a sibling table, which outlives the Delta log. Opening the ledger finds what the copy lacks.
  */
 public final class Ledger {
-
-  private static final long NO_TABLE = -1;
 
   private final DeltaStore table;
   private final Recovery recovery;
@@ -50,8 +50,9 @@ public final class Ledger {
   public static Ledger open(DeltaStore table) {
     LoadsTable loads = LoadsTable.of(table);
     List<Entry> recorded = loads.read();
-    if (table.exists()) {
-      return new Ledger(table, recorded, Recovery.of(table, recorded));
+    long head = table.newestVersion();
+    if (head != CommitLog.NONE) {
+      return new Ledger(table, recorded, Recovery.of(table, head, recorded));
     }
     if (!recorded.isEmpty()) {
       throw new RefusedException(
@@ -61,7 +62,7 @@ public final class Ledger {
               .formatted(
                   loads.store().name(), recorded.get(0).tableId(), table.name(), table.name()));
     }
-    return new Ledger(table, recorded, new Recovery(NO_TABLE, "", List.of(), false));
+    return new Ledger(table, recorded, new Recovery(CommitLog.NONE, "", List.of(), false));
   }
 
   /** Walks back from the newest entry, and jumps wherever an undo did. */
@@ -117,7 +118,9 @@ public final class Ledger {
 
   /** The version of the dimension that this ledger describes, if there is a table. */
   public OptionalLong version() {
-    return recovery.head() == NO_TABLE ? OptionalLong.empty() : OptionalLong.of(recovery.head());
+    return recovery.head() == CommitLog.NONE
+        ? OptionalLong.empty()
+        : OptionalLong.of(recovery.head());
   }
 
   /** Every entry, oldest first. */
@@ -216,7 +219,7 @@ public final class Ledger {
         table,
         () -> {
           write.accept(attempt);
-          Entry entry = confirm(id);
+          Entry entry = confirm(draft);
           LoadsTable.of(table)
               .append(Stream.concat(recovery.missing().stream(), Stream.of(entry)).toList());
           return entry;
@@ -236,16 +239,15 @@ public final class Ledger {
   }
 
   /** Delta skips, without a word, a write whose load id is taken. Only the log can tell. */
-  private Entry confirm(String attempt) {
-    String tableId = recovery.head() == NO_TABLE ? table.id() : recovery.tableId();
-    Commit head = table.history(1).get(0);
-    List<Commit> commits =
-        head.version() <= recovery.head() + 1
-            ? List.of(head)
-            : Recovery.between(table, recovery.head(), head.version());
-    return commits.stream()
+  private Entry confirm(Entry draft) {
+    CommitLog log = table.log();
+    String tableId =
+        recovery.head() == CommitLog.NONE ? log.firstId().orElseGet(table::id) : recovery.tableId();
+    return LongStream.rangeClosed(recovery.head() + 1, log.newest())
+        .mapToObj(log::commit)
+        .flatMap(Optional::stream)
         .flatMap(commit -> Entry.in(commit, tableId).stream())
-        .filter(entry -> entry.attempt().equals(attempt))
+        .filter(entry -> entry.attempt().equals(draft.attempt()))
         .findAny()
         .orElseThrow(
             () -> new ConflictException("Another load of " + table.name() + " came first."));

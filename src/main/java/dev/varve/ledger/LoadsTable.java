@@ -4,11 +4,15 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.model.Settings;
+import dev.varve.table.CommitLog;
 import dev.varve.table.DeltaStore;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
@@ -25,9 +29,6 @@ public record LoadsTable(DeltaStore store) {
           .add("delta_version", LongType)
           .add("entry", StringType);
 
-  /** Every load adds a file and reads them all, so they are put together now and then. */
-  private static final int LOADS_PER_COMPACTION = 25;
-
   public static LoadsTable of(DeltaStore dimension) {
     return new LoadsTable(dimension.sibling("_varve_loads"));
   }
@@ -35,22 +36,34 @@ public record LoadsTable(DeltaStore store) {
   /** The entries, oldest first. Two processes may have copied the same one; it counts once. */
   List<Entry> read() {
     SortedMap<Long, Entry> entries = new TreeMap<>();
-    if (store.exists()) {
-      for (Row row : store.read().select("entry").collectAsList()) {
-        Entry entry = Entry.parse(row.getString(0));
-        entries.put(entry.deltaVersion(), entry);
-      }
+    for (String text : texts(store.newestVersion())) {
+      Entry entry = Entry.parse(text);
+      entries.put(entry.deltaVersion(), entry);
     }
     return List.copyOf(entries.values());
   }
 
   void append(List<Entry> entries) {
+    long before = store.newestVersion();
+    List<String> texts = new ArrayList<>(texts(before));
     List<Row> rows = entries.stream().map(LoadsTable::row).toList();
-    store.append(store.spark().createDataFrame(rows, SCHEMA).coalesce(1));
-    if (entries.stream()
-        .anyMatch(it -> it.loadId() > 0 && it.loadId() % LOADS_PER_COMPACTION == 0)) {
-      store.delta().optimize().executeCompaction();
+    try (Settings unused = Settings.forRows(store.spark(), rows.size())) {
+      store.append(store.spark().createDataFrame(rows, SCHEMA).coalesce(1));
     }
+    CommitLog log = store.log();
+    if (log.newest() == before + 1) {
+      entries.forEach(entry -> texts.add(entry.toJson()));
+      new EntryCache(log).write(before + 1, texts);
+    }
+  }
+
+  private List<String> texts(long version) {
+    if (version == CommitLog.NONE) {
+      return List.of();
+    }
+    return new EntryCache(store.log())
+        .read(version)
+        .orElseGet(() -> store.read(version).select("entry").as(Encoders.STRING()).collectAsList());
   }
 
   private static Row row(Entry entry) {

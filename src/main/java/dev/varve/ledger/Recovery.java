@@ -18,11 +18,10 @@ import java.util.Optional;
  */
 record Recovery(long head, String tableId, List<Entry> missing, boolean foreignWrites) {
 
-  static Recovery of(DeltaStore table, List<Entry> recorded) {
-    Commit head = table.history(1).get(0);
+  static Recovery of(DeltaStore table, long head, List<Entry> recorded) {
     Optional<Entry> last = recorded.stream().reduce((earlier, later) -> later);
-    if (last.isPresent() && last.equals(Entry.in(head, last.get().tableId()))) {
-      return new Recovery(head.version(), last.get().tableId(), List.of(), false);
+    if (last.isPresent() && isCommitOf(last.get(), table, head)) {
+      return new Recovery(head, last.get().tableId(), List.of(), false);
     }
 
     String tableId = table.id();
@@ -39,8 +38,8 @@ record Recovery(long head, String tableId, List<Entry> missing, boolean foreignW
     }
     long seen = last.map(Entry::deltaVersion).orElse(-1L);
     List<Entry> all = new ArrayList<>(recorded);
-    List<Commit> unseen = between(table, seen, head.version());
-    boolean foreign = unseen.size() < head.version() - seen; // the log has expired
+    List<Commit> unseen = between(table, seen, head);
+    boolean foreign = unseen.size() < head - seen; // the log has expired
     for (Commit commit : unseen) {
       Optional<Entry> entry =
           commit.isRestore() && !all.isEmpty()
@@ -49,7 +48,16 @@ record Recovery(long head, String tableId, List<Entry> missing, boolean foreignW
       entry.ifPresent(all::add);
       foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
     }
-    return new Recovery(head.version(), tableId, all.subList(recorded.size(), all.size()), foreign);
+    return new Recovery(head, tableId, all.subList(recorded.size(), all.size()), foreign);
+  }
+
+  private static boolean isCommitOf(Entry entry, DeltaStore table, long version) {
+    return table
+        .log()
+        .commit(version)
+        .flatMap(commit -> Entry.in(commit, entry.tableId()))
+        .filter(found -> found.attempt().equals(entry.attempt()))
+        .isPresent();
   }
 
   /** The commits after one version and up to another, oldest first. */

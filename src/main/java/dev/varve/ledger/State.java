@@ -47,13 +47,18 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
     return new Shape(shape.key(), shape.attributes(), onlyFacts);
   }
 
+  /** Scans the table if others have written to it. */
+  public Totals totals() {
+    return dimension.map(ledger::totals).orElse(Totals.EMPTY);
+  }
+
   /** What a planner needs, for observations of the given shape. */
-  public Stored stored(Shape shape) {
+  public Stored stored(Shape shape, Totals totals) {
     return new Stored(
         dimension.map(it -> it.versions(shape)),
         since -> EventsTable.of(table).since(since, ledger, shape.key()),
         ledger.snapshots(),
         ledger.definition().map(Definition::debuts).orElse(Map.of()),
-        dimension.map(ledger::totals).orElse(Totals.EMPTY));
+        totals);
   }
 }

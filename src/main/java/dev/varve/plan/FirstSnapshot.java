@@ -46,12 +46,16 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
     tally.extracts.get(0).count(Outcome.ADDED, tally.inserts);
 
     // The write reads the source again, and must find the files that were surveyed.
-    Dataset<Row> rows = observations.rows().where(Tripwire.afterEachTask(observations.unchanged()));
+    Dataset<Row> rows =
+        observations
+            .rows()
+            .where(Tripwire.afterEachTask(observations.unchanged()))
+            .withColumn("place", KeyRanges.place());
     Dataset<Row> versions =
         new FirstVersions(brief.rules(), brief.shape())
             .of(
                 rows,
-                KeyRanges.key(0, sizes, spark_partition_id(), KeyRanges.place()),
+                KeyRanges.key(0, sizes, spark_partition_id(), col("place")),
                 brief.rules().grain().tick(snapshot.asOf()),
                 false);
     return Optional.of(new Draft(versions, Optional.empty(), Optional.empty(), tally));

@@ -2,6 +2,8 @@ package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.monotonically_increasing_id;
+import static org.apache.spark.sql.functions.raise_error;
+import static org.apache.spark.sql.functions.when;
 
 import java.util.SortedMap;
 import org.apache.spark.sql.Column;
@@ -14,7 +16,7 @@ final class KeyRanges {
 
   private KeyRanges() {}
 
-  /** A row's place in its partition, from 1. */
+  /** A row's place in its partition, from 1. It counts each time it is used, so select it once. */
   static Column place() {
     return monotonically_increasing_id().bitwiseAND(PLACE_MASK).plus(1);
   }
@@ -27,12 +29,14 @@ final class KeyRanges {
    */
   static Column key(
       long highestKey, SortedMap<Integer, Long> inserts, Column partition, Column place) {
-    long[] bases = new long[inserts.isEmpty() ? 1 : inserts.lastKey() + 1];
-    long base = highestKey;
-    for (int i = 0; i < bases.length; i++) {
-      bases[i] = base;
-      base = Math.addExact(base, inserts.getOrDefault(i, 0L));
+    long[] bounds = new long[inserts.isEmpty() ? 2 : inserts.lastKey() + 2];
+    bounds[0] = highestKey;
+    for (int i = 1; i < bounds.length; i++) {
+      bounds[i] = Math.addExact(bounds[i - 1], inserts.getOrDefault(i - 1, 0L));
     }
-    return lit(bases).apply(partition).plus(place);
+    Column key = lit(bounds).apply(partition).plus(place);
+    return when(key.leq(lit(bounds).apply(partition.plus(1))), key)
+        .otherwise(
+            raise_error(lit("The source gave other rows when it was read again. Run again.")));
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.table;
 
 import dev.varve.job.Target;
+import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.util.IntervalUtils;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
+import org.apache.spark.util.SerializableConfiguration;
 
 /** A Delta table that may not exist yet, addressed the same way by path or by catalog name. */
 public record DeltaStore(SparkSession spark, Target target) {
@@ -42,7 +44,7 @@ public record DeltaStore(SparkSession spark, Target target) {
   }
 
   public boolean exists() {
-    return byPath() ? DeltaTable.isDeltaTable(spark, name()) : spark.catalog().tableExists(name());
+    return byPath() ? log().newest() != CommitLog.NONE : spark.catalog().tableExists(name());
   }
 
   public DeltaTable delta() {
@@ -79,7 +81,34 @@ public record DeltaStore(SparkSession spark, Target target) {
 
   /** The table's folder. A table in a catalog has none until it exists. */
   public Path location() {
-    return new Path(byPath() ? name() : delta().detail().select("location").first().getString(0));
+    if (byPath()) {
+      return new Path(name());
+    }
+    // Unlike detail(), this reads no table state. A column of that name would come earlier.
+    return spark.sql("DESCRIBE TABLE EXTENDED " + identifier()).collectAsList().stream()
+        .filter(row -> "Location".equals(row.getString(0)))
+        .reduce((earlier, later) -> later)
+        .map(row -> new Path(row.getString(1)))
+        .orElseThrow(() -> new RefusedException(name() + " is not a Delta table."));
+  }
+
+  /** The table's log, which need not exist for a path. */
+  public CommitLog log() {
+    return new CommitLog(
+        location().toString(), new SerializableConfiguration(hadoopConfiguration()));
+  }
+
+  /** The newest version, or {@link CommitLog#NONE} if there is no table. */
+  public long newestVersion() {
+    if (!byPath() && !exists()) {
+      return CommitLog.NONE;
+    }
+    long version = log().newest();
+    if (!byPath() && version == CommitLog.NONE) {
+      throw new RefusedException(
+          name() + " is not a Delta table. Convert it, or name another target.");
+    }
+    return version;
   }
 
   /** The settings for the table's file system, the session's among them. */

@@ -1,7 +1,7 @@
 package dev.varve.table;
 
+import dev.varve.model.Settings;
 import java.util.Map;
-import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -19,7 +19,7 @@ public record Stamp(String lineage, long loadId, String metadata) {
   /** Runs a write that makes one commit. The session must be a private one. */
   public void on(SparkSession spark, Runnable write) {
     with(
-        spark.conf(),
+        spark,
         Map.of(METADATA, metadata, APP_ID, "varve-" + lineage, VERSION, Long.toString(loadId)),
         write);
   }
@@ -31,7 +31,7 @@ public record Stamp(String lineage, long loadId, String metadata) {
 
   /** Runs statements that take no load id. */
   static void withMetadata(SparkSession spark, String metadata, Runnable statements) {
-    with(spark.conf(), Map.of(METADATA, metadata), statements);
+    with(spark, Map.of(METADATA, metadata), statements);
   }
 
   /** Whether a session setting would mark commits, and so must not be inherited from a caller. */
@@ -39,12 +39,9 @@ public record Stamp(String lineage, long loadId, String metadata) {
     return name.equals(METADATA) || name.equals(APP_ID) || name.equals(VERSION);
   }
 
-  private static void with(RuntimeConfig conf, Map<String, String> settings, Runnable write) {
-    settings.forEach(conf::set);
-    try {
+  private static void with(SparkSession spark, Map<String, String> settings, Runnable write) {
+    try (Settings unused = Settings.apply(spark, settings)) {
       write.run();
-    } finally {
-      settings.keySet().forEach(conf::unset);
     }
   }
 }

@@ -1,0 +1,112 @@
+package dev.varve.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.model.RefusedException;
+import java.io.BufferedReader;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.util.SerializableConfiguration;
+
+/**
+ * A glance at the commit files of a table's {@code _delta_log}, as the Delta protocol lays them
+ * out. Delta's own API answers these few questions with a Spark job each, and every load asks them.
+ */
+public record CommitLog(String table, SerializableConfiguration hadoop) implements Serializable {
+
+  /** The version before a table's first. */
+  public static final long NONE = -1;
+
+  private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Commit information, metadata and protocol come before a commit's files. */
+  private static final int LEADING_ACTIONS = 5;
+
+  /** The newest version, or {@link #NONE}. */
+  public long newest() {
+    long newest = NONE;
+    try {
+      for (FileStatus file : files().listStatus(new Path(table, "_delta_log"))) {
+        String name = file.getPath().getName();
+        if (COMMIT_FILE.matcher(name).matches()) {
+          newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
+        } else if (name.equals("_staged_commits")
+            && files().listStatus(file.getPath()).length > 0) {
+          throw new RefusedException(
+              "The commits of %s are managed by a catalog. Varve needs a table without that feature."
+                  .formatted(table));
+        }
+      }
+      return newest;
+    } catch (FileNotFoundException e) {
+      return NONE;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  boolean has(long version) {
+    try {
+      return files().exists(file(version));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A commit, without its parameters. */
+  public Optional<Commit> commit(long version) {
+    return action(version, "commitInfo")
+        .map(
+            info ->
+                new Commit(
+                    version,
+                    Instant.ofEpochMilli(info.path("timestamp").asLong()),
+                    info.path("operation").asText(),
+                    Map.of(),
+                    info.path("userMetadata").textValue()));
+  }
+
+  /** The id that a table's first commit gave it. */
+  public Optional<String> firstId() {
+    return action(0, "metaData").map(metadata -> metadata.path("id").asText());
+  }
+
+  private Optional<JsonNode> action(long version, String name) {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(files().open(file(version)), UTF_8))) {
+      for (String line : lines.lines().limit(LEADING_ACTIONS).toList()) {
+        JsonNode action = JSON.readTree(line).get(name);
+        if (action != null) {
+          return Optional.of(action);
+        }
+      }
+      return Optional.empty();
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Path file(long version) {
+    return new Path(table, String.format(Locale.ROOT, "_delta_log/%020d.json", version));
+  }
+
+  public FileSystem files() throws IOException {
+    return new Path(table).getFileSystem(hadoop.value());
+  }
+}

@@ -1,0 +1,151 @@
+package dev.varve;
+
+import static dev.varve.Bed.row;
+import static dev.varve.Bed.rows;
+import static dev.varve.TestSpark.SPARK;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import com.github.mrpowers.spark.fast.tests.DataFrameComparer;
+import dev.varve.model.Counts;
+import dev.varve.model.LoadReport;
+import dev.varve.model.RefusedException;
+import java.util.TimeZone;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Test;
+
+/** No real change is missed, and none is invented. */
+class ChangeDetectionTest {
+
+  /** A session in which the hashes decide who is looked at, however small the table. */
+  private static SparkSession byHashes() {
+    SparkSession spark = SPARK.newSession();
+    spark.conf().set("spark.varve.compare.wholeRows", 0);
+    return spark;
+  }
+
+  @Test
+  void valuesThatHashOrConcatenateAlikeAreChanges() {
+    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "snapshots: {path: '{date}'}");
+    String steady = "('bars', 'p', '|q', null, null), ('array', null, null, array('x', null), null),"
+        + "('nested', null, null, null, array(array('a', 'b')))";
+    String[] days = {
+      "('nulls', null, 'x', null, null), ('bars', 'p|', 'q', null, null),"
+          + "('array', null, null, array(null, 'x'), null),"
+          + "('nested', null, null, null, array(array('a'), array('b')))",
+      "('nulls', 'x', null, null, null)," + steady,
+      "('nulls', 'x', '', null, null)," + steady,
+      "('nulls', 'x', null, null, null)," + steady
+    };
+    for (int day = 1; day <= days.length; day++) {
+      SPARK
+          .sql("SELECT * FROM VALUES " + days[day - 1] + " AS t(id, a, b, list, lists)")
+          .write()
+          .parquet(bed.folder() + "/2024-01-0" + day);
+      if (day != 3) {
+        bed.varve().load();
+      }
+    }
+
+    assertThat(bed.histories("'v'"))
+        .containsExactly(
+            entry("array", "v[1,2) v[2,)"),
+            entry("bars", "v[1,2) v[2,)"),
+            entry("nested", "v[1,2) v[2,)"),
+            entry("nulls", "v[1,2) v[2,3) v[3,4) v[4,)"));
+  }
+
+  @Test
+  void anotherSpellingOfTheSameValuesIsNoChange() {
+    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "");
+    String same = "double('NaN') AS nan, timestamp'2024-03-31 01:30:00Z' AS seen, X'00ff' AS bytes,"
+        + "named_struct('list', array(double('NaN')), 'bytes', X'01') AS nested, date'1500-01-01' AS born";
+    bed.snapshot(1, SPARK.sql("SELECT 1 AS id, 1.5 AS price, 7 AS n, 0D AS zero, map('a', 1, 'b', 2) AS tags, " + same));
+
+    TimeZone zone = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kathmandu"));
+    try {
+      LoadReport report =
+          bed.snapshot(
+              2,
+              SPARK.sql("SELECT " + same + ", map('b', 2, 'a', 1) AS TAGS, double('-0.0') AS zero, 7L AS n, 1.50 AS price, 1L AS id"));
+      assertThat(report.counts()).isEqualTo(new Counts(1, 0, 0, 0, 0, 0, 1, 0, 0));
+    } finally {
+      TimeZone.setDefault(zone);
+    }
+    assertThat(bed.show("surrogate_key", "typeof(id)", "typeof(n)", "price", "string(born)"))
+        .isEqualTo("1,bigint,bigint,1.50,1500-01-01");
+  }
+
+  @Test
+  void compositeKeysAndAwkwardNamesAreKeptApart() {
+    Bed bed = Bed.of("key: [pack.size, Shelf Code]\nallow_null_keys: true\ncolumns: {order: 3}");
+    String schema = "`pack.size` string, `Shelf Code` string, `order` string, `it's ``x``` string";
+    Dataset<Row> first =
+        rows(schema, row("K4", "56", "a", "x"), row("K45", "6", "b", "x"), row("S1", null, "c", "x"), row("S1", null, "c", "x"));
+    bed.snapshot(1, first);
+    LoadReport second =
+        bed.snapshot(2, rows(schema, row("K4", "56", "d", "y"), row("K45", "6", "b", "x"), row("S1", null, "c", "x")));
+
+    assertThat(second.counts()).isEqualTo(new Counts(3, 0, 1, 0, 0, 0, 2, 0, 0));
+    new DataFrameComparer() {}.assertSmallDataFrameEquality(
+        bed.varve().table().selectExpr("`pack.size`", "`Shelf Code`", "`order`", "`it's ``x```", "previous_order"),
+        rows(
+            schema + ", previous_order string",
+            row("K4", "56", "d", "x", "a"),
+            row("K4", "56", "d", "y", "a"),
+            row("K45", "6", "b", "x", null),
+            row("S1", null, "c", "x", null)),
+        true, false, false, false, true, 500, null);
+  }
+
+  @Test
+  void closesReturnsAndCorrections() {
+    Bed bed = Bed.of("layout: {open_end: 9999-12-31}");
+    bed.snapshot(1, "back:red gone:red green:red undone:red");
+    bed.snapshot(2, "gone:blue green:blue undone:blue");
+    assertThat(bed.histories("surrogate_key")).containsEntry("green", "3[1,2) 6[2,9999)");
+    bed.snapshot(2, "gone:blue green:green undone:red");
+    bed.snapshot(3, "green:green undone:red");
+    LoadReport last = bed.snapshot(4, "back:red green:green undone:red");
+
+    assertThat(bed.histories("concat(colour, surrogate_key)"))
+        .containsExactly(
+            entry("back", "red1[1,2) red8[4,9999)"),
+            entry("gone", "red2[1,2) blue5[2,3)"),
+            entry("green", "red3[1,2) green6[2,9999)"),
+            entry("undone", "red4[1,9999) blue7[2,2)"));
+    assertThat(last.counts()).isEqualTo(new Counts(3, 0, 0, 0, 0, 1, 2, 0, 0));
+  }
+
+  @Test
+  void aRefusedFirstLoadLeavesNothingBehind() {
+    Bed bed = Bed.of("");
+    assertThatThrownBy(() -> bed.snapshot(1, "A:red A:blue B:red"))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("duplicate keys", "id=A")
+        .hasMessageNotContaining("id=B");
+    assertThatThrownBy(() -> bed.snapshot(1, rows("id string, colour string", row(null, "red"))))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("allow_null_keys");
+    assertThatThrownBy(() -> bed.snapshot(1, rows("id string, valid_from string", row("A", "x"))))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("valid_from", "rename", "layout");
+
+    assertThat(bed.folder()).isEmptyDirectory();
+  }
+
+  @Test
+  void aValueChangedByHandIsNoticedThoughItsHashStayed() {
+    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "");
+    bed.snapshot(1, "A:red B:red C:red");
+    SPARK.sql("UPDATE delta.`" + bed.folder() + "/dim` SET colour = 'blue' WHERE id < 'C'");
+    bed.snapshot(2, "A:red B:blue C:red");
+
+    assertThat(bed.histories())
+        .containsExactly(entry("A", "blue[1,2) red[2,)"), entry("B", "blue[1,)"), entry("C", "red[1,)"));
+  }
+}
