@@ -32,7 +32,9 @@ class ArchitectureTest {
   })
   void theEnginesPartsKnowOnlyWhatLiesBelowThem(String part, String allowed) {
     String[] packages =
-        Arrays.stream(allowed.split(" ")).map(it -> "dev.varve." + it + "..").toArray(String[]::new);
+        Arrays.stream(allowed.split(" "))
+            .map(it -> "dev.varve." + it + "..")
+            .toArray(String[]::new);
     noClasses()
         .that()
         .resideInAPackage("dev.varve." + part + "..")

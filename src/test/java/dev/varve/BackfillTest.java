@@ -34,7 +34,8 @@ class BackfillTest {
     for (Bed bed : beds) {
       deliver(bed, 1, "id,colour,branch,born,name", "A,red,north,1990,Al", "B,red,east,1980,Bo");
       deliver(bed, 2, "id,colour,branch,born,name", "A,red,south,1991,Ali");
-      deliver(bed, 3, "id,colour,branch,born,name", "A,blue,west,1992,Alice", "B,red,east,1981,Bob");
+      deliver(
+          bed, 3, "id,colour,branch,born,name", "A,blue,west,1992,Alice", "B,red,east,1981,Bob");
     }
 
     assertThat(beds.get(0).varve().load())

@@ -30,8 +30,9 @@ class ChangeDetectionTest {
   @Test
   void valuesThatHashOrConcatenateAlikeAreChanges() {
     Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "snapshots: {path: '{date}'}");
-    String steady = "('bars', 'p', '|q', null, null), ('array', null, null, array('x', null), null),"
-        + "('nested', null, null, null, array(array('a', 'b')))";
+    String steady =
+        "('bars', 'p', '|q', null, null), ('array', null, null, array('x', null), null),"
+            + "('nested', null, null, null, array(array('a', 'b')))";
     String[] days = {
       "('nulls', null, 'x', null, null), ('bars', 'p|', 'q', null, null),"
           + "('array', null, null, array(null, 'x'), null),"
@@ -61,9 +62,14 @@ class ChangeDetectionTest {
   @Test
   void anotherSpellingOfTheSameValuesIsNoChange() {
     Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "");
-    String same = "double('NaN') AS nan, timestamp'2024-03-31 01:30:00Z' AS seen, X'00ff' AS bytes,"
-        + "named_struct('list', array(double('NaN')), 'bytes', X'01') AS nested, date'1500-01-01' AS born";
-    bed.snapshot(1, SPARK.sql("SELECT 1 AS id, 1.5 AS price, 7 AS n, 0D AS zero, map('a', 1, 'b', 2) AS tags, " + same));
+    String same =
+        "double('NaN') AS nan, timestamp'2024-03-31 01:30:00Z' AS seen, X'00ff' AS bytes,"
+            + "named_struct('list', array(double('NaN')), 'bytes', X'01') AS nested, date'1500-01-01' AS born";
+    bed.snapshot(
+        1,
+        SPARK.sql(
+            "SELECT 1 AS id, 1.5 AS price, 7 AS n, 0D AS zero, map('a', 1, 'b', 2) AS tags, "
+                + same));
 
     TimeZone zone = TimeZone.getDefault();
     TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kathmandu"));
@@ -71,7 +77,10 @@ class ChangeDetectionTest {
       LoadReport report =
           bed.snapshot(
               2,
-              SPARK.sql("SELECT " + same + ", map('b', 2, 'a', 1) AS TAGS, double('-0.0') AS zero, 7L AS n, 1.50 AS price, 1L AS id"));
+              SPARK.sql(
+                  "SELECT "
+                      + same
+                      + ", map('b', 2, 'a', 1) AS TAGS, double('-0.0') AS zero, 7L AS n, 1.50 AS price, 1L AS id"));
       assertThat(report.counts()).isEqualTo(new Counts(1, 0, 0, 0, 0, 0, 1, 0, 0));
     } finally {
       TimeZone.setDefault(zone);
@@ -85,21 +94,46 @@ class ChangeDetectionTest {
     Bed bed = Bed.of("key: [pack.size, Shelf Code]\nallow_null_keys: true\ncolumns: {order: 3}");
     String schema = "`pack.size` string, `Shelf Code` string, `order` string, `it's ``x``` string";
     Dataset<Row> first =
-        rows(schema, row("K4", "56", "a", "x"), row("K45", "6", "b", "x"), row("S1", null, "c", "x"), row("S1", null, "c", "x"));
+        rows(
+            schema,
+            row("K4", "56", "a", "x"),
+            row("K45", "6", "b", "x"),
+            row("S1", null, "c", "x"),
+            row("S1", null, "c", "x"));
     bed.snapshot(1, first);
     LoadReport second =
-        bed.snapshot(2, rows(schema, row("K4", "56", "d", "y"), row("K45", "6", "b", "x"), row("S1", null, "c", "x")));
+        bed.snapshot(
+            2,
+            rows(
+                schema,
+                row("K4", "56", "d", "y"),
+                row("K45", "6", "b", "x"),
+                row("S1", null, "c", "x")));
 
     assertThat(second.counts()).isEqualTo(new Counts(3, 0, 1, 0, 0, 0, 2, 0, 0));
-    new DataFrameComparer() {}.assertSmallDataFrameEquality(
-        bed.varve().table().selectExpr("`pack.size`", "`Shelf Code`", "`order`", "`it's ``x```", "previous_order"),
+    DataFrameComparer comparer = new DataFrameComparer() {};
+    comparer.assertSmallDataFrameEquality(
+        bed.varve()
+            .table()
+            .selectExpr(
+                "`pack.size` a",
+                "`Shelf Code` b",
+                "`order` c",
+                "`it's ``x``` d",
+                "previous_order e"),
         rows(
-            schema + ", previous_order string",
+            "a string, b string, c string, d string, e string",
             row("K4", "56", "d", "x", "a"),
             row("K4", "56", "d", "y", "a"),
             row("K45", "6", "b", "x", null),
             row("S1", null, "c", "x", null)),
-        true, false, false, false, true, 500, null);
+        true,
+        false,
+        false,
+        false,
+        true,
+        500,
+        comparer.assertSmallDataFrameEquality$default$9());
   }
 
   @Test
@@ -146,6 +180,7 @@ class ChangeDetectionTest {
     bed.snapshot(2, "A:red B:blue C:red");
 
     assertThat(bed.histories())
-        .containsExactly(entry("A", "blue[1,2) red[2,)"), entry("B", "blue[1,)"), entry("C", "red[1,)"));
+        .containsExactly(
+            entry("A", "blue[1,2) red[2,)"), entry("B", "blue[1,)"), entry("C", "red[1,)"));
   }
 }

@@ -32,7 +32,9 @@ class GuardsTest {
   }
 
   private static String all(int members, String colour) {
-    return IntStream.rangeClosed(1, members).mapToObj(i -> "m" + i + ":" + colour).collect(joining(" "));
+    return IntStream.rangeClosed(1, members)
+        .mapToObj(i -> "m" + i + ":" + colour)
+        .collect(joining(" "));
   }
 
   private static void assertRefused(ThrowingCallable load, String... words) {
@@ -43,7 +45,11 @@ class GuardsTest {
   @Test
   void aSnapshotThatClosesTooMany() {
     assertRefused(
-        () -> bed.snapshot(6, all(2, "red")), "close 18 of 20", "id=m10", "and 8 more", "max_closed");
+        () -> bed.snapshot(6, all(2, "red")),
+        "close 18 of 20",
+        "id=m10",
+        "and 8 more",
+        "max_closed");
   }
 
   @Test
@@ -55,7 +61,9 @@ class GuardsTest {
   @Test
   void aSnapshotThatChangesTooMany() {
     assertRefused(
-        () -> bed.with("guards: {max_changed: 0.5}").snapshot(6, all(20, "blue")), "change 20 of 20", "max_changed");
+        () -> bed.with("guards: {max_changed: 0.5}").snapshot(6, all(20, "blue")),
+        "change 20 of 20",
+        "max_changed");
   }
 
   @Test
@@ -69,7 +77,9 @@ class GuardsTest {
   void aChangeOfAFixedColumnEvenByForce() {
     Varve fixed = bed.with("columns: {colour: fixed}").varve();
     assertRefused(
-        () -> fixed.loadSnapshot(members("m1:blue"), on(6).withForce(true)), "`fixed`", "id=m1, column colour");
+        () -> fixed.loadSnapshot(members("m1:blue"), on(6).withForce(true)),
+        "`fixed`",
+        "id=m1, column colour");
   }
 
   @Test
@@ -78,12 +88,15 @@ class GuardsTest {
     spark.conf().set("spark.varve.compare.wholeRows", 0);
     Varve byHashes = Bed.of(spark, bed.folder(), "").varve();
     assertRefused(
-        () -> byHashes.loadSnapshot(members(TWENTY + " m7:blue"), on(6).withForce(true)), "duplicate", "id=m7");
+        () -> byHashes.loadSnapshot(members(TWENTY + " m7:blue"), on(6).withForce(true)),
+        "duplicate",
+        "id=m7");
   }
 
   @Test
   void aMissingColumn() {
-    assertRefused(() -> bed.snapshot(6, members(TWENTY).drop("colour")), "lacks", "colour", "`ignore`");
+    assertRefused(
+        () -> bed.snapshot(6, members(TWENTY).drop("colour")), "lacks", "colour", "`ignore`");
   }
 
   @Test
@@ -95,7 +108,8 @@ class GuardsTest {
 
   @Test
   void aDryRunReportsAndWritesNothing() {
-    LoadReport report = bed.varve().loadSnapshot(members("m1:blue"), on(6).withForce(true).withDryRun(true));
+    LoadReport report =
+        bed.varve().loadSnapshot(members("m1:blue"), on(6).withForce(true).withDryRun(true));
 
     assertThat(report.status()).isEqualTo(LoadReport.Status.PLANNED);
     assertThat(report.counts()).isEqualTo(new Counts(1, 0, 1, 0, 19, 0, 0, 0, 0));
@@ -110,8 +124,13 @@ class GuardsTest {
     members("A:red").write().format("delta").save(other.folder() + "/dim");
     assertRefused(() -> other.snapshot(1, "A:red"), "`adopt`");
 
-    TestSpark.SPARK.read().format("delta").load(bed.folder() + "/dim_varve_loads")
-        .write().format("delta").save(other.folder() + "/dim_varve_loads");
+    TestSpark.SPARK
+        .read()
+        .format("delta")
+        .load(bed.folder() + "/dim_varve_loads")
+        .write()
+        .format("delta")
+        .save(other.folder() + "/dim_varve_loads");
     assertRefused(() -> other.snapshot(1, "A:red"), "belongs to the Delta table id");
   }
 }

@@ -27,7 +27,9 @@ class LibraryTest {
   void aReplayedBatchOfAStreamChangesNothing() throws Exception {
     Bed bed = Bed.of("changes: {effective_at: at}");
     Path inbox = Files.createDirectory(bed.folder().resolve("inbox"));
-    Files.write(inbox.resolve("1.csv"), List.of("A,red,2024-01-01T00:00:00Z", "A,blue,2024-01-03T00:00:00Z"));
+    Files.write(
+        inbox.resolve("1.csv"),
+        List.of("A,red,2024-01-01T00:00:00Z", "A,blue,2024-01-03T00:00:00Z"));
     stream(bed.varve(), inbox, bed.folder().resolve("checkpoint"));
     List<Row> once = bed.select("*");
 
@@ -35,7 +37,9 @@ class LibraryTest {
     FileUtils.cleanDirectory(bed.folder().resolve("checkpoint/commits").toFile());
     stream(bed.varve(), inbox, bed.folder().resolve("checkpoint"));
 
-    assertThat(bed.varve().loads()).extracting(load -> load.counts().rowsRead()).containsExactly(2L, 2L);
+    assertThat(bed.varve().loads())
+        .extracting(load -> load.counts().rowsRead())
+        .containsExactly(2L, 2L);
     assertThat(bed.select("*")).isEqualTo(once);
     assertThat(bed.histories()).containsExactly(entry("A", "red[1,3) blue[3,)"));
   }
@@ -43,7 +47,8 @@ class LibraryTest {
   /** The example of docs/library.md. */
   private static void stream(Varve customers, Path inbox, Path checkpoint)
       throws TimeoutException, StreamingQueryException {
-    VoidFunction2<Dataset<Row>, Long> load = (batch, id) -> customers.loadChanges(batch, LoadOptions.DEFAULT);
+    VoidFunction2<Dataset<Row>, Long> load =
+        (batch, id) -> customers.loadChanges(batch, LoadOptions.DEFAULT);
     SPARK
         .readStream()
         .schema("id string, colour string, at timestamp")
@@ -62,15 +67,19 @@ class LibraryTest {
     caller.conf().set("spark.sql.session.timeZone", "America/Lima");
     caller.conf().set("spark.databricks.delta.commitInfo.userMetadata", "the caller's");
     Bed bed = Bed.of(caller, TestSpark.scratch(), "timezone: Asia/Tokyo\nlayout: {time: date}");
+    caller.range(1).count(); // Delta adds settings of its own to a session on its first query
     Object settings = caller.conf().getAll();
 
-    bed.varve().loadSnapshot(Bed.members("A:red"), LoadOptions.DEFAULT.withAsOf(Bed.day(2).minusSeconds(1)));
+    bed.varve()
+        .loadSnapshot(
+            Bed.members("A:red"), LoadOptions.DEFAULT.withAsOf(Bed.day(2).minusSeconds(1)));
     FileUtils.deleteDirectory(bed.folder().resolve("dim_varve_loads").toFile());
     bed.snapshot(4, "A:blue");
 
     assertThat(bed.histories()).containsExactly(entry("A", "red[2,4) blue[4,)"));
     assertThat(bed.varve().loads()).extracting(PastLoad::loadId).containsExactly(1L, 2L);
-    assertThat(SPARK.read().format("delta").load(bed.folder() + "/dim_varve_loads").count()).isEqualTo(2);
+    assertThat(SPARK.read().format("delta").load(bed.folder() + "/dim_varve_loads").count())
+        .isEqualTo(2);
     assertThat((Object) caller.conf().getAll()).isEqualTo(settings);
   }
 }

@@ -19,14 +19,16 @@ class SchemaChangeTest {
     Bed bed = Bed.of("");
     bed.snapshot(1, "A:red B:red C:red");
     LoadReport filled =
-        bed.snapshot(5, rows(WIDE, row("A", "red", "S"), row("B", "blue", "M"), row("C", "red", null)));
+        bed.snapshot(
+            5, rows(WIDE, row("A", "red", "S"), row("B", "blue", "M"), row("C", "red", null)));
     LoadReport late = bed.snapshot(3, "A:red B:red C:red");
     bed.snapshot(7, rows(WIDE, row("A", "red", "S"), row("B", "blue", "M"), row("C", "red", "L")));
 
     assertThat(filled.counts().overwritten()).isEqualTo(1);
     assertThat(late.status()).isEqualTo(LoadReport.Status.UNCHANGED);
     assertThat(bed.histories("size"))
-        .containsExactly(entry("A", "S[1,)"), entry("B", "null[1,5) M[5,)"), entry("C", "null[1,7) L[7,)"));
+        .containsExactly(
+            entry("A", "S[1,)"), entry("B", "null[1,5) M[5,)"), entry("C", "null[1,7) L[7,)"));
   }
 
   @Test
@@ -45,12 +47,17 @@ class SchemaChangeTest {
     Bed bed = Bed.of(Bed.CHANGES);
     bed.changes("A:red@1 A:blue@2 B:red@1 B:blue@2");
 
-    bed.with("columns: {colour: 6}").snapshot(3, rows(WIDE, row("A", "blue", "S"), row("B", "blue", "S")));
-    assertThat(bed.show("colour", "current_colour")).isEqualTo("red,blue blue,blue red,blue blue,blue");
+    bed.with("columns: {colour: 6}")
+        .snapshot(3, rows(WIDE, row("A", "blue", "S"), row("B", "blue", "S")));
+    assertThat(bed.show("colour", "current_colour"))
+        .isEqualTo("red,blue blue,blue red,blue blue,blue");
 
-    bed.with("columns: {colour: 1}").snapshot(4, rows(WIDE, row("A", "blue", "S"), row("B", "green", "S")));
-    bed.with("columns: {colour: ignore}").snapshot(5, rows("id string, size string", row("A", "S"), row("B", "L")));
+    bed.with("columns: {colour: 1}")
+        .snapshot(4, rows(WIDE, row("A", "blue", "S"), row("B", "green", "S")));
+    bed.with("columns: {colour: ignore}")
+        .snapshot(5, rows("id string, size string", row("A", "S"), row("B", "L")));
     assertThat(bed.histories())
-        .containsExactly(entry("A", "red[1,2) blue[2,)"), entry("B", "green[1,2) green[2,5) null[5,)"));
+        .containsExactly(
+            entry("A", "red[1,2) blue[2,)"), entry("B", "green[1,2) green[2,5) null[5,)"));
   }
 }
