@@ -22,7 +22,7 @@ record Inference(Job job, State state, Dataset<Row> facts, FactColumns columns) 
   /** Returns how many placeholders it inserted. */
   long execute() {
     Shape shape = state.dimension().isPresent() ? state.shape() : shapeOfFacts();
-    Stored stored = state.stored(shape);
+    Stored stored = state.stored(shape, state.totals());
     Dataset<Row> members = Probe.of(job, facts, columns, shape.key()).members(shape.key());
     try (Planner planner =
         new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
