@@ -113,7 +113,7 @@ public final class Way {
       return Optional.empty();
     }
     try {
-      table.read(load.basedOn()).select(lit(0)).write().format("noop").mode("append").save();
+      table.read(load.basedOn()).select(lit(0)).javaRDD().count();
       return Optional.empty();
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
       if (ExceptionUtils.getThrowableList(e).stream().noneMatch(Way::meansGone)) {
