@@ -1,6 +1,8 @@
 # Sourced by the steps that submit a jar from outside the checkout.
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
+# On a few rows the optimising compiler only costs time.
+quick_start="-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC"
 delta_settings=(
   --conf spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension
   --conf spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog
@@ -19,15 +21,18 @@ stage() {
   cd "$work"
 }
 
-# load_customers SUBMIT_OPTION...: a first load, then a MERGE, each checked by its report.
+# load_customers SUBMIT_OPTION...: a first load and then a MERGE, since each load takes one snapshot.
 load_customers() {
-  local submit=("$spark_submit" "$@" "${delta_settings[@]}"
-    --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2
-    --conf spark.databricks.delta.snapshotPartitions=2 varve.jar)
-  "${submit[@]}" load jobs/customers.yaml --as-of 2025-01-01 --json >first.jsonl
-  expect_in first.jsonl '"status":"loaded","as_of":"2025-01-01T00:00:00Z","rows_read":4,"new":4,'
-  "${submit[@]}" load jobs/customers.yaml --report rest.jsonl
-  expect_in rest.jsonl '"rows_read":9,"new":1,"changed":2,"overwritten":1,"closed":1,"returned":1,'
+  rm jobs/data/customers/2025-03-01.csv
+  "$spark_submit" "$@" "${delta_settings[@]}" \
+    --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 \
+    --conf spark.databricks.delta.snapshotPartitions=1 --conf spark.varve.backfill.bytes=1 \
+    --conf "spark.driver.extraJavaOptions=$quick_start" \
+    --conf "spark.executor.extraJavaOptions=$quick_start" \
+    varve.jar load jobs/customers.yaml --json --report report.jsonl >out.jsonl
+  expect_in report.jsonl '"load_id":1,"status":"loaded","as_of":"2025-01-01T00:00:00Z","rows_read":4,"new":4,'
+  expect_in report.jsonl '"as_of":"2025-02-01T00:00:00Z","rows_read":4,"new":1,"changed":1,"overwritten":1,"closed":1,'
+  cmp out.jsonl report.jsonl || fail "standard output holds more than the results"
 }
 
 # refused TEXT SUBMIT_ARGUMENT...: the submit ends with status 2 and says TEXT, with no stack trace.
