@@ -38,7 +38,7 @@ public final class CommandLine {
       ExitStatus status = dispatch(words, context);
       console.checkWritten();
       return status;
-    } catch (Exception | LinkageError | VirtualMachineError e) {
+    } catch (Throwable e) {
       context.printFailure("varve", e);
       return ExitStatus.of(e);
     }

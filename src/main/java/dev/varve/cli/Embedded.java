@@ -55,6 +55,9 @@ final class Embedded implements Platform {
       SparkConf conf = conf();
       if (catalog) {
         keepCatalog(conf);
+      } else {
+        // Nothing is stored there, but Spark would make the folder wherever the user stands.
+        conf.setIfMissing("spark.sql.warehouse.dir", System.getProperty("java.io.tmpdir"));
       }
       session = SparkSession.builder().config(conf).getOrCreate();
     }

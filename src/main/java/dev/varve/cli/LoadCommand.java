@@ -122,7 +122,7 @@ final class LoadCommand implements Command {
     progress.step("Spark", "starting");
     try {
       context.spark(jobs.stream().anyMatch(Context::usesCatalog));
-    } catch (Exception | LinkageError e) {
+    } catch (Throwable e) {
       jobs.forEach(job -> output.record(job.name(), e));
       throw e;
     }
@@ -139,7 +139,7 @@ final class LoadCommand implements Command {
         List<LoadReport> reports = context.varve(job).load(options);
         reports.stream().skip(printed.size()).forEach(this::loaded);
         return ExitStatus.DONE;
-      } catch (Exception | LinkageError | VirtualMachineError e) {
+      } catch (Throwable e) {
         output.failed(job, e);
         return ExitStatus.of(e);
       } finally {
