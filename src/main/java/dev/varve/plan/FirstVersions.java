@@ -2,12 +2,12 @@ package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.struct;
 
 import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import dev.varve.model.ChangeSet;
 import dev.varve.model.Shape;
+import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import dev.varve.plan.history.Rules;
 import java.time.LocalDateTime;
@@ -36,7 +36,7 @@ record FirstVersions(Rules rules, Shape shape) {
         lit(Math.min(start, rules.firstStart())).as(Versions.SHOWN_START),
         lit(Versions.OPEN).as(Versions.END),
         col(Versions.VALUES),
-        struct(rules.companions().stream().map(this::companion).toArray(Column[]::new))
+        Structs.of(rules.companions().stream().map(this::companion).toArray(Column[]::new))
             .as(Versions.COMPANIONS),
         lit(1).as(Versions.NUMBER),
         lit("insert").as(Versions.OPERATION),
@@ -64,7 +64,8 @@ record FirstVersions(Rules rules, Shape shape) {
   }
 
   private static Column nulls(StructType type) {
-    return struct(Arrays.stream(type.fields()).map(FirstVersions::nullOf).toArray(Column[]::new));
+    return Structs.of(
+        Arrays.stream(type.fields()).map(FirstVersions::nullOf).toArray(Column[]::new));
   }
 
   private static Column nullOf(StructField field) {

@@ -29,6 +29,7 @@ import dev.varve.model.Input;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
+import dev.varve.model.Structs;
 import dev.varve.source.Casts.Cast;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -171,7 +172,7 @@ final class Projection {
         fields.add(named(lit(null).cast(field.dataType()), field));
       }
     }
-    return struct(fields.toArray(Column[]::new));
+    return Structs.of(fields.toArray(Column[]::new));
   }
 
   private Column at() {

@@ -5,7 +5,6 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.date_from_unix_date;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
@@ -21,6 +20,7 @@ import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.model.Shape;
+import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,7 +70,7 @@ public final class LayoutCodec {
             start().as(Versions.SHOWN_START),
             end().as(Versions.END),
             fields(shape.attributes()).as(Versions.VALUES),
-            struct(companions.toArray(Column[]::new)).as(Versions.COMPANIONS),
+            Structs.of(companions.toArray(Column[]::new)).as(Versions.COMPANIONS),
             stored(layout.version(), IntegerType).as(Versions.NUMBER),
             stored(layout.operation(), StringType).as(Versions.OPERATION),
             deleted().as(Versions.DELETED),
@@ -183,7 +183,7 @@ public final class LayoutCodec {
   }
 
   private Column fields(StructType type) {
-    return struct(
+    return Structs.of(
         Arrays.stream(type.fields())
             .map(field -> stored(field.name(), field.dataType()).as(field.name()))
             .toArray(Column[]::new));
