@@ -56,7 +56,7 @@ public record Amendment(DeltaStore table, Dimension planned) {
           try {
             rows.where(Tripwire.afterEachTask(fence))
                 .writeTo(table.identifier())
-                .option("mergeSchema", true)
+                .option("mergeSchema", "true")
                 .option("partitionOverwriteMode", "static")
                 .overwrite(lit(true));
           } catch (NoSuchTableException e) {
