@@ -43,8 +43,11 @@ record Piece(DataFile file, long start, long end, long linesBefore) implements S
       try (InputStream in = piece.open(hadoop)) {
         for (int length = in.read(bytes); length >= 0; length = in.read(bytes)) {
           for (int i = 0; i < length; before = bytes[i++]) {
-            lines += bytes[i] == '\r' || (bytes[i] == '\n' && before != '\r') ? 1 : 0;
-            quotes += bytes[i] == quote ? 1 : 0;
+            if (bytes[i] == quote) {
+              quotes++;
+            } else if (bytes[i] == '\r' || (bytes[i] == '\n' && before != '\r')) {
+              lines++;
+            }
           }
         }
       } catch (IOException e) {

@@ -193,7 +193,7 @@ final class Records {
     while (start < end && isSpace(cell.charAt(end - 1))) {
       end--;
     }
-    return start == end ? null : composed(cell.substring(start, end));
+    return start == end ? null : composed(cell.substring(start, end).replace('\u00a0', ' '));
   }
 
   private static boolean isSpace(char c) {

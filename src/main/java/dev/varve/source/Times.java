@@ -46,6 +46,7 @@ final class Times {
   static final class Parser implements Conversion {
 
     private static final long serialVersionUID = 1L;
+    private static final String PLAIN = "0000-00-00 00:00:00";
 
     private final @Nullable String format;
     private final Locale locale;
@@ -64,7 +65,7 @@ final class Times {
       }
       String text = value.toString().strip();
       try {
-        return resolve(formatter.parse(text));
+        return format == null && isPlain(text) ? plain(text) : resolve(formatter.parse(text));
       } catch (DateTimeException e) {
         throw new Unfit(
             value,
@@ -73,6 +74,30 @@ final class Times {
                 : "is not a date or time in the format %s. Correct it, or the column's format and locale in types."
                     .formatted(format));
       }
+    }
+
+    /**
+     * Nearly all text has one of two shapes, which a formatter takes many times as long to read.
+     */
+    private static boolean isPlain(String text) {
+      boolean plain = text.length() == "0000-00-00".length() || text.length() == PLAIN.length();
+      for (int i = 0; plain && i < text.length(); i++) {
+        char found = text.charAt(i);
+        plain =
+            PLAIN.charAt(i) == (found >= '0' && found <= '9' ? '0' : found == 'T' ? ' ' : found);
+      }
+      return plain;
+    }
+
+    private static Object plain(String text) {
+      LocalDate date = LocalDate.of(number(text, 0, 4), number(text, 5, 7), number(text, 8, 10));
+      return text.length() < PLAIN.length()
+          ? date
+          : date.atTime(number(text, 11, 13), number(text, 14, 16), number(text, 17, 19));
+    }
+
+    private static int number(String text, int start, int end) {
+      return Integer.parseInt(text, start, end, 10);
     }
 
     private DateTimeFormatter formatter() {

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
 import dev.varve.source.FileSource.Listed;
 import java.io.IOException;
 import java.io.InputStream;
@@ -156,6 +157,12 @@ final class TypedFiles {
           partition,
           partition.isEmpty() ? "" : base.getParent().toString());
     } catch (Exception e) { // Each library has exceptions of its own for a damaged file.
+      if (String.valueOf(e.getMessage()).contains("NANOS")) {
+        throw new RefusedException(
+            "%s has times in nanoseconds, which Spark cannot read. Write them in microseconds, as pandas does with coerce_timestamps='us'."
+                .formatted(file.path()),
+            e);
+      }
       throw ReadFailures.unreadable(file.path(), e);
     }
   }

@@ -61,7 +61,8 @@ class DelimitedTest {
     forms.put("header case", CLEAN.replace("id,name,code", "ID , Name,\"CODE \""));
     forms.put(
         "order", "code,id,name\n02,1,\"Müller, \"\"Anna\"\"\"\nNA,2,\"C:\\\"\n\"\",3,#3 5\" pipe");
-    forms.put("no-break space", CLEAN.replace("NA", "\u00a0NA\u00a0"));
+    forms.put(
+        "no-break space", CLEAN.replace("NA", "\u00a0NA\u00a0").replace(" pipe", "\u00a0pipe"));
     forms.put("accents apart", Normalizer.normalize(CLEAN, Normalizer.Form.NFD));
     forms.values().forEach(folder::nextCsv);
 

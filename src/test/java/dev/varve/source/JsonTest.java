@@ -10,6 +10,8 @@ import dev.varve.model.InvalidJobException;
 import dev.varve.model.Observations;
 import dev.varve.source.Folder.Read;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class JsonTest {
@@ -108,6 +110,35 @@ class JsonTest {
     folder.file("2024-01-04.json", "[{\"id\": 1},\n{\"id\": 2}");
     assertThatThrownBy(() -> folder.read("snapshots: {path: '{date}.json'}"))
         .hasMessageContainingAll("2024-01-04.json, line", "not valid JSON");
+  }
+
+  @Test
+  void aDeleteNeedsNoValuesAndAFlagThatOnlyDeletesCarryNeedsAType() {
+    folder
+        .file("a.jsonl", "{\"id\": 1, \"name\": \"a\"}")
+        .file("b.jsonl", "{\"id\": 1, \"gone\": true}");
+    String job = "changes: {path: %s, delete_when: gone}\ntypes: {gone: boolean}";
+
+    Read first = folder.read(job.formatted("a.jsonl"));
+
+    assertThat(first.good()).containsExactly("1: a");
+    assertThat(folder.read(first.shape(), job.formatted("b.jsonl")).good())
+        .containsExactly("1: deleted");
+  }
+
+  @Test
+  void aLargeFileIsReadInPiecesThatAgreeOnTypes() {
+    String lines =
+        IntStream.range(0, 9000)
+            .mapToObj(
+                id -> "{\"id\": %d, \"n\": 1, \"note\": \"%s\"}\n".formatted(id, "x".repeat(1000)))
+            .collect(Collectors.joining());
+
+    Read read = folder.file("a.jsonl", lines + "{\"id\": 9000, \"n\": 0.5}\n{").read(ONE);
+
+    assertThat(read.observations().rows().rdd().getNumPartitions()).isEqualTo(2);
+    assertThat(read.good()).hasSize(9001).endsWith("9000: 0.5|null");
+    assertThat(read.bad()).singleElement().asString().contains("line 9002");
   }
 
   @Test

@@ -9,10 +9,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.model.Extract;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.source.Folder.Read;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -108,6 +110,21 @@ class ShapeTest {
         "select 1 id, named_struct('x', 1, 'z', 2) s",
         shape("id int", "s struct<x:int>"),
         "[x, z]");
+  }
+
+  @Test
+  void keysAloneMakeADimensionAndSqlThatVariesIsComputedOnce() {
+    assertThat(read("select 1 id", Shape.NONE).good()).containsExactly("1: ");
+
+    Sources sources =
+        folder
+            .table("s", "parquet", "select 1 id")
+            .sources("snapshots: {path: s, select: {id: id, seen: now()}}");
+    try (Observations read =
+        sources.read(sources.pending(LoadOptions.DEFAULT, List.of()), Shape.NONE)) {
+      assertThat(read.rows().select(Observations.VALUES).first())
+          .isEqualTo(read.rows().select(Observations.VALUES).first());
+    }
   }
 
   @Test

@@ -45,6 +45,7 @@ class ValuesTest {
           01/02/2024                    | date          | dd/MM/yyyy         |       | 2024-02-01
           1 MÄRZ 2024                   | date          | d MMMM yyyy        | de    | 2024-03-01
           2024-07-01                    | timestamp     |                    |       | 2024-06-30T22:00:00Z
+          2024-07-01T10:20:30           | timestamp     |                    |       | 2024-07-01T08:20:30Z
           2024-07-01 10:00              | timestamp     |                    |       | 2024-07-01T08:00:00Z
           2024-07-01T10:00:00.123456Z   | timestamp     |                    |       | 2024-07-01T10:00:00.123456Z
           2024-07-01 10:00:00+05:30     | timestamp     |                    |       | 2024-07-01T04:30:00Z
@@ -83,6 +84,7 @@ class ValuesTest {
           01/02/2024                    | date          |                 |    | format
           45352                         | date          |                 |    | format
           2024                          | date          |                 |    | format
+          2024-01-01 25:00:00           | timestamp     |                 |    | format
           2023-02-29                    | date          |                 |    | format
           2024-01-01 10:00              | date          |                 |    | time of day
           31/02/2024                    | date          | dd/MM/yyyy      |    | dd/MM/yyyy
