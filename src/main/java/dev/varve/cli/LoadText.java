@@ -4,6 +4,7 @@ import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadReport;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -65,7 +66,8 @@ final class LoadText {
     String what = inputs(load.inputs());
     if (load.asOf() != null) {
       what +=
-          (load.inputs().size() == 1 ? " as of " : " up to ") + new Values(zone).brief(load.asOf());
+          (load.inputs().size() == 1 ? " as of " : " up to ")
+              + new Values(zone).brief(load.asOf().truncatedTo(ChronoUnit.SECONDS));
     }
     String took = String.format(Locale.ROOT, "%.1f s", load.took().toMillis() / 1000.0);
     String details =
