@@ -2,11 +2,12 @@ package dev.varve;
 
 import static dev.varve.Bed.row;
 import static dev.varve.Bed.rows;
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
+import org.apache.spark.sql.Column;
 import org.junit.jupiter.api.Test;
 
 /** Columns come, go and change their roles without a storm of versions. */
@@ -35,11 +36,13 @@ class SchemaChangeTest {
   void aFeedFillsANewColumnAtEachMembersNextChange() {
     Bed bed = Bed.of("");
     bed.snapshot(1, "A:red B:red");
-    LoadOptions later = Bed.on(2);
-    bed.varve().loadChanges(rows(WIDE, row("A", "red", "S")), later);
-    bed.varve().loadChanges(rows(WIDE, row("B", "red", "M")), Bed.on(3));
+
+    Column local = expr("timestamp_ntz'2024-03-31 02:30:00'");
+    bed.varve().loadChanges(rows(WIDE, row("A", "red", "S")).withColumn("seen", local), Bed.on(2));
+    bed.varve().loadChanges(rows(WIDE, row("B", "red", "M")).withColumn("seen", local), Bed.on(3));
 
     assertThat(bed.histories("size")).containsExactly(entry("A", "S[1,)"), entry("B", "M[1,)"));
+    assertThat(bed.show("string(seen)")).isEqualTo("2024-03-31 02:30:00 2024-03-31 02:30:00");
   }
 
   @Test

@@ -16,4 +16,8 @@ public record ChangeSet(Dataset<Row> rows, Shape shape, long inserts, long updat
   public static final String INSERT = "insert";
   public static final String UPDATE = "update";
   public static final String REMOVE = "remove";
+
+  public boolean isEmpty() {
+    return inserts + updates + removes == 0;
+  }
 }

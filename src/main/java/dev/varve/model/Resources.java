@@ -1,24 +1,26 @@
-package dev.varve.plan;
+package dev.varve.model;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.storage.StorageLevel;
 
-/** What one plan has cached or broadcast, to be freed together. */
-final class Resources implements AutoCloseable {
+/** What a load has cached or broadcast, to be freed together. */
+public final class Resources implements AutoCloseable {
 
   private final SparkSession spark;
   private final Deque<Runnable> releases = new ArrayDeque<>();
 
-  Resources(SparkSession spark) {
+  public Resources(SparkSession spark) {
     this.spark = spark;
   }
 
@@ -27,7 +29,7 @@ final class Resources implements AutoCloseable {
    * a lost executor. Unlike {@code Dataset.persist} it is unknown to the session's cache manager,
    * which would drop or rebuild it whenever the table that it came from changes.
    */
-  Dataset<Row> materialise(Dataset<Row> rows) {
+  public Dataset<Row> materialise(Dataset<Row> rows) {
     QueryExecution query = rows.queryExecution();
     JavaRDD<InternalRow> kept =
         query.toRdd().toJavaRDD().map(InternalRow::copy).persist(StorageLevel.MEMORY_AND_DISK());
@@ -36,7 +38,18 @@ final class Resources implements AutoCloseable {
     return query.sparkSession().internalCreateDataFrame(kept.rdd(), rows.schema(), false);
   }
 
-  <T> Broadcast<T> broadcast(T value) {
+  /**
+   * The same for rows that may come out differently a second time. They are never computed again: a
+   * lost executor fails the load.
+   */
+  public Dataset<Row> freeze(Dataset<Row> rows) {
+    Dataset<Row> copy = rows.localCheckpoint(true);
+    RDD<InternalRow> kept = ((LogicalRDD) copy.queryExecution().logical()).rdd();
+    releases.push(() -> kept.unpersist(false));
+    return copy;
+  }
+
+  public <T> Broadcast<T> broadcast(T value) {
     Broadcast<T> broadcast =
         JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(value);
     releases.push(broadcast::destroy);

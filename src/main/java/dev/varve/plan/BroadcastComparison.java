@@ -9,6 +9,7 @@ import static org.apache.spark.sql.functions.when;
 import dev.varve.job.Grain;
 import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations;
+import dev.varve.model.Resources;
 import dev.varve.model.Versions;
 import java.io.Serializable;
 import java.time.Instant;

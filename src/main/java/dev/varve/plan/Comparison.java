@@ -8,6 +8,7 @@ import dev.varve.job.Grain;
 import dev.varve.model.Debut;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
+import dev.varve.model.Resources;
 import dev.varve.model.Stored;
 import dev.varve.model.Versions;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package dev.varve.plan;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.spark_partition_id;
 
+import dev.varve.model.Resources;
 import dev.varve.model.Shape;
 import dev.varve.model.Stored;
 import dev.varve.model.Versions;

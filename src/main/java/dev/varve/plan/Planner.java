@@ -9,6 +9,7 @@ import dev.varve.model.ChangeSet;
 import dev.varve.model.Counts;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
+import dev.varve.model.Resources;
 import dev.varve.model.Shape;
 import dev.varve.model.Stored;
 import dev.varve.model.Totals;

@@ -17,6 +17,7 @@ import dev.varve.job.Grain;
 import dev.varve.model.Extract;
 import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations;
+import dev.varve.model.Resources;
 import dev.varve.model.Versions;
 import java.time.Instant;
 import java.util.HashMap;

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.model.Observations;
 import dev.varve.model.Rejects;
+import dev.varve.model.Resources;
 import dev.varve.model.Stored;
 import dev.varve.model.Versions;
 import dev.varve.plan.history.Outcome;

@@ -163,7 +163,7 @@ final class ChangeFeed {
     Stretch stretch = Stretch.of(input).orElseThrow();
     Dataset<Row> rows;
     try {
-      rows = reading.materialise(rows(table, stretch));
+      rows = reading.resources().freeze(rows(table, stretch));
     } catch (Exception e) {
       if (!ReadFailures.isGone(e)) {
         throw e;

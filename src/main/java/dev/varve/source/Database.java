@@ -27,17 +27,20 @@ final class Database {
 
   static Dataset<Row> read(Reading reading, Location.Jdbc jdbc) {
     try {
-      return reading.materialise(
-          reading
-              .spark()
-              .read()
-              .format("jdbc")
-              // Otherwise a time without a zone would depend on the zone of the JVM that reads it.
-              .option("preferTimestampNTZ", true)
-              // Otherwise PostgreSQL's driver holds the whole table in memory.
-              .option("fetchsize", 10_000)
-              .options(jdbc.options())
-              .load());
+      return reading
+          .resources()
+          .freeze(
+              reading
+                  .spark()
+                  .read()
+                  .format("jdbc")
+                  // Otherwise a time without a zone would depend on the zone of the JVM that reads
+                  // it.
+                  .option("preferTimestampNTZ", true)
+                  // Otherwise PostgreSQL's driver holds the whole table in memory.
+                  .option("fetchsize", 10_000)
+                  .options(jdbc.options())
+                  .load());
     } catch (Exception e) { // The cause is left behind, because drivers quote URLs in messages.
       throw new RefusedException(
           "Cannot read %s: %s. Check the source's jdbc options, and that the driver's jar is on the class path."

@@ -60,7 +60,7 @@ final class Frames {
     SparkSession spark = reading.spark();
     String view = "varve_" + UUID.randomUUID().toString().replace("-", "");
     try {
-      reading.materialise(rows).createGlobalTempView(view);
+      reading.resources().freeze(rows).createGlobalTempView(view);
       String database = spark.conf().get("spark.sql.globalTempDatabase");
       return Part.whole(reading, input, spark.table(Names.quote(database) + "." + view));
     } catch (AnalysisException e) {

@@ -34,18 +34,22 @@ final class Observer {
     List<Instant> asOfs = extracts.stream().map(Extract::asOf).toList();
 
     List<Dataset<Row>> scanned = new ArrayList<>();
-    List<Dataset<Row>> copied = new ArrayList<>();
+    List<Dataset<Row>> parsed = new ArrayList<>();
+    List<Dataset<Row>> fickle = new ArrayList<>();
     for (Part part : parts) {
       Dataset<Row> rows = new Projection(reading, part, shape, asOfs).rows();
-      (needsCopy(part, rows) ? copied : scanned).add(rows);
+      (isFickle(rows) ? fickle : part.origin() == Part.Origin.TYPED ? scanned : parsed).add(rows);
     }
     Observations.Check unchanged = reading.unchanged();
-    if (!copied.isEmpty()) {
-      scanned.add(reading.materialise(union(copied)));
+    if (!parsed.isEmpty()) { // text is too slow to parse twice
+      scanned.add(reading.resources().materialise(union(parsed)));
+    }
+    if (!fickle.isEmpty()) {
+      scanned.add(reading.resources().freeze(union(fickle)));
     }
     Dataset<Row> rows =
         scanned.isEmpty() ? Projection.none(reading.spark(), shape) : union(scanned);
-    return new Observations(rows, shape, extracts, unchanged, reading::release);
+    return new Observations(rows, shape, extracts, unchanged, reading.resources()::close);
   }
 
   private static void requireContent(Reading reading, List<Part> parts) {
@@ -60,11 +64,10 @@ final class Observer {
     }
   }
 
-  /** Text is too slow to parse twice, and other rows may not come out the same a second time. */
-  private static boolean needsCopy(Part part, Dataset<Row> rows) {
+  /** Whether the rows may not come out the same a second time. */
+  private static boolean isFickle(Dataset<Row> rows) {
     LogicalPlan plan = rows.queryExecution().analyzed();
-    return part.origin() != Part.Origin.TYPED
-        || !plan.deterministic()
+    return !plan.deterministic()
         || plan.containsPattern(TreePattern.CURRENT_LIKE())
         || plan.containsPattern(TreePattern.PLAN_EXPRESSION());
   }

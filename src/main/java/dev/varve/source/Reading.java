@@ -4,6 +4,7 @@ import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.Observations;
+import dev.varve.model.Resources;
 import dev.varve.model.Shape;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,11 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** One read in progress: its settings, and the extracts, files and stored rows it has so far. */
@@ -35,11 +32,12 @@ final class Reading {
   private final Map<Object, Integer> positions = new HashMap<>();
   private final List<Set<Input>> extracts = new ArrayList<>();
   private final List<DataFile> files = new ArrayList<>();
-  private final List<RDD<?>> kept = new ArrayList<>();
+  private final Resources resources;
 
   Reading(SparkSession spark, Job job, Shape stored, List<Input> inputs, boolean mayCut) {
     this.mayCut = mayCut;
     this.spark = spark;
+    this.resources = new Resources(spark);
     this.job = job;
     this.stored = stored;
     this.hadoop = spark.sessionState().newHadoopConf();
@@ -109,15 +107,7 @@ final class Reading {
     return () -> listed.forEach(file -> file.requireUnchanged(settings.value()));
   }
 
-  /** Computes rows now and keeps them, so that every later scan sees the same. */
-  Dataset<Row> materialise(Dataset<Row> rows) {
-    Dataset<Row> copy = rows.localCheckpoint(true);
-    kept.add(((LogicalRDD) copy.queryExecution().logical()).rdd());
-    return copy;
-  }
-
-  void release() {
-    kept.forEach(rdd -> rdd.unpersist(false));
-    kept.clear();
+  Resources resources() {
+    return resources;
   }
 }

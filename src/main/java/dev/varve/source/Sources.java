@@ -71,7 +71,7 @@ public final class Sources {
     try {
       return Observer.observe(reading, reader.apply(reading));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      reading.release();
+      reading.resources().close();
       Optional<RefusedException> refusal = explain(e);
       if (refusal.isPresent()) {
         throw refusal.get();

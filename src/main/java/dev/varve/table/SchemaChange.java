@@ -4,7 +4,10 @@ import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -19,7 +22,12 @@ final class SchemaChange {
 
   private static final String WIDENING = "delta.enableTypeWidening";
 
+  /** Delta turns these features on for a new table that needs them, but not for a new column. */
+  private static final Map<String, String> FEATURES =
+      Map.of("timestamp_ntz", "timestampNtz", "variant", "variantType");
+
   private final DeltaStore table;
+  private final Set<String> features = new TreeSet<>();
   private final List<String> added = new ArrayList<>();
   private final List<String> widened = new ArrayList<>();
 
@@ -31,6 +39,12 @@ final class SchemaChange {
       Optional<StructField> known = Names.find(stored, field.name());
       if (known.isEmpty()) {
         added.add(Names.quote(field.name()) + " " + field.dataType().sql());
+        FEATURES.forEach(
+            (type, feature) -> {
+              if (field.dataType().existsRecursively(it -> it.typeName().equals(type))) {
+                features.add(feature);
+              }
+            });
       } else if (!asStored.contains(field.name())) {
         widen(Names.quote(known.get().name()), known.get().dataType(), field.dataType());
       }
@@ -60,6 +74,8 @@ final class SchemaChange {
       allowWidening(clauses);
       widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
     }
+    features.forEach(
+        it -> clauses.add("SET TBLPROPERTIES ('delta.feature." + it + "' = 'supported')"));
     if (!added.isEmpty()) {
       clauses.add("ADD COLUMNS (" + String.join(", ", added) + ")");
     }

@@ -10,6 +10,7 @@ import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
 import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations.Check;
+import dev.varve.model.Settings;
 import dev.varve.model.Tripwire;
 import dev.varve.model.Versions;
 import io.delta.tables.DeltaMergeBuilder;
@@ -73,8 +74,10 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
           fence.run();
           inputsUnchanged.run();
         };
-    DeltaMergeBuilder merge = merge(rows, touched(changes, storedRows), changes, checks);
-    stamp.on(table.spark(), merge::execute);
+    try (Settings unused = Settings.forRows(table.spark(), changes.isEmpty() ? 0 : storedRows)) {
+      DeltaMergeBuilder merge = merge(rows, touched(changes, storedRows), changes, checks);
+      stamp.on(table.spark(), merge::execute);
+    }
   }
 
   private void create(Dataset<Row> rows) {
@@ -131,7 +134,8 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
             .merge(
                 rows.unionByName(sentry(checks), true).as("source"),
                 col("target." + id).equalTo(col("source." + id)).and(touched));
-    if (changes.removes() > 0) {
+    // A MERGE needs one clause, and only this one writes no file when it has nothing to do.
+    if (changes.removes() > 0 || changes.isEmpty()) {
       merge = merge.whenMatched(action.equalTo(ChangeSet.REMOVE)).delete();
     }
     if (changes.updates() > 0) {
@@ -139,7 +143,9 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
       changing.remove(id); // Delta refuses to update an identity column, even to the same value
       merge = merge.whenMatched().update(changing);
     }
-    return merge.whenNotMatched(action.equalTo(ChangeSet.INSERT)).insert(values);
+    return changes.isEmpty()
+        ? merge
+        : merge.whenNotMatched(action.equalTo(ChangeSet.INSERT)).insert(values);
   }
 
   /** A row that matches nothing and does nothing, but that MERGE cannot read without the checks. */
@@ -148,6 +154,8 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     return table
         .spark()
         .range(0, 1, 1, 1)
-        .select(when(passed, "none").otherwise(ChangeSet.INSERT).as(ACTION));
+        .select(
+            when(passed, "none").otherwise(ChangeSet.INSERT).as(ACTION),
+            when(passed, Long.MIN_VALUE).as(job.layout().surrogateKey()));
   }
 }
