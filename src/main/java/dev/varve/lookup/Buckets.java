@@ -3,7 +3,6 @@ package dev.varve.lookup;
 import static dev.varve.lookup.Intervals.END;
 import static dev.varve.lookup.Intervals.START;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -14,7 +13,6 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
-import dev.varve.model.RefusedException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -71,7 +69,8 @@ record Buckets(long[] members, long[][] cuts) implements Serializable {
             .where(cut.or(col("overlaps")))
             .select(xxhash64(key), col(START), when(col("overlaps"), col(Intervals.ID)))
             .takeAsList(2 * MOST_CUTS);
-    refuseOverlaps(found, table);
+    Search.requireNoOverlaps(
+        found.stream().filter(row -> !row.isNullAt(2)).map(row -> row.getLong(2)).toList(), table);
 
     Map<Long, List<Row>> byMember =
         found.stream().collect(groupingBy(row -> row.getLong(0), TreeMap::new, toList()));
@@ -82,20 +81,6 @@ record Buckets(long[] members, long[][] cuts) implements Serializable {
                 rows ->
                     rows.stream().mapToLong(row -> row.getLong(1)).sorted().distinct().toArray())
             .toArray(long[][]::new));
-  }
-
-  private static void refuseOverlaps(List<Row> found, String table) {
-    String keys =
-        found.stream()
-            .filter(row -> !row.isNullAt(2))
-            .limit(10)
-            .map(row -> String.valueOf(row.getLong(2)))
-            .collect(joining(", "));
-    if (!keys.isEmpty()) {
-      throw new RefusedException(
-          "%s has versions that overlap, so a fact could match two. Their surrogate keys include %s. Run `audit`, and mend the rows that it lists."
-              .formatted(table, keys));
-    }
   }
 
   boolean isEmpty() {

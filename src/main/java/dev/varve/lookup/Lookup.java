@@ -26,6 +26,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /** Facts, each with the surrogate key of the version that was valid at its time. */
 public final class Lookup {
@@ -54,16 +55,21 @@ public final class Lookup {
     return new Inference(job, state, facts, FactColumns.of(job, options, facts.schema())).execute();
   }
 
-  /** Surveys the dimension now. The facts are not read until the result is used. */
+  /** Reads the dimension now. The facts are not read until the result is used. */
   public static Lookup of(Job job, State state, Dataset<Row> facts, LookupOptions options) {
     FactColumns columns = FactColumns.of(job, options, facts.schema());
     Dimension dimension = state.requireDimension();
-    Probe probe = Probe.of(job, facts, columns, state.shape().key());
+    StructType key = state.shape().key();
+    Probe probe = Probe.of(job, facts, columns, key);
 
-    Totals totals = state.ledger().totals(dimension);
+    Totals totals = state.totals();
     Intervals intervals = Intervals.of(dimension, totals.rows());
-    Buckets buckets = Buckets.survey(intervals, state.table().name());
-    Dataset<Row> joined = new RangeJoin(intervals, buckets, job.allowNullKeys()).apply(probe);
+    String table = state.table().name();
+    Search search =
+        BroadcastSearch.suits(facts.sparkSession(), intervals, key)
+            ? BroadcastSearch.of(intervals, table)
+            : new ShuffleSearch(intervals, Buckets.survey(intervals, table), job.allowNullKeys());
+    Dataset<Row> joined = search.apply(probe);
 
     Column id = col(Intervals.ID);
     boolean unknownMember = job.unknownMember() || totals.unknownMember();

@@ -18,18 +18,19 @@ import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 
 class LookupTest {
 
   private static final LookupOptions AT = LookupOptions.at("at");
+  private static final SparkSession NO_BROADCAST = SPARK.newSession();
 
   @Test
   void factsBeforeTheirMembersEndOnTheRightVersions() {
@@ -121,6 +122,8 @@ class LookupTest {
 
     KeyedFacts keyed = bed.varve().lookup(facts, options.withInfer(true));
     assertThat(colours(bed, keyed.rows())).isEqualTo("red blue none none none null");
+    assertThat(colours(bed, bed.varve().lookup(bothWays(facts).get(1), options).rows()))
+        .isEqualTo("red blue none none none null");
     LookupReport report = keyed.report();
     assertThat(report.inferred()).isEqualTo(1);
     assertThat(report.samples())
@@ -165,24 +168,30 @@ class LookupTest {
                 expr("f.id = d.id AND at >= valid_from AND (valid_to IS NULL OR at < valid_to)"),
                 "left")
             .select("n", "surrogate_key")
+            .orderBy("n")
             .collectAsList();
 
-    for (String threshold : List.of("10MB", "-1")) {
-      var session = SPARK.newSession();
-      session.conf().set("spark.sql.autoBroadcastJoinThreshold", threshold);
-      Dataset<Row> own = session.createDataFrame(facts.collectAsList(), facts.schema());
+    for (Dataset<Row> own : bothWays(facts)) {
       Dataset<Row> keyed = bed.varve().lookup(own, AT).rows().select("n", "surrogate_key");
-      assertThat(keyed.sparkSession()).isSameAs(session);
-      assertThat(keyed.queryExecution().executedPlan().toString()).contains("bucket");
-      assertThat(keyed.orderBy("n").collectAsList())
-          .isEqualTo(expected.stream().sorted(Comparator.comparing(it -> it.getLong(0))).toList());
+      assertThat(keyed.sparkSession()).isSameAs(own.sparkSession());
+      assertThat(keyed.queryExecution().executedPlan().toString().contains("bucket"))
+          .isEqualTo(own.sparkSession().equals(NO_BROADCAST));
+      assertThat(keyed.orderBy("n").collectAsList()).isEqualTo(expected);
     }
 
     DeltaTable.forPath(SPARK, bed.varve().job().target().name())
         .updateExpr("colour = '3'", Map.of("valid_to", "NULL"));
-    assertThatThrownBy(() -> bed.varve().lookup(facts, AT))
-        .isInstanceOf(RefusedException.class)
-        .hasMessageContainingAll("overlap", "audit");
+    for (Dataset<Row> own : bothWays(facts)) {
+      assertThatThrownBy(() -> bed.varve().lookup(own, AT))
+          .isInstanceOf(RefusedException.class)
+          .hasMessageContainingAll("overlap", "audit");
+    }
+  }
+
+  /** The facts as they are, and in a session where a lookup has to join. */
+  private static List<Dataset<Row>> bothWays(Dataset<Row> facts) {
+    NO_BROADCAST.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+    return List.of(facts, NO_BROADCAST.createDataFrame(facts.collectAsList(), facts.schema()));
   }
 
   /** {@code A@3} is a fact of member A on day 3. */
