@@ -24,6 +24,7 @@ import dev.varve.model.LookupOptions;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad;
 import dev.varve.model.UndoReport;
+import dev.varve.report.Report;
 import dev.varve.source.Sources;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Listing;
@@ -226,6 +227,15 @@ public final class Varve {
   public KeyedFacts lookup(String path, LookupOptions options) {
     Dataset<Row> facts = run(spark -> Lookup.read(spark, job, path, options));
     return lookup(facts, options);
+  }
+
+  /**
+   * The dimension's history and audit as one self-contained page of HTML.
+   *
+   * @param members the keys of those whose timelines it shows, as text; none for the busiest
+   */
+  public String report(List<Map<String, String>> members) {
+    return run(spark -> Report.html(job, State.open(spark, job), audit(), members));
   }
 
   /** Runs work in a private session, and again if another writer came first. */

@@ -22,6 +22,7 @@ public final class CommandLine {
           new EraseCommand(),
           new MaintainCommand(),
           new LookupCommand(),
+          new ReportCommand(),
           new InitCommand());
 
   private CommandLine() {}
