@@ -7,6 +7,7 @@ import java.util.ConcurrentModificationException;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
 
 /** Does work again when another writer came first, and digs known failures out of Spark's. */
 final class Attempts {
@@ -44,10 +45,20 @@ final class Attempts {
       if (cause instanceof VarveException known) {
         return Optional.of(known);
       }
-      if (cause instanceof ConcurrentModificationException) {
+      if (is(cause, "DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION")) {
+        String remedy =
+            " If a first load was killed before the catalog had its table, delete that folder.";
+        return Optional.of(new ConflictException(cause.getMessage() + remedy, cause));
+      }
+      if (cause instanceof ConcurrentModificationException || is(cause, "DELTA_PATH_EXISTS")) {
         return Optional.of(new ConflictException("Another writer committed first.", cause));
       }
     }
     return Sources.explain(failure).map(VarveException.class::cast);
+  }
+
+  private static boolean is(Throwable failure, String errorClass) {
+    return failure instanceof AnalysisException
+        && String.valueOf(failure.getMessage()).startsWith("[" + errorClass + "]");
   }
 }

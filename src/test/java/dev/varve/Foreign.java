@@ -14,11 +14,15 @@ import org.apache.spark.sql.Row;
 /** What other people and tools do to a {@link Bed}'s tables, without Varve. */
 public record Foreign(Bed bed) {
 
-  /** Runs SQL, in which {@code $dim} is the dimension and {@code $rejects} its sibling. */
+  /**
+   * Runs SQL, in which {@code $dim} is the dimension and {@code $rejects} and {@code $loads} its
+   * siblings.
+   */
   public Dataset<Row> sql(String statement) {
     return SPARK.sql(
         statement
             .replace("$dim", "delta.`" + table() + "`")
+            .replace("$loads", "delta.`" + table() + "_varve_loads`")
             .replace("$rejects", "delta.`" + table() + "_varve_rejects`"));
   }
 

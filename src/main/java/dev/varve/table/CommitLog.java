@@ -12,6 +12,7 @@ import java.io.InputStreamReader;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +55,29 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
       return newest;
     } catch (FileNotFoundException e) {
       return NONE;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Whether a writer has begun to create the table, whether or not it got as far as a commit.
+   *
+   * @throws RefusedException if the folder holds something else
+   */
+  boolean isBegun() {
+    try {
+      FileStatus[] found = files().listStatus(new Path(table));
+      boolean begun =
+          Arrays.stream(found).anyMatch(it -> it.getPath().getName().equals("_delta_log"));
+      if (found.length > 0 && !begun) {
+        throw new RefusedException(
+            "%s holds files, but is not a Delta table. Convert it and run `adopt`, or name an empty folder as the target."
+                .formatted(table));
+      }
+      return begun;
+    } catch (FileNotFoundException e) {
+      return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

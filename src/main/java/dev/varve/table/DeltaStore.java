@@ -1,5 +1,7 @@
 package dev.varve.table;
 
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
 import dev.varve.job.Target;
 import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;
@@ -8,6 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.CreateTableWriter;
@@ -18,6 +21,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.IntervalUtils;
 import org.apache.spark.unsafe.types.CalendarInterval;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -70,6 +74,21 @@ public record DeltaStore(SparkSession spark, Target target) {
 
   public Map<String, String> properties() {
     return Map.copyOf(delta().detail().select("properties").first().<String, String>getJavaMap(0));
+  }
+
+  void setProperties(Map<String, String> properties) {
+    if (properties.isEmpty()) {
+      return;
+    }
+    String pairs =
+        properties.entrySet().stream()
+            .map(it -> literal(it.getKey()) + " = " + literal(it.getValue()))
+            .collect(Collectors.joining(", "));
+    spark.sql("ALTER TABLE " + identifier() + " SET TBLPROPERTIES (" + pairs + ")");
+  }
+
+  private static String literal(String text) {
+    return Literal.create(text, StringType).sql();
   }
 
   /** How long VACUUM keeps the files that the table no longer uses. */
@@ -137,11 +156,28 @@ public record DeltaStore(SparkSession spark, Target target) {
   /** Creates the table with these rows, in one commit. */
   void create(Dataset<Row> rows, Map<String, String> properties)
       throws TableAlreadyExistsException {
+    if (byPath() && log().isBegun()) {
+      createAmongLeftovers(rows, properties);
+      return;
+    }
     CreateTableWriter<Row> writer = rows.writeTo(identifier()).using("delta");
     for (Map.Entry<String, String> property : properties.entrySet()) {
       writer = writer.tableProperty(property.getKey(), property.getValue());
     }
     writer.create();
+  }
+
+  /**
+   * Spark takes the files of a first load that died for a table. Its older writer asks the log, but
+   * can pass only Delta's own properties. VACUUM deletes the leftovers in time.
+   */
+  private void createAmongLeftovers(Dataset<Row> rows, Map<String, String> properties) {
+    Map<String, String> deltas = new HashMap<>();
+    Map<String, String> others = new HashMap<>();
+    properties.forEach(
+        (name, value) -> (name.startsWith("delta.") ? deltas : others).put(name, value));
+    rows.write().format("delta").mode(SaveMode.ErrorIfExists).options(deltas).save(name());
+    Stamp.onSchemaChange(spark, () -> setProperties(others));
   }
 
   /** Adds rows, and creates the table first if need be. */

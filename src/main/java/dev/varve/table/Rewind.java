@@ -1,13 +1,9 @@
 package dev.varve.table;
 
-import static org.apache.spark.sql.types.DataTypes.StringType;
-
 import dev.varve.model.ConflictException;
 import java.util.ConcurrentModificationException;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 
 /**
  * Takes a table's rows back to an earlier state, in one commit.
@@ -24,9 +20,7 @@ public record Rewind(DeltaStore table, long head) {
           // RESTORE also reverts settings, such as a longer retention, which no load had made.
           properties.entrySet().removeAll(table.properties().entrySet());
           properties.keySet().removeIf(name -> name.startsWith("delta.columnMapping."));
-          if (!properties.isEmpty()) {
-            set(properties);
-          }
+          table.setProperties(properties);
         });
   }
 
@@ -51,17 +45,5 @@ public record Rewind(DeltaStore table, long head) {
                 e);
           }
         });
-  }
-
-  private void set(Map<String, String> properties) {
-    String pairs =
-        properties.entrySet().stream()
-            .map(it -> literal(it.getKey()) + " = " + literal(it.getValue()))
-            .collect(Collectors.joining(", "));
-    table.spark().sql("ALTER TABLE " + table.identifier() + " SET TBLPROPERTIES (" + pairs + ")");
-  }
-
-  private static String literal(String text) {
-    return Literal.create(text, StringType).sql();
   }
 }

@@ -34,7 +34,7 @@ class MaintainTest {
     assertThat(safe.tables())
         .hasSize(3)
         .allMatch(it -> it.filesAfter() == 1 && it.filesDeleted() == 0);
-    assertThat(safe.tables().get(0).filesBefore()).isGreaterThan(1);
+    assertThat(safe.tables().get(1).filesBefore()).as("the ledger").isEqualTo(4);
     assertThat(safe.undo().oldestLoad()).isEqualTo(3);
     assertThat(safe.undo().limit()).contains("Load 2 is an erasure");
     assertThat(bed.histories()).isEqualTo(histories);
@@ -51,6 +51,19 @@ class MaintainTest {
     assertThat(inDataFiles(someone)).contains("blue").doesNotContain("secret");
     assertThat(purged.undo().oldestLoad()).isNull();
     assertThatThrownBy(bed.varve()::undo).hasMessageContaining("vacuumed");
+  }
+
+  @Test
+  void erasedValuesArePurgedFromAFileThatIsStillInUse() throws IOException {
+    Bed bed = Bed.of("");
+    Foreign someone = new Foreign(bed);
+    bed.snapshot(1, Bed.members("A:secret B:red").coalesce(1));
+    bed.varve().erase(Map.of("id", "A"), List.of());
+    assertThat(someone.files("dim", ".bin")).as("deletion vectors").isNotEmpty();
+
+    bed.varve().maintain(Duration.ZERO, true);
+
+    assertThat(inDataFiles(someone)).contains("red").doesNotContain("secret");
   }
 
   private static String inDataFiles(Foreign someone) throws IOException {

@@ -1,5 +1,6 @@
 package dev.varve.undo;
 
+import static dev.varve.TestSpark.SPARK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -9,6 +10,7 @@ import dev.varve.Foreign;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
+import dev.varve.model.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,8 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -89,13 +93,16 @@ class UndoTest {
   @Test
   @Tag("ci")
   void aTableThatWasQuietForWeeksIsUndoneWhileItsFilesExist() throws IOException {
-    Bed bed = Bed.of("");
+    Bed bed = Bed.of(Bed.CHANGES);
     Foreign someone = new Foreign(bed);
-    bed.snapshot(1, Bed.members("A:red B:red C:red").coalesce(1));
-    bed.snapshot(2, "A:blue B:red C:red");
+    // Only a table of some size gets deletion vectors.
+    Dataset<Row> many =
+        SPARK.range(0, Settings.FEW_ROWS, 1, 1).selectExpr("string(id)", "'grey' AS colour");
+    bed.snapshot(1, Bed.members("A:red B:red C:red").union(many).coalesce(1));
+    bed.changes("A:blue@2");
     List<Path> olderVectors = someone.files("dim", ".bin");
-    bed.snapshot(3, "A:blue B:blue C:red");
-    bed.snapshot(4, "A:blue B:blue C:blue");
+    bed.changes("B:blue@3");
+    bed.changes("C:blue@4");
     for (Path commit : someone.files("dim/_delta_log", ".json")) {
       Instant written = Files.getLastModifiedTime(commit).toInstant();
       Files.setLastModifiedTime(commit, FileTime.from(written.minus(Duration.ofDays(21))));

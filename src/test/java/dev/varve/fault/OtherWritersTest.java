@@ -1,0 +1,119 @@
+package dev.varve.fault;
+
+import static dev.varve.TestSpark.SPARK;
+import static org.apache.spark.sql.functions.lit;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.varve.Bed;
+import dev.varve.Foreign;
+import dev.varve.job.Job;
+import dev.varve.model.ChangeSet;
+import dev.varve.model.ConflictException;
+import dev.varve.model.LoadListener;
+import dev.varve.model.LoadReport;
+import dev.varve.model.Observations;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
+import dev.varve.table.Amendment;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.Dimension;
+import dev.varve.table.Stamp;
+import dev.varve.table.Writer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+
+/** Another writer commits between a load's planning and its commit. */
+class OtherWritersTest {
+
+  private static final String APPEND =
+      """
+      INSERT INTO $dim (surrogate_key, id, colour, valid_from, is_current)
+      VALUES (2, 'B', 'grey', timestamp'2024-01-01', true)""";
+
+  /** Loads a snapshot, and runs the statement once its first plan is made. */
+  private static LoadReport disturbed(Bed bed, int day, String rows, String statement) {
+    AtomicInteger plans = new AtomicInteger();
+    LoadListener meddler =
+        new LoadListener() {
+          @Override
+          public void step(String what) {
+            if (what.equals("writing") && plans.incrementAndGet() == 1) {
+              new Foreign(bed).sql(statement);
+            }
+          }
+        };
+    LoadReport report =
+        bed.varve().loadSnapshot(Bed.members(rows), Bed.on(day).withListener(meddler));
+    assertThat(plans).as("plans made").hasValue(2);
+    return report;
+  }
+
+  @Test
+  void theLoadPlansAgainAfterAnAppendAnUpdateAndAnOptimize() {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+
+    disturbed(bed, 2, "A:red B:red", APPEND);
+    LoadReport hadNothingToDo =
+        disturbed(bed, 3, "A:red B:red", "UPDATE $dim SET colour = 'pink' WHERE id = 'A'");
+    disturbed(bed, 4, "A:red B:blue", "OPTIMIZE $dim");
+
+    assertThat(hadNothingToDo.counts().changed()).isEqualTo(1);
+    assertThat(bed.histories("surrogate_key || colour"))
+        .containsExactly(
+            entry("A", "1pink[1,3) 4red[3,)"), entry("B", "2grey[1,2) 3red[2,4) 5blue[4,)"));
+  }
+
+  @Test
+  void aFirstLoadGoesOnAmongItsOwnLeftoversButNotAmongOthersFiles() throws IOException {
+    Bed bed = Bed.of("");
+    Path folder = Files.createDirectory(new Foreign(bed).table());
+    Files.writeString(folder.resolve("part-0.parquet"), "half written");
+    assertThatThrownBy(() -> bed.snapshot(1, "A:red"))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("is not a Delta table");
+
+    Files.createDirectory(folder.resolve("_delta_log"));
+    bed.snapshot(1, "A:red");
+
+    assertThat(bed.histories()).containsExactly(entry("A", "red[1,)"));
+  }
+
+  /** The last gap is that between the check before a MERGE and the MERGE's own start. */
+  @Test
+  void theChecksRunInsideAMergeThatTouchesNoFile() {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    Job job = bed.varve().job();
+    DeltaStore table = new DeltaStore(SPARK, job.target());
+    Dimension planned = Dimension.at(table, job, 0);
+    Shape shape = planned.shape(List.of());
+    Dataset<Row> none =
+        planned.versions(shape).limit(0).withColumn(ChangeSet.ACTION, lit(ChangeSet.INSERT));
+    Stamp stamp = new Stamp("test", 1, "");
+    Observations.Check failing =
+        () -> {
+          throw new ConflictException("The check ran.");
+        };
+
+    assertThatThrownBy(
+            () ->
+                new Writer(table, job, Optional.of(planned), false)
+                    .write(new ChangeSet(none, shape, 0, 0, 0), 1, stamp, failing))
+        .hasStackTraceContaining("The check ran.");
+    new Foreign(bed).sql(APPEND);
+    assertThatThrownBy(() -> new Amendment(table, planned).commit(lit(false), Map.of(), stamp))
+        .hasStackTraceContaining("Another writer changed");
+    assertThat(new Foreign(bed).version()).isEqualTo(1);
+  }
+}
