@@ -1,5 +1,7 @@
 package dev.varve.bench;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +35,25 @@ record Meter(SparkSession spark) {
 
     Tally tally = new Tally();
     spark.sparkContext().addSparkListener(tally);
+    long readBefore = bytesRead();
     long began = System.nanoTime();
     work.run();
     double seconds = (System.nanoTime() - began) / 1e9;
     drainEvents();
     spark.sparkContext().removeSparkListener(tally);
-    return tally.reading(seconds);
+    return tally.reading(seconds, bytesRead() - readBefore);
+  }
+
+  /**
+   * All that this process has read, shuffle files included, or 0 if it does not run on Linux.
+   * Spark's own count misses most of what Parquet's vectored reads fetch.
+   */
+  private static long bytesRead() {
+    Path counters = Path.of("/proc/self/io");
+    return Files.exists(counters)
+        ? Long.parseLong(
+            Scratch.io(() -> Files.readAllLines(counters)).get(0).replace("rchar: ", ""))
+        : 0;
   }
 
   private void drainEvents() {
@@ -54,12 +69,11 @@ record Meter(SparkSession spark) {
     private final Map<String, String> queries = new HashMap<>();
     private final Map<Integer, SparkListenerJobStart> running = new HashMap<>();
     private final Map<Integer, String> jobs = new TreeMap<>();
-    private long read;
     private long shuffled;
     private long written;
     private long returned;
 
-    synchronized Reading reading(double seconds) {
+    synchronized Reading reading(double seconds, long read) {
       return new Reading(seconds, List.copyOf(jobs.values()), read, shuffled, written, returned);
     }
 
@@ -102,7 +116,6 @@ record Meter(SparkSession spark) {
     public synchronized void onTaskEnd(SparkListenerTaskEnd task) {
       TaskMetrics metrics = task.taskMetrics();
       if (metrics != null) {
-        read += metrics.inputMetrics().bytesRead();
         shuffled += metrics.shuffleWriteMetrics().bytesWritten();
         written += metrics.outputMetrics().bytesWritten();
         returned += metrics.resultSize();

@@ -15,7 +15,7 @@ final class Results {
 
   static void printHeader(SparkSession spark, Settings settings) {
     System.out.printf(
-        "Spark %s on %s, Java %s, median of %d. Jobs and megabytes are Varve's.%n%n",
+        "Spark %s on %s, Java %s, median of %d. Jobs and megabytes are Varve's; what it read includes its shuffle.%n%n",
         spark.version(), spark.sparkContext().master(), Runtime.version(), settings.rounds());
     System.out.println(
         "| Case | Varve | Beside | Jobs | MB read | MB shuffled | MB written | MB to driver |");
