@@ -22,6 +22,9 @@ final class PrivateSession {
           Map.entry("spark.sql.variable.substitute", "false"),
           Map.entry("spark.sql.timestampType", "TIMESTAMP_LTZ"),
           Map.entry("spark.sql.datetime.java8API.enabled", "true"),
+          // The JVM never compiles a longer method, so such code runs slower than without fusion.
+          Map.entry("spark.sql.codegen.hugeMethodLimit", "8000"),
+          Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
           Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
           Map.entry("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
           // A file that cannot be read must not look like members that have gone.

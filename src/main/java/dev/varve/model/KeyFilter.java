@@ -4,8 +4,6 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 
 import java.util.List;
-import java.util.function.Function;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -51,12 +49,12 @@ public final class KeyFilter {
   }
 
   /** True wherever {@code key} is one of the filter's, and in few other rows. */
-  public Column test(Function<BloomFilter, Broadcast<BloomFilter>> broadcaster, Column key) {
+  public Column test(Resources resources, Column key) {
     if (bloom == null) {
       return lit(false);
     }
-    Broadcast<BloomFilter> shared = broadcaster.apply(bloom);
-    UDF1<@Nullable Long, Boolean> test = it -> it != null && shared.value().mightContainLong(it);
+    Shared<BloomFilter> shared = resources.broadcast(bloom);
+    UDF1<@Nullable Long, Boolean> test = it -> it != null && shared.get().mightContainLong(it);
     return udf(test, DataTypes.BooleanType).apply(key);
   }
 }

@@ -49,11 +49,11 @@ public final class Resources implements AutoCloseable {
     return copy;
   }
 
-  public <T> Broadcast<T> broadcast(T value) {
+  public <T> Shared<T> broadcast(T value) {
     Broadcast<T> broadcast =
         JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(value);
     releases.push(broadcast::destroy);
-    return broadcast;
+    return new Shared<>(broadcast);
   }
 
   @Override

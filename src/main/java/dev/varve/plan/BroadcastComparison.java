@@ -3,6 +3,7 @@ package dev.varve.plan;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 
@@ -10,8 +11,10 @@ import dev.varve.job.Grain;
 import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
+import dev.varve.model.Shared;
 import dev.varve.model.Versions;
 import java.io.Serializable;
+import java.nio.LongBuffer;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -41,18 +43,18 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
   Optional<Flagged> flag(Observations observations, Dataset<Row> present, Grain grain) {
     Instant asOf = observations.extracts().get(0).asOf();
     long tick = grain.tick(asOf);
-    List<long[]> stored =
-        collectHashes(present.where(col(Versions.START).leq(tick).and(col(Versions.END).gt(tick))));
-    long members = stored.stream().mapToLong(pairs -> pairs.length / 2).sum();
-    Optional<HashIndex> built = index(stored, members);
+    Optional<HashIndex> built =
+        HashIndex.of(
+            collectHashes(
+                present.where(col(Versions.START).leq(tick).and(col(Versions.END).gt(tick)))));
     if (built.isEmpty()) {
       return Optional.empty();
     }
-    Broadcast<HashIndex> index = resources.broadcast(built.get());
+    Shared<HashIndex> index = resources.broadcast(built.get());
 
     PerTask<Sightings> sightings = new PerTask<>(present.sparkSession(), Sightings::new);
     UDF2<Long, Long, Boolean> differs =
-        (key, value) -> sightings.local().differs(index.value(), key, value);
+        (key, value) -> sightings.local().differs(index.get(), key, value);
     Column value = when(col(Observations.PROBLEM).isNull(), hashes.values()).otherwise(NO_HASH);
     Dataset<Row> differing =
         resources.materialise(
@@ -75,63 +77,55 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
       return Optional.empty();
     }
 
-    Column flagged = same.cardinality() == members ? lit(false) : notAmong(same, index);
+    Column flagged = changedOrAbsent(built.get(), same);
     if (strangers > 0) {
       // A member that is not current may still have closed versions, a placeholder or events.
+      // The filter lets a few others through too, and a current one among them would seem absent.
       KeyFilter keys = KeyFilter.of(differing, hashes.key(), strangers + changed.cardinality());
-      flagged = flagged.or(notIn(index).and(keys.test(resources::broadcast, hashes.key())));
+      flagged = flagged.or(keys.test(resources, hashes.key()).and(not(isIn(index))));
     }
     Map<Integer, Long> skippedRows = Map.of(0, skipped);
     return Optional.of(new Flagged(differing, flagged, asOf, () -> skippedRows));
   }
 
-  /** Key and value hashes in turns, as one array per partition. */
-  private List<long[]> collectHashes(Dataset<Row> versions) {
-    return versions
-        .select(hashes.key(), coalesce(col(Versions.HASH), lit(NO_HASH)))
-        .queryExecution()
-        .toRdd()
-        .toJavaRDD()
-        .mapPartitions(
-            rows -> {
-              LongStream.Builder pairs = LongStream.builder();
-              while (rows.hasNext()) {
-                InternalRow row = rows.next();
-                pairs.add(row.getLong(0)).add(row.getLong(1));
-              }
-              return List.of(pairs.build().toArray()).iterator();
-            })
-        .collect();
+  /** Key and value hashes in turns. */
+  private long[] collectHashes(Dataset<Row> versions) {
+    List<long[]> partitions =
+        versions
+            .select(hashes.key(), coalesce(col(Versions.HASH), lit(NO_HASH)))
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(
+                rows -> {
+                  LongStream.Builder pairs = LongStream.builder();
+                  while (rows.hasNext()) {
+                    InternalRow row = rows.next();
+                    pairs.add(row.getLong(0)).add(row.getLong(1));
+                  }
+                  return List.of(pairs.build().toArray()).iterator();
+                })
+            .collect();
+    LongBuffer all = LongBuffer.allocate(partitions.stream().mapToInt(it -> it.length).sum());
+    partitions.forEach(all::put);
+    return all.array();
   }
 
-  private static Optional<HashIndex> index(List<long[]> stored, long members) {
-    HashIndex index = new HashIndex(members);
-    for (long[] pairs : stored) {
-      for (int i = 0; i < pairs.length; i += 2) {
-        if (!index.add(pairs[i], pairs[i + 1])) {
-          return Optional.empty();
-        }
-      }
+  /** Goes by an index of just these members, which is small enough for the processor's cache. */
+  private Column changedOrAbsent(HashIndex all, BitSet same) {
+    long[] pairs = new long[2 * (all.size() - same.cardinality())];
+    for (int i = 0, position = same.nextClearBit(0); i < pairs.length; i += 2) {
+      pairs[i] = all.key(position);
+      position = same.nextClearBit(position + 1);
     }
-    return Optional.of(index);
+    return pairs.length == 0
+        ? lit(false)
+        : isIn(resources.broadcast(HashIndex.of(pairs).orElseThrow()));
   }
 
-  /** True for the indexed members that changed or are absent. */
-  private Column notAmong(BitSet same, Broadcast<HashIndex> index) {
-    Broadcast<BitSet> unchanged = resources.broadcast(same);
-    return test(
-        key -> {
-          int slot = index.value().find(key);
-          return slot != HashIndex.ABSENT && !unchanged.value().get(slot);
-        });
-  }
-
-  private Column notIn(Broadcast<HashIndex> index) {
-    return test(key -> index.value().find(key) == HashIndex.ABSENT);
-  }
-
-  private Column test(UDF1<Long, Boolean> keyHash) {
-    return udf(keyHash, DataTypes.BooleanType).apply(hashes.key());
+  private Column isIn(Shared<HashIndex> index) {
+    UDF1<Long, Boolean> found = key -> index.get().find(key, 0) != HashIndex.ABSENT;
+    return udf(found, DataTypes.BooleanType).apply(hashes.key());
   }
 
   /** The members that one task saw. It grows with the task's rows, not with the index. */
@@ -139,34 +133,36 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
 
     private static final long serialVersionUID = 1L;
 
-    /** A slot for an unchanged member, and its complement for a changed one. */
-    private int[] slots = new int[64];
+    /** A position for an unchanged member, and its complement for a changed one. */
+    private int[] positions = new int[64];
 
     private int count;
+    private int next;
     private long strangers;
 
     boolean differs(HashIndex index, long key, long value) {
-      int slot = index.find(key);
-      if (slot == HashIndex.ABSENT) {
+      int position = index.find(key, next);
+      if (position == HashIndex.ABSENT) {
         strangers++;
         return true;
       }
-      boolean differs = value == NO_HASH || value != index.value(slot);
-      if (count == slots.length) {
-        slots = Arrays.copyOf(slots, count + count / 2);
+      next = position + 1;
+      boolean differs = value == NO_HASH || value != index.value(position);
+      if (count == positions.length) {
+        positions = Arrays.copyOf(positions, count + count / 2);
       }
-      slots[count++] = differs ? ~slot : slot;
+      positions[count++] = differs ? ~position : position;
       return differs;
     }
 
-    /** Marks the slots seen, and returns the number of unchanged rows. */
+    /** Marks the positions seen, and returns the number of unchanged rows. */
     long addTo(BitSet same, BitSet changed) {
       long unchanged = 0;
       for (int i = 0; i < count; i++) {
-        if (slots[i] < 0) {
-          changed.set(~slots[i]);
+        if (positions[i] < 0) {
+          changed.set(~positions[i]);
         } else {
-          same.set(slots[i]);
+          same.set(positions[i]);
           unchanged++;
         }
       }

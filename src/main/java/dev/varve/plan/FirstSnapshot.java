@@ -2,22 +2,28 @@ package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
-import static org.apache.spark.sql.functions.first;
-import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.spark_partition_id;
-import static org.apache.spark.sql.functions.sum;
-import static org.apache.spark.sql.functions.when;
 
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
 import dev.varve.model.Tripwire;
 import dev.varve.plan.history.Outcome;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import scala.Tuple2;
 
 /**
  * The first load of one clean snapshot, where every row is simply a new member. Only key hashes are
@@ -30,13 +36,12 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
     if (brief.extracts().size() != 1 || !brief.extracts().get(0).isSnapshot()) {
       return Optional.empty();
     }
-    SortedMap<Integer, Long> sizes = new TreeMap<>();
-    for (Row partition : survey(observations.rows()).collectAsList()) {
-      if (partition.getLong(2) > 1) {
-        return Optional.empty();
-      }
-      sizes.put(partition.getInt(0), partition.getLong(1));
+    PerTask<AtomicLong> counts = new PerTask<>(observations.rows().sparkSession(), AtomicLong::new);
+    if (anyRepeats(observations.rows(), counts)) {
+      return Optional.empty();
     }
+    SortedMap<Integer, Long> sizes = new TreeMap<>();
+    counts.results().forEach((partition, rows) -> sizes.put(partition, rows.get()));
 
     Extract snapshot = brief.extracts().get(0);
     Tally tally = brief.emptyTally();
@@ -61,15 +66,48 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
     return Optional.of(new Draft(versions, Optional.empty(), Optional.empty(), tally));
   }
 
-  /** For each partition: its members, and the most rows that any has, a bad one counting twice. */
-  private Dataset<Row> survey(Dataset<Row> rows) {
-    return rows.select(
-            hashes.key().as("member"),
-            spark_partition_id().as("partition"),
-            when(col(Observations.PROBLEM).isNull(), 1).otherwise(2).as("weight"))
-        .groupBy("member")
-        .agg(first("partition").as("partition"), sum("weight").as("weight"))
-        .groupBy("partition")
-        .agg(count(lit(1)), max("weight"));
+  /**
+   * Whether a key hash occurs twice, as that of a bad row is made to. Hashes travel in arrays,
+   * which takes a third of the time of an aggregation over rows.
+   */
+  private boolean anyRepeats(Dataset<Row> rows, PerTask<AtomicLong> counts) {
+    JavaRDD<InternalRow> keys =
+        rows.select(hashes.key(), col(Observations.PROBLEM).isNotNull())
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD();
+    int buckets =
+        Math.max(
+            keys.getNumPartitions(),
+            rows.sparkSession().sessionState().conf().numShufflePartitions());
+    return keys.mapPartitionsToPair(partition -> scatter(partition, buckets, counts.local()))
+        .groupByKey(buckets)
+        .map(bucket -> repeats(bucket._2()))
+        .fold(false, Boolean::logicalOr);
+  }
+
+  private static Iterator<Tuple2<Integer, long[]>> scatter(
+      Iterator<InternalRow> rows, int buckets, AtomicLong count) {
+    List<LongStream.Builder> hashes = Stream.generate(LongStream::builder).limit(buckets).toList();
+    long seen = 0;
+    for (; rows.hasNext(); seen++) {
+      InternalRow row = rows.next();
+      LongStream.Builder bucket = hashes.get(Math.floorMod(row.getLong(0), buckets));
+      bucket.add(row.getLong(0));
+      if (row.getBoolean(1)) {
+        bucket.add(row.getLong(0));
+      }
+    }
+    count.set(seen);
+    return IntStream.range(0, buckets)
+        .mapToObj(i -> new Tuple2<>(i, hashes.get(i).build().toArray()))
+        .iterator();
+  }
+
+  private static boolean repeats(Iterable<long[]> parts) {
+    long[] all =
+        StreamSupport.stream(parts.spliterator(), false).flatMapToLong(Arrays::stream).toArray();
+    Arrays.sort(all);
+    return IntStream.range(1, all.length).anyMatch(i -> all[i] == all[i - 1]);
   }
 }

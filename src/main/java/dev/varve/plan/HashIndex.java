@@ -1,54 +1,82 @@
 package dev.varve.plan;
 
 import java.io.Serializable;
+import java.util.Optional;
 
-/** Members' value hashes by their key hashes, in one array that is cheap to broadcast. */
+/**
+ * Members' value hashes by their key hashes, in two arrays that are cheap to broadcast.
+ *
+ * <p>A look-up in a table this large misses every processor cache. But exports tend to keep their
+ * order from day to day, so the members stay in their stored order and the next one is tried first.
+ */
 final class HashIndex implements Serializable {
 
   static final int ABSENT = -1;
 
+  /** The low bits of a slot hold a position plus one; the others a few bits of the key hash. */
+  private static final int POSITION_MASK = (1 << 26) - 1;
+
+  static final int MOST_MEMBERS = POSITION_MASK;
+
   private static final long serialVersionUID = 1L;
 
-  /** Key and value hashes in turns, so that a look-up touches one cache line. Key 0 is a gap. */
-  private final long[] entries;
+  private final long[] pairs;
+  private final int[] slots;
 
-  private final int slots;
-
-  HashIndex(long members) {
-    slots = Math.toIntExact(members + members / 4 + 1);
-    entries = new long[2 * slots];
+  private HashIndex(long[] pairs) {
+    this.pairs = pairs;
+    this.slots = new int[size() + size() / 2 + 1];
   }
 
-  /** Adds a member, unless its key hash is taken or cannot be told from a gap. */
-  boolean add(long key, long value) {
-    int slot = probe(key);
-    if (key == 0 || taken(slot)) {
-      return false;
+  /** Indexes key and value hashes, given in turns, unless a key hash occurs twice. */
+  static Optional<HashIndex> of(long[] pairs) {
+    HashIndex index = new HashIndex(pairs);
+    if (index.size() > MOST_MEMBERS) {
+      return Optional.empty();
     }
-    entries[2 * slot] = key;
-    entries[2 * slot + 1] = value;
-    return true;
+    for (int position = 0; position < index.size(); position++) {
+      long key = index.key(position);
+      int slot = index.probe(key);
+      if (index.slots[slot] != 0) {
+        return Optional.empty();
+      }
+      index.slots[slot] = mark(key) | (position + 1);
+    }
+    return Optional.of(index);
   }
 
-  /** The slot of a key hash, or {@link #ABSENT}. */
-  int find(long key) {
-    int slot = probe(key);
-    return taken(slot) ? slot : ABSENT;
+  int size() {
+    return pairs.length / 2;
   }
 
-  long value(int slot) {
-    return entries[2 * slot + 1];
+  long key(int position) {
+    return pairs[2 * position];
   }
 
-  private boolean taken(int slot) {
-    return entries[2 * slot] != 0;
+  long value(int position) {
+    return pairs[2 * position + 1];
   }
 
+  /** The position of a key hash, or {@link #ABSENT}. */
+  int find(long key, int likely) {
+    return likely < size() && key(likely) == key ? likely : positionIn(probe(key));
+  }
+
+  /** The slot that holds a key hash, or the empty one where it would go. */
   private int probe(long key) {
-    int slot = (int) (((key >>> 32) * slots) >>> 32);
-    while (taken(slot) && entries[2 * slot] != key) {
-      slot = slot + 1 == slots ? 0 : slot + 1;
+    int slot = (int) (((key >>> 32) * slots.length) >>> 32);
+    while (slots[slot] != 0
+        && ((slots[slot] & ~POSITION_MASK) != mark(key) || key(positionIn(slot)) != key)) {
+      slot = slot + 1 == slots.length ? 0 : slot + 1;
     }
     return slot;
+  }
+
+  private int positionIn(int slot) {
+    return (slots[slot] & POSITION_MASK) - 1;
+  }
+
+  private static int mark(long key) {
+    return (int) key & ~POSITION_MASK;
   }
 }

@@ -60,8 +60,7 @@ record ShuffleComparison(Hashes hashes, Resources resources) {
             : resources.materialise(unbalanced(rows, isChange, present, ticks));
     Row survey = members.agg(count("*"), min(Observations.AT)).first();
     Column flagged =
-        KeyFilter.of(members, col(MEMBER), survey.getLong(0))
-            .test(resources::broadcast, hashes.key());
+        KeyFilter.of(members, col(MEMBER), survey.getLong(0)).test(resources, hashes.key());
 
     Instant earliest = survey.isNullAt(1) ? Instant.now() : survey.getInstant(1);
     if (ticks.length == 0) {

@@ -10,6 +10,7 @@ import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
 import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations.Check;
+import dev.varve.model.Resources;
 import dev.varve.model.Settings;
 import dev.varve.model.Tripwire;
 import dev.varve.model.Versions;
@@ -20,10 +21,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.types.StructType;
 
@@ -40,7 +41,10 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
       Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
 
   /** In a table this small, building a filter costs more than the MERGE saves by it. */
-  private static final long FEWEST_ROWS_TO_FILTER = 50_000;
+  private static final long FEWEST_ROWS_TO_FILTER = Settings.FEW_ROWS;
+
+  private static final long FEWEST_ROWS_PER_TASK = 25_000;
+  private static final long MOST_ROWS_PER_TASK = 500_000;
 
   private static final String ACTION = "_varve_action";
 
@@ -74,10 +78,27 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
           fence.run();
           inputsUnchanged.run();
         };
-    try (Settings unused = Settings.forRows(table.spark(), changes.isEmpty() ? 0 : storedRows)) {
-      DeltaMergeBuilder merge = merge(rows, touched(changes, storedRows), changes, checks);
+    try (Settings unused = settings(changes, storedRows);
+        Resources resources = new Resources(table.spark())) {
+      DeltaMergeBuilder merge =
+          merge(rows, touched(changes, storedRows, resources), changes, checks);
       stamp.on(table.spark(), merge::execute);
     }
+  }
+
+  /** The MERGE shuffles only the change set and its matches, whose number is known. */
+  private Settings settings(ChangeSet changes, long storedRows) {
+    SparkSession spark = table.spark();
+    if (changes.isEmpty() || storedRows <= Settings.FEW_ROWS) {
+      return Settings.forRows(spark, 0);
+    }
+    long rows = changes.inserts() + changes.updates() + changes.removes();
+    long cores = spark.sparkContext().defaultParallelism();
+    long tasks =
+        Math.max(rows / MOST_ROWS_PER_TASK, Math.min(cores, rows / FEWEST_ROWS_PER_TASK + 1));
+    return Settings.apply(
+        spark,
+        Map.of("spark.sql.adaptive.enabled", "false", "spark.sql.shuffle.partitions", "" + tasks));
   }
 
   private void create(Dataset<Row> rows) {
@@ -104,7 +125,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   }
 
   /** A condition on the table alone, without which MERGE would shuffle all of its rows. */
-  private Column touched(ChangeSet changes, long storedRows) {
+  private Column touched(ChangeSet changes, long storedRows, Resources resources) {
     Column id = col("target." + quote(job.layout().surrogateKey()));
     long count = changes.updates() + changes.removes();
     if (count == 0) {
@@ -114,9 +135,8 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
       return lit(true);
     }
     Dataset<Row> matching = changes.rows().where(col(ChangeSet.ACTION).notEqual(ChangeSet.INSERT));
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(table.spark().sparkContext());
-    return KeyFilter.of(matching, col(Versions.ID), count)
-        .test(context::broadcast, id.cast("long"));
+
+    return KeyFilter.of(matching, col(Versions.ID), count).test(resources, id.cast("long"));
   }
 
   private DeltaMergeBuilder merge(
