@@ -20,6 +20,7 @@ import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import dev.varve.model.AuditReport.Rule;
+import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import dev.varve.table.LayoutCodec;
 import dev.varve.table.Names;
@@ -195,7 +196,7 @@ final class Checks {
   }
 
   private Column ofHybrids(Function<StructField, String> name) {
-    return struct(
+    return Structs.of(
         hybrids.stream()
             .map(field -> comparable(column(name.apply(field)), field).as(field.name()))
             .toArray(Column[]::new));

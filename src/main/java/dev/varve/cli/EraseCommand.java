@@ -18,8 +18,8 @@ final class EraseCommand implements Command {
   private static final String WHAT_REMAINS =
       """
       The key remains, so that facts still join. The old values remain
-        in old data files, until `varve maintain` has run now and again after the retention (7 days
-          by default), or once with `--retain-hours 0 --force` while nothing else uses the table;
+        in old data files, until you run `varve maintain` twice, the retention apart (7 days by
+          default), or once with `--retain-hours 0 --force` while nothing else uses the table;
         in the Delta log, as files' lowest and highest values, until it expires (30 days by default);
         and in the sources and any backups, which Varve does not touch.""";
 

@@ -14,6 +14,8 @@ import dev.varve.model.RefusedException;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.WriteLock;
 import dev.varve.undo.Way;
+import io.delta.tables.DeltaTable;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -83,12 +85,18 @@ public record Maintenance(State state) {
     table.delta().optimize().executeCompaction();
     // Rows that a deletion vector hides, erased values among them, are still in their files.
     table.spark().sql("REORG TABLE " + table.identifier() + " APPLY (PURGE)");
-    if (retention == null) {
-      table.delta().vacuum();
-    } else {
-      table.delta().vacuum(retention.toMillis() / MILLIS_PER_HOUR);
-    }
+    vacuum(table.delta(), retention);
     return new MaintainReport.Table(table.name(), before, files(table), deleted(table));
+  }
+
+  /** Delta prints a line of its own, and standard output is the caller's. */
+  private static void vacuum(DeltaTable table, @Nullable Duration retention) {
+    scala.Console.withOut(
+        OutputStream.nullOutputStream(),
+        () ->
+            retention == null
+                ? table.vacuum()
+                : table.vacuum(retention.toMillis() / MILLIS_PER_HOUR));
   }
 
   private static long files(DeltaStore table) {
