@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,8 @@ public record Entry(
 
   /** The metadata of a commit that takes the table back to before its first load. */
   public static String undoOfAll() {
-    return new Entry(FORMAT, 0, "", -1, 0, Instant.now(), "", null).toJson();
+    return new Entry(FORMAT, 0, UUID.randomUUID().toString(), -1, 0, Instant.now(), "", null)
+        .toJson();
   }
 
   private Entry at(Commit commit, String table) {
