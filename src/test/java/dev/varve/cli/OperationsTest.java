@@ -8,9 +8,11 @@ import dev.varve.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The commands that look after a table, on one that lives in a catalog. */
+@Tag("ci")
 class OperationsTest {
 
   @Test

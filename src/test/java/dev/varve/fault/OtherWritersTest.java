@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Another writer commits between a load's planning and its commit. */
@@ -59,6 +60,7 @@ class OtherWritersTest {
   }
 
   @Test
+  @Tag("ci")
   void theLoadPlansAgainAfterAnAppendAnUpdateAndAnOptimize() {
     Bed bed = Bed.of("");
     bed.snapshot(1, "A:red");
