@@ -4,22 +4,23 @@ import dev.varve.job.Job;
 import dev.varve.ledger.State;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
-import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
+import dev.varve.model.Settings;
 import dev.varve.model.Shape;
 import dev.varve.source.Sources;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /** Works through a job's pending inputs, oldest first, in as few loads as their size allows. */
 final class Backlog {
@@ -36,26 +37,39 @@ final class Backlog {
   private final Job job;
   private final Sources sources;
   private final LoadOptions options;
-  private final List<LoadReport> reports = new ArrayList<>();
+  private final List<Input> pending;
+  private final List<Input> skipped;
 
-  /** Null until the sources are listed, which is done once, so that "now" stays the same. */
-  private @Nullable List<Input> pending;
+  /** How many inputs the ledger had when the sources were listed. */
+  private final int loadedBefore;
 
-  private List<Input> skipped = List.of();
+  /** The state that the sources were listed against, until a load has used it. */
+  private Optional<State> fresh;
 
+  private Instant began = Instant.now();
+
+  /** Lists the sources. That is done once, so that "now" stays the same in every attempt. */
   Backlog(SparkSession spark, Job job, Sources sources, LoadOptions options) {
     this.spark = spark;
     this.job = job;
     this.sources = sources;
     this.options = options;
+    State state = State.open(spark, job);
+    List<Input> loaded = state.ledger().loaded();
+    pending = new ArrayList<>(sources.pending(options, loaded));
+    skipped = new ArrayList<>(sources.toSkip(options, pending, loaded));
+    pending.removeAll(skipped);
+    loadedBefore = loaded.size();
+    fresh = Optional.of(state);
   }
 
   List<LoadReport> work() {
+    List<LoadReport> reports = new ArrayList<>();
     int most = Integer.MAX_VALUE;
-    while (pending == null || !pending.isEmpty()) {
+    while (reports.isEmpty() || !pending.isEmpty()) {
       int limit = most;
       try {
-        done(Attempts.run(() -> next(limit)));
+        reports.add(done(Attempts.run(() -> next(limit))));
         most = Integer.MAX_VALUE;
       } catch (RefusedException e) {
         most = soundPart(group(limit), e);
@@ -65,20 +79,23 @@ final class Backlog {
   }
 
   private LoadReport next(int limit) {
-    Instant began = Instant.now();
-    State state = State.open(spark, job);
-    List<Input> loaded = state.ledger().loaded();
-    if (pending == null) {
-      list(loaded);
-    } else {
-      // Another process may have loaded some meanwhile. Doing so again could undo a correction.
-      pending = pending.stream().filter(input -> !loaded.contains(input)).toList();
-    }
+    State state = fresh.orElseGet(() -> State.open(spark, job));
+    fresh = Optional.empty();
+    // Another process may have loaded some meanwhile. Doing so again could undo a correction.
+    Set<Input> meanwhile =
+        new HashSet<>(state.ledger().loaded().stream().skip(loadedBefore).toList());
+    pending.removeAll(meanwhile);
+
     List<Input> inputs = group(limit);
-    if (inputs.isEmpty() && (skipped.isEmpty() || state.dimension().isEmpty())) {
-      return nothingToDo(state, began);
+    if (inputs.isEmpty() && skipped.isEmpty()) {
+      return nothingToDo(state);
     }
-    return new Load(job, state, inputs, skipped, options, began)
+    if (inputs.isEmpty() && state.dimension().isEmpty()) {
+      throw new RefusedException(
+          job.name()
+              + " has no table yet to record a skipped file in. Pass --skip again when there is a file to load.");
+    }
+    return new Load(job, state, inputs, List.copyOf(skipped), options, began)
         .execute(shape -> read(inputs, shape));
   }
 
@@ -86,29 +103,11 @@ final class Backlog {
     return inputs.isEmpty() ? Observations.none(spark, shape) : sources.read(inputs, shape);
   }
 
-  private void list(List<Input> loaded) {
-    List<Input> found = sources.pending(options, loaded);
-    skipped = found.stream().filter(input -> options.skip().contains(date(input))).toList();
-    for (LocalDate date : options.skip()) {
-      if (skipped.stream().noneMatch(input -> date(input).equals(date))
-          && loaded.stream().noneMatch(input -> date(input).equals(date))) {
-        throw new InvalidJobException(
-            "--skip " + date + ": " + job.name() + " has no file of that date.");
-      }
-    }
-    pending = found.stream().filter(input -> !skipped.contains(input)).toList();
-  }
-
-  private LocalDate date(Input input) {
-    return LocalDate.ofInstant(input.asOf(), job.timezone());
-  }
-
   /** The inputs of the next load. Changes go with the last snapshots, and a dry run takes all. */
   private List<Input> group(int limit) {
-    List<Input> all = pending == null ? List.of() : pending;
-    long budget = Long.parseLong(spark.conf().get(GROUP_BYTES, Long.toString(DEFAULT_GROUP_BYTES)));
+    long budget = Settings.number(spark, GROUP_BYTES, DEFAULT_GROUP_BYTES);
     int count = 0;
-    for (Input input : all) {
+    for (Input input : pending) {
       if (input.kind() == Input.Kind.SNAPSHOT) {
         budget -= input.size();
         if (count > 0 && !options.dryRun() && (budget < 0 || count == MOST_SNAPSHOTS)) {
@@ -117,7 +116,7 @@ final class Backlog {
       }
       count++;
     }
-    return all.subList(0, Math.min(count, limit));
+    return List.copyOf(pending.subList(0, Math.min(count, limit)));
   }
 
   /**
@@ -127,25 +126,38 @@ final class Backlog {
   private int soundPart(List<Input> refused, RefusedException refusal) {
     List<Input> snapshots =
         refused.stream().filter(it -> it.kind() == Input.Kind.SNAPSHOT).toList();
-    Optional<Instant> atFault = refusal.snapshot();
     long sound =
-        atFault.isPresent()
-            ? snapshots.stream().filter(it -> it.asOf().isBefore(atFault.get())).count()
-            : snapshots.size() < refused.size() ? snapshots.size() : snapshots.size() / 2;
+        refusal
+            .snapshot()
+            .map(atFault -> snapshots.stream().filter(it -> it.asOf().isBefore(atFault)).count())
+            .orElse(
+                snapshots.isEmpty() || snapshots.equals(refused)
+                    ? half(refused)
+                    : snapshots.size());
     if (sound == 0 || sound == refused.size() || options.dryRun()) {
       throw refusal;
     }
     return (int) sound;
   }
 
-  private void done(LoadReport report) {
-    reports.add(report);
-    options.listener().loaded(report);
-    skipped = List.of();
-    pending = pending == null ? List.of() : pending.subList(report.inputs().size(), pending.size());
+  /** Inputs of one as-of stay together: which of them is first says nothing. */
+  private static long half(List<Input> inputs) {
+    int[] cuts =
+        IntStream.range(1, inputs.size())
+            .filter(i -> !inputs.get(i).asOf().equals(inputs.get(i - 1).asOf()))
+            .toArray();
+    return cuts.length == 0 ? 0 : cuts[cuts.length / 2];
   }
 
-  private LoadReport nothingToDo(State state, Instant began) {
+  private LoadReport done(LoadReport report) {
+    options.listener().loaded(report);
+    pending.subList(0, report.inputs().size()).clear();
+    skipped.clear();
+    began = Instant.now();
+    return report;
+  }
+
+  private LoadReport nothingToDo(State state) {
     if (!options.dryRun()) {
       state.ledger().catchUp();
     }

@@ -103,7 +103,7 @@ record Load(
     try (Settings unused = Settings.forRows(state.table().spark(), rows)) {
       Entry entry = state.ledger().commit(work, write);
       if (job.badRows() == Job.BadRows.QUARANTINE) {
-        rejects.dropOtherAttempts(state.ledger(), entry);
+        rejects.dropOtherAttempts(state.table(), state.ledger(), entry);
       }
       return entry;
     }

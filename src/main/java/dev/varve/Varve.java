@@ -31,7 +31,6 @@ import dev.varve.table.Listing;
 import dev.varve.undo.Undo;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -94,7 +93,9 @@ public final class Varve {
     return PrivateSession.run(
         caller,
         job,
-        spark -> new Backlog(spark, job, new Sources(caller, spark, job), options).work());
+        spark ->
+            Attempts.run(() -> new Backlog(spark, job, new Sources(caller, spark, job), options))
+                .work());
   }
 
   /** Applies rows that list every member, as the job's {@code snapshots} would be. */
@@ -109,7 +110,7 @@ public final class Varve {
 
   private LoadReport load(Dataset<Row> rows, Input.Kind kind, LoadOptions options) {
     Instant began = Instant.now();
-    Instant asOf = (options.asOf() == null ? began : options.asOf()).truncatedTo(ChronoUnit.MICROS);
+    Instant asOf = options.asOfOrNow();
     Input input = new Input(kind, "the DataFrame", asOf, 0, 0, null, null);
     LoadReport report =
         run(

@@ -52,6 +52,26 @@ class BackfillTest {
   }
 
   @Test
+  void datedChangesBeforeARefusedOneAreLoaded() throws IOException {
+    Bed bed = Bed.of("changes: {path: '{date}.csv'}");
+    deliver(bed, 1, "id,colour", "A,red");
+    deliver(bed, 2, "id,colour", "A,blue", "A,green");
+
+    assertThatThrownBy(bed.varve()::load).hasMessageContaining("2024-01-02.csv");
+    assertThat(bed.histories()).containsExactly(entry("A", "red[1,)"));
+  }
+
+  @Test
+  void skippingASnapshotSkipsNoChangesOfItsDay() throws IOException {
+    Bed bed = Bed.of(DATED + "changes: {path: changes.csv}");
+    deliver(bed, 2, "id,colour");
+    Files.write(bed.folder().resolve("changes.csv"), List.of("id,colour", "A,red"));
+    bed.varve().load(Bed.on(2).withSkip(Set.of(LocalDate.of(2024, 1, 2))));
+
+    assertThat(bed.histories()).containsExactly(entry("A", "red[2,)"));
+  }
+
+  @Test
   void snapshotsBeforeARefusedOneAreLoadedAndItCanBeSkipped() throws IOException {
     Bed bed = Bed.of(DATED);
     deliver(bed, 1, "id,colour", "A,red");

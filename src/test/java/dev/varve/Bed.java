@@ -84,6 +84,10 @@ public record Bed(Path folder, Varve varve) {
   }
 
   public LoadReport changes(String changes) {
+    return varve.loadChanges(changeRows(changes), LoadOptions.DEFAULT);
+  }
+
+  public static Dataset<Row> changeRows(String changes) {
     List<Object[]> rows = new ArrayList<>();
     for (String word : words(changes)) {
       String[] parts = word.split("[:@#]", -1);
@@ -96,8 +100,7 @@ public record Bed(Path folder, Varve varve) {
         rows(
             "id string, colour string, at long, lsn long, gone boolean",
             rows.toArray(Object[][]::new));
-    return varve.loadChanges(
-        frame.withColumn("at", functions.expr("timestamp_seconds(at)")), LoadOptions.DEFAULT);
+    return frame.withColumn("at", functions.expr("timestamp_seconds(at)"));
   }
 
   /** Each member's colours over time. A withdrawn row shows as an empty interval. */

@@ -53,6 +53,23 @@ class GuardsTest {
   }
 
   @Test
+  void repeatedRowsDoNotMakeUpForMissingMembers() {
+    assertRefused(
+        () -> bed.with("guards: {max_closed: 0.4}").snapshot(6, (all(10, "red") + " ").repeat(3)),
+        "close 10 of 20");
+  }
+
+  @Test
+  void oneMemberThatChangesOftenIsStillOneMember() {
+    String often =
+        IntStream.range(6, 20).mapToObj(day -> "m1:c" + day + "@" + day).collect(joining(" "));
+    Varve guarded = bed.with(Bed.CHANGES + "guards: {max_changed: 0.5}").varve();
+    assertThat(
+            guarded.loadChanges(Bed.changeRows(often), on(20).withDryRun(true)).counts().changed())
+        .isEqualTo(14);
+  }
+
+  @Test
   void anEmptySnapshotWhateverItsTime() {
     assertRefused(() -> bed.snapshot(6, ""), "empty snapshot");
     assertRefused(() -> bed.snapshot(1, ""), "empty snapshot");

@@ -10,6 +10,7 @@ import dev.varve.model.RefusedException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
 
 /** History does not depend on the order in which observations arrive. */
@@ -61,6 +62,17 @@ class OrderTest {
     bed.changes("A:red@7");
 
     assertThat(bed.show("colour", "is_current")).isEqualTo("red,false");
+  }
+
+  @Test
+  void aDeleteHidesNoMemberOfAGrowingTableAndNoHashHidesADuplicate() {
+    SparkSession byHashes = TestSpark.SPARK.newSession();
+    byHashes.conf().set("spark.varve.compare.wholeRows", 0);
+    Bed bed = Bed.of(byHashes, TestSpark.scratch(), Bed.CHANGES + "type: growing");
+    bed.changes("A:red@1#1 A:del@1#2");
+
+    assertThat(bed.histories()).containsExactly(entry("A", "red[1,)"));
+    assertThatThrownBy(() -> bed.snapshot(2, "A:red A:blue")).hasMessageContaining("duplicate");
   }
 
   @Test

@@ -33,6 +33,32 @@ class SchemaChangeTest {
   }
 
   @Test
+  void aNullThatWasNeverObservedGivesWayToAValue() {
+    Bed bed = Bed.of("columns: {born: fixed}");
+    String schema = WIDE + ", born string";
+    bed.snapshot(1, "A:red B:red");
+    bed.snapshot(10, rows(schema, row("A", "red", "M", "x")));
+    bed.snapshot(12, rows(schema, row("A", "red", "M", "x"), row("B", "red", "L", "y")));
+    LoadReport late =
+        bed.snapshot(7, rows(schema, row("A", "red", "S", "x"), row("B", "red", "L", "y")));
+
+    assertThat(bed.histories("concat(size, born)"))
+        .containsExactly(entry("A", "Sx[1,10) Mx[10,)"), entry("B", "Ly[1,10) Ly[12,)"));
+    assertThat(late.counts().moved()).isEqualTo(1);
+  }
+
+  @Test
+  void aMemberMarkedInPlaceKeepsItsRowWhenTheTableGetsVersions() {
+    Bed bed = Bed.of("type: 1\ndeletes: mark");
+    bed.snapshot(1, "A:red B:red");
+    bed.snapshot(3, "A:red");
+    assertThat(bed.snapshot(2, "A:red").status()).isEqualTo(LoadReport.Status.UNCHANGED);
+    bed.with("deletes: mark").snapshot(5, "A:red");
+
+    assertThat(bed.histories("is_deleted")).containsEntry("B", "false[1,3) true[3,)");
+  }
+
+  @Test
   void aFeedFillsANewColumnAtEachMembersNextChange() {
     Bed bed = Bed.of("");
     bed.snapshot(1, "A:red B:red");

@@ -8,6 +8,8 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import dev.varve.model.Events;
 import dev.varve.model.Rejects;
 import dev.varve.table.DeltaStore;
+import dev.varve.table.WriteLock;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +62,7 @@ public record RejectsTable(DeltaStore store) {
    * Deletes what was left by tries that died or lost, now that a load has committed. A loser may
    * write its rows after the winner has looked, so the ids of earlier loads are checked again.
    */
-  public void dropOtherAttempts(Ledger before, Entry committed) {
+  public void dropOtherAttempts(DeltaStore dimension, Ledger before, Entry committed) {
     if (!store.exists()) {
       return;
     }
@@ -69,8 +71,18 @@ public record RejectsTable(DeltaStore store) {
         col(Events.LOAD_ID)
             .isInCollection(winners.stream().map(Entry::loadId).toList())
             .and(not(EventsTable.writtenBy(winners)));
-    if (!store.read().where(leftOver).isEmpty()) {
-      store.delta().delete(leftOver);
+    if (store.read().where(leftOver).isEmpty()) {
+      return;
+    }
+    try {
+      WriteLock.holding(
+          dimension,
+          () -> {
+            store.delta().delete(leftOver);
+            return store;
+          });
+    } catch (ConcurrentModificationException e) {
+      // The load stands, and the next one tidies up.
     }
   }
 }

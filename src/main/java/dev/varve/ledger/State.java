@@ -59,6 +59,7 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
         since -> EventsTable.of(table).since(since, ledger, shape.key()),
         ledger.snapshots(),
         ledger.definition().map(Definition::debuts).orElse(Map.of()),
-        totals);
+        totals,
+        dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent());
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.model;
 
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,11 @@ public record LoadOptions(
 
   public LoadOptions {
     skip = Set.copyOf(skip);
+  }
+
+  /** The as-of, to the microsecond that Spark keeps. */
+  public Instant asOfOrNow() {
+    return (asOf == null ? Instant.now() : asOf).truncatedTo(ChronoUnit.MICROS);
   }
 
   public LoadOptions withAsOf(@Nullable Instant asOf) {

@@ -41,6 +41,11 @@ public final class Settings implements AutoCloseable {
     return applied;
   }
 
+  /** One of Varve's own settings. */
+  public static long number(SparkSession spark, String name, long otherwise) {
+    return Long.parseLong(spark.conf().get(name, Long.toString(otherwise)));
+  }
+
   /** Settings for work on at most this many rows. */
   public static Settings forRows(SparkSession spark, long rows) {
     return apply(spark, rows <= FEW_ROWS ? FOR_FEW_ROWS : Map.of());

@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
  *
  * @param lacks by extract, the positions of the attributes that it lacks
  * @param addedInLoad by attribute; a null in a row written before that load was never observed
+ * @param debutTicks by attribute, when earlier loads first saw it, or the lowest tick if never
  * @param snapshots those of earlier loads, by tick
  * @param horizon the latest time that an observation may have
  */
@@ -30,6 +31,7 @@ record Brief(
     List<Extract> extracts,
     List<List<Integer>> lacks,
     List<Long> addedInLoad,
+    List<Long> debutTicks,
     NavigableMap<Long, List<Snapshot>> snapshots,
     Instant horizon,
     boolean isStatic)
@@ -48,6 +50,10 @@ record Brief(
         observations.extracts(),
         observations.extracts().stream().map(extract -> lacking(extract, names)).toList(),
         names.stream().map(name -> stored.debuts().getOrDefault(name, now).loadId()).toList(),
+        names.stream()
+            .map(stored.debuts()::get)
+            .map(debut -> debut == null ? Long.MIN_VALUE : rules.grain().tick(debut.at()))
+            .toList(),
         Past.byTick(rules.grain(), stored.snapshots()),
         daysAhead == null
             ? Instant.MAX

@@ -8,7 +8,6 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Grain;
-import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
 import dev.varve.model.Shared;
@@ -73,7 +72,7 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
       skipped += task.addTo(same, changed);
       strangers += task.strangers;
     }
-    if (same.intersects(changed)) {
+    if (same.intersects(changed) || skipped > same.cardinality()) {
       return Optional.empty();
     }
 

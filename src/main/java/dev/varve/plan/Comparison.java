@@ -2,6 +2,7 @@ package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.min;
 import static org.apache.spark.sql.functions.not;
 
 import dev.varve.job.Grain;
@@ -9,12 +10,15 @@ import dev.varve.model.Debut;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
+import dev.varve.model.Settings;
 import dev.varve.model.Stored;
 import dev.varve.model.Versions;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -42,8 +46,11 @@ final class Comparison {
   static Flagged flag(
       Observations observations, Stored stored, Hashes hashes, Grain grain, Resources resources) {
     SparkSession spark = observations.rows().sparkSession();
-    if (stored.versions().isEmpty()
-        || stored.totals().rows() <= setting(spark, WHOLE_ROWS, DEFAULT_WHOLE_ROWS)) {
+    if (stored.versions().isEmpty()) {
+      return new Flagged(observations.rows(), lit(true), Debut.ALWAYS.at(), Map::of);
+    }
+    if (stored.needsEveryMember()
+        || stored.totals().rows() <= Settings.number(spark, WHOLE_ROWS, DEFAULT_WHOLE_ROWS)) {
       return new Flagged(observations.rows(), lit(true), earliest(observations), Map::of);
     }
     Dataset<Row> present =
@@ -53,25 +60,27 @@ final class Comparison {
             .where(not(col(Versions.DELETED)).and(not(col(Versions.INFERRED))));
     Optional<Flagged> quick =
         isNewestSnapshot(observations.extracts(), stored)
-                && stored.totals().current() <= setting(spark, BROADCAST_MEMBERS, fitting(spark))
+                && stored.totals().current()
+                    <= Settings.number(spark, BROADCAST_MEMBERS, fitting(spark))
             ? new BroadcastComparison(hashes, resources).flag(observations, present, grain)
             : Optional.empty();
     return quick.orElseGet(
         () -> new ShuffleComparison(hashes, resources).flag(observations, present, grain));
   }
 
-  /** A time that no observation precedes, without reading any. */
-  static Instant earliest(Observations observations) {
-    List<Extract> extracts = observations.extracts();
-    return extracts.stream().allMatch(Extract::isSnapshot) && !extracts.isEmpty()
-        ? extracts.get(0).asOf()
-        : Debut.ALWAYS.at();
+  private static Instant earliest(Observations observations) {
+    Stream<Instant> times = observations.extracts().stream().map(Extract::asOf);
+    if (!observations.extracts().stream().allMatch(Extract::isSnapshot)) {
+      Row first = observations.rows().agg(min(Observations.AT)).first();
+      times = Stream.concat(times, Stream.ofNullable(first.getInstant(0)));
+    }
+    return times.min(Comparator.naturalOrder()).orElseGet(Instant::now);
   }
 
   private static boolean isNewestSnapshot(List<Extract> extracts, Stored stored) {
     return extracts.size() == 1
         && extracts.get(0).isSnapshot()
-        && stored.snapshots().stream().noneMatch(s -> s.asOf().isAfter(extracts.get(0).asOf()));
+        && !stored.hasSnapshotAfter(extracts.get(0).asOf());
   }
 
   private static long fitting(SparkSession spark) {
@@ -81,9 +90,5 @@ final class Comparison {
       heap = Math.min(heap, context.getConf().getSizeAsMb("spark.executor.memory", "1g") << 20);
     }
     return Math.min(heap / HEAP_PER_MEMBER, MOST_BROADCAST_MEMBERS);
-  }
-
-  private static long setting(SparkSession spark, String name, long otherwise) {
-    return Long.parseLong(spark.conf().get(name, Long.toString(otherwise)));
   }
 }

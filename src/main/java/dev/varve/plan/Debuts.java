@@ -3,14 +3,12 @@ package dev.varve.plan;
 import dev.varve.model.Debut;
 import dev.varve.model.Extract;
 import dev.varve.model.RefusedException;
-import dev.varve.model.Snapshot;
 import dev.varve.model.Stored;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,15 +68,12 @@ final class Debuts {
   }
 
   private void checkNotGoneAgain(Extract extract) {
-    Optional<Instant> newest =
-        stored.snapshots().stream().map(Snapshot::asOf).max(Comparator.naturalOrder());
     for (String name : debuts.keySet()) {
       boolean stillThere =
           stored.debuts().containsKey(name)
-              || newest.isEmpty()
               || brief.extracts().stream()
                   .filter(it -> !it.lacks().contains(name))
-                  .anyMatch(it -> !it.isSnapshot() || !it.asOf().isBefore(newest.get()));
+                  .anyMatch(it -> !it.isSnapshot() || !stored.hasSnapshotAfter(it.asOf()));
       if (!stillThere && !extract.lacks().contains(name)) {
         throw new RefusedException(
             """

@@ -24,6 +24,12 @@ final class ExtractTally implements Serializable {
   long rows;
   long rejected;
 
+  /** Rows that are identical to another, and count as unchanged. */
+  long repeats;
+
+  /** Present members whose rows were set aside. */
+  long unobserved;
+
   /** The span of the times at which it gives values. */
   @Nullable Instant earliest;
 
@@ -66,6 +72,8 @@ final class ExtractTally implements Serializable {
         });
     rows += other.rows;
     rejected += other.rejected;
+    repeats += other.repeats;
+    unobserved += other.unobserved;
     if (other.earliest != null && other.latest != null) {
       givesValuesAt(other.earliest);
       givesValuesAt(other.latest);

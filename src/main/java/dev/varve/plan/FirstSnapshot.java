@@ -54,7 +54,9 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
     Dataset<Row> rows =
         observations
             .rows()
-            .where(Tripwire.afterEachTask(observations.unchanged()))
+            .where(
+                Tripwire.afterEachTask(
+                    observations.rows().sparkSession(), observations.unchanged()))
             .withColumn("place", KeyRanges.place());
     Dataset<Row> versions =
         new FirstVersions(brief.rules(), brief.shape())

@@ -40,6 +40,7 @@ final class MemberPlanner {
   private final Set<Long> staleHashes = new HashSet<>();
   private final Erasure erasure = new Erasure();
   private final Past past;
+  private boolean alteredByChange;
 
   /** The key is null for a lone bad row that has none. */
   MemberPlanner(@Nullable Row key, Brief brief, Tally tally, Consumer<Row> output) {
@@ -47,7 +48,7 @@ final class MemberPlanner {
     this.brief = brief;
     this.tally = tally;
     this.output = output;
-    this.past = new Past(brief.rules().grain(), brief.snapshots());
+    this.past = new Past(brief.rules().grain(), brief.snapshots(), brief.debutTicks());
   }
 
   void add(Sighting row) {
@@ -75,30 +76,45 @@ final class MemberPlanner {
     Screening screening = Screening.of(sightings, brief.extracts());
     setAside(screening);
     List<Sighting> observations = screening.observations();
-    if (key == null || observations.isEmpty()) {
+    if (key == null || brief.extracts().isEmpty()) {
       return;
     }
     History history = new History(brief.rules(), stored, past);
     if (!history.sound()) {
-      tallyOf(observations.get(0)).note(Fault.BROKEN_HISTORY, this::name);
+      tally.extracts.get(0).note(Fault.BROKEN_HISTORY, this::name);
       return;
     }
-    screening.repeats().forEach(this::countUnchanged);
+    for (Sighting row : screening.repeats()) {
+      tallyOf(row).repeats++;
+      countUnchanged(row);
+    }
     for (int i = 0; i < observations.size(); i++) {
       Sighting row = observations.get(i);
       record(row);
-      if (i + 1 < observations.size() && tick(observations.get(i + 1)) == tick(row)) {
+      if (superseded(observations, i)) {
         countUnchanged(row);
       } else {
         observe(row, history);
       }
     }
+    tally.alteredByChanges += alteredByChange ? 1 : 0;
     List<Revision> rows = history.rows();
     rows.forEach(this::write);
     if (history.moved(rows)) {
       tally.moved++;
       emit(Events.Kind.MOVED, Screening.rank(observations.get(0)).at(), List.of());
     }
+  }
+
+  /** Whether a later one of the same tick counts instead. */
+  private boolean superseded(List<Sighting> observations, int index) {
+    long tick = tick(observations.get(index));
+    for (int i = index + 1; i < observations.size() && tick(observations.get(i)) == tick; i++) {
+      if (observations.get(i).values() != null || brief.rules().endsMembers()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void setAside(Screening screening) {
@@ -117,6 +133,7 @@ final class MemberPlanner {
       reject(row, "another row for " + name() + " has the same time and order, and other values");
     }
     for (int extract : screening.unobserved()) {
+      tally.extracts.get(extract).unobserved += stored.stream().anyMatch(Version::current) ? 1 : 0;
       emit(Events.Kind.QUARANTINED, brief.extracts().get(extract).asOf(), List.of());
     }
   }
@@ -159,8 +176,10 @@ final class MemberPlanner {
       countUnchanged(row);
     } else if (outcome == Outcome.CLOSED) {
       extract.note(Fault.CLOSED, this::name);
+      alteredByChange |= !Screening.rank(row).snapshot();
     } else if (outcome == Outcome.CHANGED || outcome == Outcome.OVERWRITTEN) {
       extract.note(Fault.CHANGED, this::name);
+      alteredByChange |= !Screening.rank(row).snapshot();
       effect.changed().stream().forEach(column -> tally.changesByColumn[column]++);
     }
     for (int column : effect.held().stream().toArray()) {

@@ -103,12 +103,7 @@ public final class Planner implements AutoCloseable {
   private Stored withHashesChecked(Hashes hashes) {
     Column hash = col(Versions.HASH);
     Column proven = when(hash.equalTo(hashes.values()), hash);
-    return new Stored(
-        stored.versions().map(rows -> rows.withColumn(Versions.HASH, proven)),
-        stored.eventsSince(),
-        stored.snapshots(),
-        stored.debuts(),
-        stored.totals());
+    return stored.withVersions(rows -> rows.withColumn(Versions.HASH, proven));
   }
 
   private ChangeSet changeSet(Draft draft, Rules rules, Shape shape, Hashes hashes) {
@@ -129,7 +124,7 @@ public final class Planner implements AutoCloseable {
   private boolean seesEveryMember(Brief brief) {
     return brief.extracts().stream()
         .filter(Extract::isSnapshot)
-        .anyMatch(it -> stored.snapshots().stream().noneMatch(s -> s.asOf().isAfter(it.asOf())));
+        .anyMatch(it -> !stored.hasSnapshotAfter(it.asOf()));
   }
 
   private Totals totalsAfter(ChangeSet changes, Tally tally, boolean checkedEveryMember) {

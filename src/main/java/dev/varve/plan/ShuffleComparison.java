@@ -15,7 +15,6 @@ import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.varve.job.Grain;
 import dev.varve.model.Extract;
-import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
 import dev.varve.model.Versions;

@@ -21,6 +21,9 @@ final class Tally implements Serializable {
   long removes;
   long moved;
 
+  /** The members that changes, rather than snapshots, changed or closed. */
+  long alteredByChanges;
+
   /** How many more members are current than before. */
   long gained;
 
@@ -46,6 +49,7 @@ final class Tally implements Serializable {
     updates += other.updates;
     removes += other.removes;
     moved += other.moved;
+    alteredByChanges += other.alteredByChanges;
     gained += other.gained;
     if (other.newestEvent != null) {
       event(other.newestEvent);

@@ -77,7 +77,7 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
 
   private void checkNotEmpty(Extract extract, ExtractTally found) {
     // A late one can come from before every member, and so close none.
-    boolean late = stored.snapshots().stream().anyMatch(it -> it.asOf().isAfter(extract.asOf()));
+    boolean late = stored.hasSnapshotAfter(extract.asOf());
     boolean hasMembers =
         found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
             || (late && stored.totals().current() > 0);
@@ -110,17 +110,22 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
     long changed = found.count(Outcome.CHANGED) + found.count(Outcome.OVERWRITTEN);
     if (extract.isSnapshot()) {
       long members =
-          closed + changed + found.count(Outcome.UNCHANGED) + found.count(Outcome.MISSING);
+          closed
+              + changed
+              + found.count(Outcome.UNCHANGED)
+              - found.repeats
+              + found.count(Outcome.MISSING)
+              + found.unobserved;
       checkShare(extract, found, Fault.CLOSED, closed, members, job.guards().maxClosed());
       checkShare(extract, found, Fault.CHANGED, changed, members, job.guards().maxChanged());
     } else if (stored.totals().current() > 0) {
-      long all =
-          tally.extracts.stream()
-              .skip(brief.extracts().stream().filter(Extract::isSnapshot).count())
-              .mapToLong(it -> it.count(Fault.CHANGED) + it.count(Fault.CLOSED))
-              .sum();
       checkShare(
-          extract, found, Fault.CHANGED, all, stored.totals().current(), job.guards().maxChanged());
+          extract,
+          found,
+          Fault.CHANGED,
+          tally.alteredByChanges,
+          stored.totals().current(),
+          job.guards().maxChanged());
     }
   }
 

@@ -110,8 +110,11 @@ final class Wire {
 
   static StoredRow storedRow(Row row, Brief brief) {
     Values values = Values.of(row.getStruct(4));
+    long lastSeenBefore = row.getLong(row.getBoolean(8) ? 1 : 3); // a marker's start, or the end
     for (int column = 0; column < values.size(); column++) {
-      if (values.get(column) == null && row.getLong(10) < brief.addedInLoad().get(column)) {
+      if (values.get(column) == null
+          && (row.getLong(10) < brief.addedInLoad().get(column)
+              || lastSeenBefore <= brief.debutTicks().get(column))) {
         values = values.withUnknown(column);
       }
     }

@@ -48,7 +48,7 @@ final class Observer {
       scanned.add(reading.resources().freeze(union(fickle)));
     }
     Dataset<Row> rows =
-        scanned.isEmpty() ? Projection.none(reading.spark(), shape) : union(scanned);
+        scanned.isEmpty() ? Observations.none(reading.spark(), shape).rows() : union(scanned);
     return new Observations(rows, shape, extracts, unchanged, reading.resources()::close);
   }
 

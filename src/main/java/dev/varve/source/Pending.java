@@ -10,7 +10,6 @@ import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,8 +42,7 @@ final class Pending {
     this.options = options;
     this.loaded = loaded;
     this.listing = new Listing(spark.sessionState().newHadoopConf());
-    this.asOf =
-        Objects.requireNonNullElseGet(options.asOf(), Instant::now).truncatedTo(ChronoUnit.MICROS);
+    this.asOf = options.asOfOrNow();
     loaded.forEach(input -> lastByName.put(List.of(input.kind(), input.name()), input));
   }
 
@@ -78,9 +76,32 @@ final class Pending {
     return inputs;
   }
 
+  /** For each date to skip, its snapshot, or if none is pending its change files. */
+  List<Input> toSkip(List<Input> pending) {
+    List<Input> skipped = new ArrayList<>();
+    for (LocalDate day : options.skip()) {
+      List<Input> files = pending.stream().filter(it -> isDated(it, day)).toList();
+      if (files.isEmpty() && loaded.stream().noneMatch(it -> isDated(it, day))) {
+        throw new InvalidJobException(
+            "--skip %s: %s has no file of that date in a {date} path.".formatted(day, job.name()));
+      }
+      files.stream().filter(it -> it.kind() == files.get(0).kind()).forEach(skipped::add);
+    }
+    return skipped;
+  }
+
+  private boolean isDated(Input input, LocalDate day) {
+    Source source = input.kind() == Kind.SNAPSHOT ? job.snapshots() : job.changes();
+    String pattern = options.source();
+    if (pattern == null && source != null && source.location() instanceof Location.Path path) {
+      pattern = path.path();
+    }
+    return pattern != null && Listing.isDated(pattern) && input.asOf().equals(start(day));
+  }
+
   private List<Input> snapshots(Location location) {
     if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      return dated(path.path()).entrySet().stream()
+      return dated(path.path(), false).entrySet().stream()
           .map(it -> whole(Kind.SNAPSHOT, onlyOne(it.getKey(), it.getValue()), start(it.getKey())))
           .filter(it -> askedForAgain() || isNew(it))
           .toList();
@@ -102,7 +123,9 @@ final class Pending {
       return ChangeFeed.pending(caller, spark, location, loaded, asOf, options.force());
     }
     if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      return dated(path.path()).entrySet().stream()
+      // Once the path has proved right, a day without changes or an archived folder is no fault.
+      boolean proved = loaded.stream().anyMatch(it -> it.kind() == Kind.CHANGES);
+      return dated(path.path(), proved).entrySet().stream()
           .flatMap(it -> it.getValue().stream().flatMap(at -> oneByOne(at, start(it.getKey()))))
           .filter(it -> askedForAgain() || isNew(it))
           .toList();
@@ -123,9 +146,9 @@ final class Pending {
   }
 
   /** The paths that a pattern matches by date; with an as-of, those of its day alone. */
-  private SortedMap<LocalDate, List<String>> dated(String pattern) {
+  private SortedMap<LocalDate, List<String>> dated(String pattern, boolean mayBeNone) {
     SortedMap<LocalDate, List<String>> found = listing.byDate(pattern);
-    if (found.isEmpty()) {
+    if (found.isEmpty() && !mayBeNone) {
       throw new RefusedException(
           "Nothing matches %s. Check the path: {date} stands for a date such as 2026-03-14 or 20260314."
               .formatted(pattern));
@@ -134,7 +157,7 @@ final class Pending {
       return found;
     }
     LocalDate day = LocalDate.ofInstant(asOf, job.timezone());
-    if (!found.containsKey(day)) {
+    if (!found.containsKey(day) && !mayBeNone) {
       throw new RefusedException(
           "Nothing matches %s for %s; the dates there run from %s to %s. Wait for the file, or leave --as-of out to load what is there."
               .formatted(pattern, day, found.firstKey(), found.lastKey()));
@@ -177,7 +200,12 @@ final class Pending {
   }
 
   private void refuseBackdating(Input input) {
-    Optional<Instant> newest = loaded.stream().map(Input::asOf).max(Comparator.naturalOrder());
+    // Another file may be dated ahead, or was skipped for a mistyped date.
+    Optional<Instant> newest =
+        loaded.stream()
+            .filter(it -> it.name().equals(input.name()) || it.asOf().isBefore(Instant.now()))
+            .map(Input::asOf)
+            .max(Comparator.naturalOrder());
     if (!options.force() && newest.isPresent() && asOf.isBefore(newest.get())) {
       throw new RefusedException(
           "%s shows the present, but the as-of %s is older than the newest loaded, %s. To load an old extract, name it with --source or a {date} path; to backdate these rows, use --force."

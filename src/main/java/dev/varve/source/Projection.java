@@ -38,13 +38,11 @@ import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
 /** Turns one part into the columns of {@link Observations}, noting each row's first fault. */
 final class Projection {
@@ -72,21 +70,6 @@ final class Projection {
     this.shape = shape;
     this.asOfs = asOfs;
     this.casts = new Casts(job, this.part);
-  }
-
-  static Dataset<Row> none(SparkSession spark, Shape shape) {
-    return spark.createDataFrame(
-        List.<Row>of(),
-        new StructType()
-            .add(Observations.KEY, shape.key())
-            .add(Observations.VALUES, shape.attributes())
-            .add(Observations.EXTRACT, IntegerType)
-            .add(Observations.AT, TimestampType)
-            .add(Observations.ORDER, ORDER_TYPE)
-            .add(Observations.DELETED, BooleanType)
-            .add(Observations.PROBLEM, StringType)
-            .add(Observations.RAW, StringType)
-            .add(Observations.FILE, StringType));
   }
 
   Dataset<Row> rows() {

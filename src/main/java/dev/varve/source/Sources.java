@@ -44,6 +44,11 @@ public final class Sources {
     return new Pending(caller, spark, job, options, loaded).inputs();
   }
 
+  /** Those of the pending inputs that the options say to pass over. */
+  public List<Input> toSkip(LoadOptions options, List<Input> pending, List<Input> loaded) {
+    return new Pending(caller, spark, job, options, loaded).toSkip(pending);
+  }
+
   /** Reads inputs that {@link #pending} gave, for a table that has the shape {@code stored}. */
   public Observations read(List<Input> inputs, Shape stored) {
     try {

@@ -36,7 +36,7 @@ public record Amendment(DeltaStore table, Dimension planned) {
     values.forEach((name, value) -> quoted.put(quote(name), value));
     // Only MERGE has a source in which to run the fence. The insert never happens, but makes Delta
     // read that source even where no file can match.
-    Column passed = Tripwire.afterEachTask(Fence.after(table, planned.version()));
+    Column passed = Tripwire.afterEachTask(table.spark(), Fence.after(table, planned.version()));
     Dataset<Row> sentry = table.spark().range(0, 1, 1, 1).select(not(passed).as(NEVER));
     DeltaMergeBuilder merge = table.delta().merge(sentry, condition);
     if (!values.isEmpty()) {
@@ -54,7 +54,7 @@ public record Amendment(DeltaStore table, Dimension planned) {
         table.spark(),
         () -> {
           try {
-            rows.where(Tripwire.afterEachTask(fence))
+            rows.where(Tripwire.afterEachTask(table.spark(), fence))
                 .writeTo(table.identifier())
                 .option("mergeSchema", "true")
                 .option("partitionOverwriteMode", "static")

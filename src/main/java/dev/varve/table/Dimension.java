@@ -14,6 +14,7 @@ import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.model.Totals;
 import dev.varve.model.Versions;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Set;
 import java.util.TreeSet;
@@ -73,6 +74,15 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
   /** The rows as {@link Versions} of the given shape, which may be wider than the table's. */
   public Dataset<Row> versions(Shape shape) {
     return codec().decode(rows, shape);
+  }
+
+  /** Whether a stored column has role 6, but no column yet for its current value. */
+  public boolean lacksCurrentColumn(Shape shape) {
+    return Arrays.stream(shape.attributes().fieldNames())
+        .filter(name -> Names.find(rows.schema(), name).isPresent())
+        .filter(name -> job.role(name) == Role.HYBRID)
+        .flatMap(name -> job.companion(name).stream())
+        .anyMatch(companion -> Names.find(rows.schema(), companion).isEmpty());
   }
 
   /** Counts what the ledger cannot vouch for, since others have written to the table. */

@@ -8,12 +8,10 @@ import static org.apache.spark.sql.functions.when;
 import dev.varve.job.Job;
 import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
-import dev.varve.model.KeyFilter;
 import dev.varve.model.Observations.Check;
 import dev.varve.model.Resources;
 import dev.varve.model.Settings;
 import dev.varve.model.Tripwire;
-import dev.varve.model.Versions;
 import io.delta.tables.DeltaMergeBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,9 +37,6 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   /** Column mapping allows any name. Deletion vectors spare a load the rewriting of whole files. */
   private static final Map<String, String> PROPERTIES =
       Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
-
-  /** In a table this small, building a filter costs more than the MERGE saves by it. */
-  private static final long FEWEST_ROWS_TO_FILTER = Settings.FEW_ROWS;
 
   private static final long FEWEST_ROWS_PER_TASK = 25_000;
   private static final long MOST_ROWS_PER_TASK = 500_000;
@@ -81,7 +76,11 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     try (Settings unused = settings(changes, storedRows);
         Resources resources = new Resources(table.spark())) {
       DeltaMergeBuilder merge =
-          merge(rows, touched(changes, storedRows, resources), changes, checks);
+          merge(
+              rows,
+              touched(changes, storedRows, resources),
+              changes,
+              Tripwire.afterEachTask(table.spark(), checks));
       stamp.on(table.spark(), merge::execute);
     }
   }
@@ -131,16 +130,11 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     if (count == 0) {
       return id.isNull(); // true of no row, as file statistics show
     }
-    if (storedRows < FEWEST_ROWS_TO_FILTER) {
-      return lit(true);
-    }
-    Dataset<Row> matching = changes.rows().where(col(ChangeSet.ACTION).notEqual(ChangeSet.INSERT));
-
-    return KeyFilter.of(matching, col(Versions.ID), count).test(resources, id.cast("long"));
+    return storedRows <= Settings.FEW_ROWS ? lit(true) : Touched.test(changes, id, resources);
   }
 
   private DeltaMergeBuilder merge(
-      Dataset<Row> rows, Column touched, ChangeSet changes, Check checks) {
+      Dataset<Row> rows, Column touched, ChangeSet changes, Column passed) {
     Map<String, Column> values = new LinkedHashMap<>();
     for (String name : rows.drop(ACTION).columns()) {
       values.put(quote(name), col("source." + quote(name)));
@@ -152,7 +146,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
             .delta()
             .as("target")
             .merge(
-                rows.unionByName(sentry(checks), true).as("source"),
+                rows.unionByName(sentry(passed), true).as("source"),
                 col("target." + id).equalTo(col("source." + id)).and(touched));
     // A MERGE needs one clause, and only this one writes no file when it has nothing to do.
     if (changes.removes() > 0 || changes.isEmpty()) {
@@ -169,8 +163,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   }
 
   /** A row that matches nothing and does nothing, but that MERGE cannot read without the checks. */
-  private Dataset<Row> sentry(Check checks) {
-    Column passed = Tripwire.afterEachTask(checks);
+  private Dataset<Row> sentry(Column passed) {
     return table
         .spark()
         .range(0, 1, 1, 1)

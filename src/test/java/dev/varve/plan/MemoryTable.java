@@ -92,6 +92,7 @@ final class MemoryTable {
         extracts,
         Collections.nCopies(extracts.size(), List.of()),
         List.of(0L, 0L, 0L),
+        Collections.nCopies(3, Long.MIN_VALUE),
         Past.byTick(rules.grain(), snapshots),
         Instant.MAX,
         false);

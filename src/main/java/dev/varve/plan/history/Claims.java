@@ -144,34 +144,11 @@ final class Claims {
     if (row.withdrawn()) {
       return kept(row, companions);
     }
-    if (rules.deletes() == Deletes.REMOVE) {
-      return null;
-    }
-    return new Version(
-        row.id(),
-        row.start(),
-        row.start(),
-        row.start(),
-        overwritten(row.values()),
-        companions == null ? row.companions() : companions,
-        null,
-        row.operation(),
-        row.deleted(),
-        false);
+    return rules.deletes() == Deletes.REMOVE ? null : kept(row.withdraw(), companions);
   }
 
   private Version kept(Version row, @Nullable Values companions) {
-    return new Version(
-        row.id(),
-        row.start(),
-        row.shownStart(),
-        row.end(),
-        overwritten(row.values()),
-        companions == null ? row.companions() : companions,
-        row.number(),
-        row.operation(),
-        row.deleted(),
-        row.inferred());
+    return row.with(overwritten(row.values()), companions == null ? row.companions() : companions);
   }
 
   private Values overwritten(Values values) {

@@ -32,6 +32,10 @@ public final class History {
   private @Nullable MemberValues member;
   private boolean removed;
   private boolean paintedPast;
+  private boolean observed;
+
+  /** Whether the member is gone, and its only row does not show since when. */
+  private boolean markedInPlace;
 
   public History(Rules rules, List<Version> stored, Past past) {
     this.rules = rules;
@@ -42,10 +46,12 @@ public final class History {
         this.stored.stream().filter(row -> !row.withdrawn() && !row.inferred()).toList();
     frozen = live.subList(0, rules.versioned() ? 0 : Math.max(0, live.size() - 1));
     for (Version row : live.subList(frozen.size(), live.size())) {
+      boolean followsVersion = timeline.at(row.start() - 1) != null;
       if (!row.deleted()) {
         timeline.add(row.start(), row.end(), row.values());
-      } else if (!rules.versioned()) {
-        // The only row is marked in place, so it does not show when the member went.
+      } else if (!followsVersion) {
+        markedInPlace = true;
+
         timeline.add(row.start(), Math.max(row.start() + 1, past.newest()), row.values());
       }
       member = new MemberValues(rules, row.values(), row.companions());
@@ -72,7 +78,11 @@ public final class History {
   public Outcome observe(Observation observation, Effect effect) {
     long tick = rules.grain().tick(observation.rank().at());
     Values seen = observation.values();
-    if (settledAt(tick) || past.outranks(observation.rank())) {
+    if (!observed) {
+      unfillColumnsAfter(tick);
+      observed = true;
+    }
+    if (settledAt(tick) || (observable(tick) && past.outranks(observation.rank()))) {
       return seen == null ? Outcome.STILL_ABSENT : Outcome.UNCHANGED;
     }
     if (seen == null) {
@@ -102,6 +112,23 @@ public final class History {
     return Outcome.CHANGED;
   }
 
+  /** What was filled in when a column came need not have been true before. */
+  private void unfillColumnsAfter(long tick) {
+    for (int column = 0; column < rules.roles().size(); column++) {
+      long debut = past.debut(column);
+      if (rules.roles().get(column).versioned()
+          && debut > tick
+          && past.after(debut - 1) != Versions.OPEN) {
+        timeline.unfill(column, past.after(debut - 1));
+      }
+    }
+  }
+
+  /** Where members never end, a snapshot that lacked this one said nothing of it. */
+  private boolean observable(long tick) {
+    return rules.endsMembers() || timeline.at(tick) != null;
+  }
+
   /** Whether the table keeps nothing of this time that an observation could repair. */
   private boolean settledAt(long tick) {
     return (removes() && tick < newest)
@@ -113,7 +140,7 @@ public final class History {
   }
 
   private Outcome observeAbsence(long tick) {
-    if (timeline.at(tick) == null) {
+    if (markedInPlace || timeline.at(tick) == null) {
       return Outcome.STILL_ABSENT;
     }
     if (!rules.endsMembers()) {
@@ -156,6 +183,7 @@ public final class History {
       if (seen.known(column) && (fills || (role == Role.UNTRACKED && !late))) {
         effect.changed().set(column, !Values.same(before.get(column), seen.get(column)));
         after = after.withFrom(column, seen);
+        paintedPast |= late;
       }
     }
     timeline.amend(tick, after);
@@ -163,11 +191,11 @@ public final class History {
 
   /** Sets the state from {@code tick} until the next observation, and returns that one's tick. */
   private long paint(long tick, @Nullable Values values) {
-    // Where members never end, a snapshot that lacked this one said nothing of it.
-    boolean unobserved = !rules.endsMembers() && timeline.at(tick) == null;
-    long until = Math.min(timeline.after(tick), unobserved ? Versions.OPEN : past.after(tick));
+    long until =
+        Math.min(timeline.after(tick), observable(tick) ? past.after(tick) : Versions.OPEN);
     timeline.paint(tick, until, values, tick < newest);
     paintedPast |= tick <= newest;
+    markedInPlace &= tick < newest;
     return until;
   }
 

@@ -20,11 +20,18 @@ public final class Past {
 
   private final Grain grain;
   private final NavigableMap<Long, List<Snapshot>> snapshots;
+  private final List<Long> debuts;
   private final Set<Snapshot> quarantined = new HashSet<>();
   private final NavigableMap<Long, Rank> topChanges = new TreeMap<>();
 
-  /** Takes the result of {@link #byTick}, which all members share. */
-  public Past(Grain grain, NavigableMap<Long, List<Snapshot>> snapshots) {
+  /**
+   * Takes what all members share.
+   *
+   * @param snapshots from {@link #byTick}
+   * @param debuts by attribute, the tick at which it first appeared
+   */
+  public Past(Grain grain, NavigableMap<Long, List<Snapshot>> snapshots, List<Long> debuts) {
+    this.debuts = debuts;
     this.grain = grain;
     this.snapshots = snapshots;
   }
@@ -59,6 +66,10 @@ public final class Past {
       }
     }
     return false;
+  }
+
+  long debut(int column) {
+    return debuts.get(column);
   }
 
   /** The tick of the next observation, or {@link Versions#OPEN}. */

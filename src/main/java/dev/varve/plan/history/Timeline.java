@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,21 @@ final class Timeline {
   /** Replaces the values of the state that covers a tick, over all its length. */
   void amend(long tick, Values values) {
     states.put(states.floorKey(tick), new State(values, stateAt(tick).late()));
+  }
+
+  /**
+   * Takes back the filling of a column into the version that was current when the column came. The
+   * version's parts join again, unless an observation gives the earlier one another value.
+   */
+  void unfill(int column, long filledAt) {
+    if (!states.containsKey(filledAt) && at(filledAt) != null) {
+      states.put(filledAt, stateAt(filledAt));
+      seams.add(filledAt);
+    }
+    for (long tick = filledAt; seams.contains(tick); ) {
+      tick = states.lowerKey(tick);
+      amend(tick, Objects.requireNonNull(at(tick)).withUnknown(column));
+    }
   }
 
   /** The stretches in which the member is present, with equal neighbours joined. */

@@ -28,6 +28,18 @@ public record Version(
     return end == Versions.OPEN && !deleted && !inferred;
   }
 
+  /** The same row with other attributes. */
+  Version with(Values values, Values companions) {
+    return new Version(
+        id, start, shownStart, end, values, companions, number, operation, deleted, inferred);
+  }
+
+  /** The same row with an empty interval, and no place among its member's versions. */
+  Version withdraw() {
+    return new Version(
+        id, start, start, start, values, companions, null, operation, deleted, false);
+  }
+
   /** Whether a fact's time picks this row exactly when it picks {@code other}. */
   boolean coversSameTimeAs(Version other) {
     return shownStart == other.shownStart && end == other.end;

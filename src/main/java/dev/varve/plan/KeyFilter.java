@@ -1,8 +1,10 @@
-package dev.varve.model;
+package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 
+import dev.varve.model.Resources;
+import dev.varve.model.Shared;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Drops nearly all rows whose key is not among some given ones, inside a scan and so before any
  * shuffle. It is a Bloom filter of bounded size: with very many keys it drops fewer rows.
  */
-public final class KeyFilter {
+final class KeyFilter {
 
   private static final long BITS_PER_KEY = 20;
   private static final long MOST_BITS = 8L * (128 << 20);
@@ -29,7 +31,7 @@ public final class KeyFilter {
   }
 
   /** A filter for about {@code count} values of {@code key}, a long that is never null. */
-  public static KeyFilter of(Dataset<Row> rows, Column key, long count) {
+  static KeyFilter of(Dataset<Row> rows, Column key, long count) {
     if (count == 0) {
       return new KeyFilter(null);
     }
@@ -49,12 +51,12 @@ public final class KeyFilter {
   }
 
   /** True wherever {@code key} is one of the filter's, and in few other rows. */
-  public Column test(Resources resources, Column key) {
+  Column test(Resources resources, Column key) {
     if (bloom == null) {
       return lit(false);
     }
     Shared<BloomFilter> shared = resources.broadcast(bloom);
-    UDF1<@Nullable Long, Boolean> test = it -> it != null && shared.get().mightContainLong(it);
+    UDF1<Long, Boolean> test = it -> shared.get().mightContainLong(it);
     return udf(test, DataTypes.BooleanType).apply(key);
   }
 }
