@@ -36,7 +36,7 @@ class SchemaChangeTest {
   void aNullThatWasNeverObservedGivesWayToAValue() {
     Bed bed = Bed.of("columns: {born: fixed}");
     String schema = WIDE + ", born string";
-    bed.snapshot(1, "A:red B:red");
+    bed.with("").snapshot(1, "A:red B:red");
     bed.snapshot(10, rows(schema, row("A", "red", "M", "x")));
     bed.snapshot(12, rows(schema, row("A", "red", "M", "x"), row("B", "red", "L", "y")));
     LoadReport late =

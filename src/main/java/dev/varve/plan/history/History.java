@@ -140,7 +140,7 @@ public final class History {
   }
 
   private Outcome observeAbsence(long tick) {
-    if (markedInPlace || timeline.at(tick) == null) {
+    if (timeline.at(tick) == null) {
       return Outcome.STILL_ABSENT;
     }
     if (!rules.endsMembers()) {
@@ -154,7 +154,7 @@ public final class History {
     }
     long until = paint(tick, null);
     // A table with one row per member cannot show a gap.
-    boolean hidden = !rules.versioned() && timeline.at(until) != null;
+    boolean hidden = markedInPlace || (!rules.versioned() && timeline.at(until) != null);
     return hidden ? Outcome.STILL_ABSENT : Outcome.CLOSED;
   }
 
