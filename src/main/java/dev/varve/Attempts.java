@@ -1,12 +1,15 @@
 package dev.varve;
 
 import dev.varve.model.ConflictException;
+import dev.varve.model.RefusedException;
 import dev.varve.model.VarveException;
 import dev.varve.source.Sources;
 import java.util.ConcurrentModificationException;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.AnalysisException;
 
 /** Does work again when another writer came first, and digs known failures out of Spark's. */
@@ -14,6 +17,10 @@ final class Attempts {
 
   /** Every round has a winner, so this many loads at once all get through. */
   private static final int MOST = 8;
+
+  private static final Pattern CONSTRAINT =
+      Pattern.compile(
+          "DELTA_(NOT_NULL_CONSTRAINT_VIOLATED|VIOLATE_CONSTRAINT.*|EXCEED_CHAR_VARCHAR_LIMIT)");
 
   private Attempts() {}
 
@@ -42,6 +49,14 @@ final class Attempts {
 
   private static Optional<VarveException> explain(Throwable failure) {
     for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
+      if (cause instanceof SparkThrowable delta
+          && CONSTRAINT.matcher(String.valueOf(delta.getErrorClass())).matches()) {
+        return Optional.of(
+            new RefusedException(
+                "The table forbids a row that Varve has to write: %s Mend the source, or drop the constraint. Unknown and inferred members are rows of nulls."
+                    .formatted(cause.getMessage()),
+                cause));
+      }
       if (cause instanceof VarveException known) {
         return Optional.of(known);
       }

@@ -6,10 +6,8 @@ import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
-import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Settings;
-import dev.varve.model.Shape;
 import dev.varve.source.Sources;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,6 +56,9 @@ final class Backlog {
     List<Input> loaded = state.ledger().loaded();
     pending = new ArrayList<>(sources.pending(options, loaded));
     skipped = new ArrayList<>(sources.toSkip(options, pending, loaded));
+    if (options.asOf() == null && options.source() == null) {
+      pending.stream().filter(state.ledger()::predatesAdoption).forEach(skipped::add);
+    }
     pending.removeAll(skipped);
     loadedBefore = loaded.size();
     fresh = Optional.of(state);
@@ -87,7 +88,7 @@ final class Backlog {
     pending.removeAll(meanwhile);
 
     List<Input> inputs = group(limit);
-    if (inputs.isEmpty() && skipped.isEmpty()) {
+    if (inputs.isEmpty() && skipped.isEmpty() && !state.lacksUnknownMember()) {
       return nothingToDo(state);
     }
     if (inputs.isEmpty() && state.dimension().isEmpty()) {
@@ -95,12 +96,8 @@ final class Backlog {
           job.name()
               + " has no table yet to record a skipped file in. Pass --skip again when there is a file to load.");
     }
-    return new Load(job, state, inputs, List.copyOf(skipped), options, began)
-        .execute(shape -> read(inputs, shape));
-  }
-
-  private Observations read(List<Input> inputs, Shape shape) {
-    return inputs.isEmpty() ? Observations.none(spark, shape) : sources.read(inputs, shape);
+    Load load = new Load(job, state, inputs, List.copyOf(skipped), options, began);
+    return inputs.isEmpty() ? load.execute() : load.execute(shape -> sources.read(inputs, shape));
   }
 
   /** The inputs of the next load. Changes go with the last snapshots, and a dry run takes all. */

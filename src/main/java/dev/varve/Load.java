@@ -46,6 +46,11 @@ record Load(
   /** A file of this many bytes holds few enough rows for one task. */
   private static final long FEW_BYTES = 1 << 20;
 
+  /** For a load without inputs, which records skipped files or adds the unknown member. */
+  LoadReport execute() {
+    return execute(shape -> Observations.none(state.table().spark(), shape));
+  }
+
   LoadReport execute(Function<Shape, Observations> source) {
     SparkSession spark = state.table().spark();
     Totals before = state.totals();
@@ -63,6 +68,7 @@ record Load(
 
       Work work = describe(plan);
       Writer writer = new Writer(state.table(), job, state.dimension(), false);
+      writer.checkRoom(plan.changes(), state.ledger().isAdopted());
       if (options.dryRun()) {
         return report(work, null, Samples.of(writer.encode(plan.changes())));
       }

@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import org.apache.spark.sql.Dataset;
@@ -216,12 +217,25 @@ public final class Varve {
 
   /** Gives each fact the surrogate key that was valid at its time. */
   public KeyedFacts lookup(Dataset<Row> facts, LookupOptions options) {
+    if (job.unknownMember()) {
+      run(this::addUnknownMember);
+    }
     long inferred =
         options.infer()
             ? run(spark -> Lookup.infer(job, State.open(spark, job), facts, options))
             : 0;
     Lookup lookup = run(spark -> Lookup.of(job, State.open(spark, job), facts, options));
     return new KeyedFacts(lookup.rows(), () -> Attempts.run(() -> lookup.report(inferred)));
+  }
+
+  /** Facts must not point to a row that only the next load would add. */
+  private Optional<LoadReport> addUnknownMember(SparkSession spark) {
+    return Optional.of(State.open(spark, job))
+        .filter(State::lacksUnknownMember)
+        .map(
+            state ->
+                new Load(job, state, List.of(), List.of(), LoadOptions.DEFAULT, Instant.now())
+                    .execute());
   }
 
   /** The same for the facts in a file, a folder or a Delta table. */

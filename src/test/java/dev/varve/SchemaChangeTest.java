@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.varve.model.LoadReport;
+import dev.varve.model.LookupOptions;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
 /** Columns come, go and change their roles without a storm of versions. */
@@ -56,6 +59,17 @@ class SchemaChangeTest {
     bed.with("deletes: mark").snapshot(5, "A:red");
 
     assertThat(bed.histories("is_deleted")).containsEntry("B", "false[1,3) true[3,)");
+  }
+
+  @Test
+  void anUnknownMemberThatIsAskedForLaterIsThereBeforeFactsPointToIt() {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    Dataset<Row> facts = rows("id string, at string", row("nobody", "2024-01-02"));
+    Dataset<Row> keyed =
+        bed.with("unknown_member: true").varve().lookup(facts, LookupOptions.at("at")).rows();
+
+    assertThat(keyed.join(bed.varve().table(), "surrogate_key").count()).isEqualTo(1);
   }
 
   @Test

@@ -2,10 +2,12 @@ package dev.varve.adopt;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.audit.Audit;
 import dev.varve.audit.RequiredColumns;
+import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.ledger.Attempt;
@@ -16,7 +18,9 @@ import dev.varve.ledger.Work;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AdoptReport.Status;
 import dev.varve.model.AuditReport;
+import dev.varve.model.Counts;
 import dev.varve.model.Debut;
+import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
@@ -116,8 +120,12 @@ public record Adoption(DeltaStore table, Job job) {
     EventsTable events = EventsTable.of(table);
     Optional<Dataset<Row>> erasures = events.allErasures(shape.key());
     Work work =
-        Work.withoutInputs(
+        new Work(
             PastLoad.Action.ADOPT,
+            history(found),
+            List.of(),
+            Counts.NONE,
+            Map.of(),
             erasures.isPresent() ? Instant.now() : null,
             totals,
             Definition.of(job, debuts, ledger.definition()));
@@ -127,6 +135,16 @@ public record Adoption(DeltaStore table, Job job) {
           erasures.ifPresent(rows -> events.append(rows, attempt));
           write(found, ledger.highestKey(), attempt);
         });
+  }
+
+  /** The stored history as an input, so that the ledger knows how far it reaches. */
+  private List<Input> history(Dimension found) {
+    Row latest = found.rows().agg(max(found.codec().start())).first();
+    if (latest.isNullAt(0)) {
+      return List.of();
+    }
+    Instant asOf = Grain.of(job).start(latest.getLong(0));
+    return List.of(new Input(Input.Kind.CHANGES, "the adopted table", asOf, 0, 0, null, null));
   }
 
   private void write(Dimension found, long issued, Attempt attempt) {

@@ -37,7 +37,7 @@ final class Conventions {
 
   void refuseMisreading() {
     List<String> advice =
-        Stream.of(time(), end(), openEnd(), firstStart(), flag())
+        Stream.of(time(), end(), coarseEnds(), openEnd(), firstStart(), flag())
             .flatMap(Optional::stream)
             .toList();
     if (!advice.isEmpty()) {
@@ -69,6 +69,18 @@ final class Conventions {
     }
     return isTheRule(usage.momentApart() + (usage.timesOfDay() == 0 ? usage.dayApart() : 0))
         ? Optional.of("Its versions end just before the next one starts. Set `end: inclusive`.")
+        : Optional.empty();
+  }
+
+  /** Ends such as 23:59:59 read as gaps, which these two settings would write into the table. */
+  private Optional<String> coarseEnds() {
+    boolean actsOnGaps = job.deletes() == Job.Deletes.MARK || layout.operation() != null;
+    return actsOnGaps && isTheRule(usage.coarselyApart())
+        ? Optional.of(
+            """
+            Its versions end up to a second before the next one starts, which `deletes: mark` and \
+            `operation` would take for a delete. Update those ends to the next start, and set \
+            `end: exclusive`.""")
         : Optional.empty();
   }
 

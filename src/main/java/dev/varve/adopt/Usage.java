@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param abutting of those, the ones that start just where that one ends
  * @param dayApart the ones that start a day after it ends, at midnight
  * @param momentApart the ones that start up to a second after it ends
+ * @param coarselyApart those of them that leave more than a microsecond between
  * @param latestFirstStart the latest time at which a member's first version starts
  * @param openFlag the flag of open versions, as text, if they all have the same
  * @param closedFlag the same for closed versions
@@ -54,6 +55,7 @@ record Usage(
     long abutting,
     long dayApart,
     long momentApart,
+    long coarselyApart,
     @Nullable Instant latestFirstStart,
     @Nullable String openFlag,
     @Nullable String closedFlag) {
@@ -89,7 +91,8 @@ record Usage(
                 count_if(gap.between(1, MICROS_PER_SECOND)),
                 unix_micros(max(when(col("first").and(open.or(to.gt(from))), from))),
                 only(when(open, col("flag"))),
-                only(when(not(open), col("flag"))))
+                only(when(not(open), col("flag"))),
+                count_if(gap.between(2, MICROS_PER_SECOND)))
             .first();
     return new Usage(
         time(found, 0),
@@ -99,6 +102,7 @@ record Usage(
         found.getLong(4),
         found.getLong(5),
         found.getLong(6),
+        found.getLong(10),
         time(found, 7),
         found.getString(8),
         found.getString(9));

@@ -67,7 +67,7 @@ enum RowFormat {
 
   /** What a spreadsheet would run. It reads a negative number as a number, so that is let be. */
   private static final Pattern FORMULA =
-      Pattern.compile("(?!-\\d+(\\.\\d+)?(E-?\\d+)?\\z)([\t\r\n]|[\\s\\p{Z}]*[-=+@＝＋－＠])");
+      Pattern.compile("(?!-[\\d.,]+([eE][-+]?\\d+)?\\z)([\t\r\n]|[\\s\\p{Z}]*[-=+@＝＋－＠])");
 
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",;\t\r\n]|\\A\\s|\\s\\z|\\A\\z");
 

@@ -19,6 +19,9 @@ record Erasable(Dimension dimension, Definition definition) {
     Set<String> others = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     others.addAll(dimension.job().key());
     others.addAll(dimension.job().reservedColumns());
+    if (attributes.isEmpty()) {
+      others.add("dbt_scd_id"); // a hash of key and time, on which older facts may join
+    }
     List<StructField> all =
         Arrays.stream(dimension.rows().schema().fields())
             .filter(field -> !others.contains(field.name()))

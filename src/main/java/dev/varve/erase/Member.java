@@ -16,6 +16,7 @@ import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
 import dev.varve.model.Events;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Rejects;
 import dev.varve.table.DeltaStore;
@@ -67,6 +68,9 @@ record Member(
             .map(rejected -> versions.union(rejected.where(hasKey)))
             .orElse(versions);
     List<Row> keys = sightings.distinct().takeAsList(2);
+    if (keys.isEmpty() && mayHaveLeftNoRow(state)) {
+      keys = Listing.keyRow(state.table().spark(), type, typed).where(hasKey).collectAsList();
+    }
     if (keys.size() != 1) {
       throw new RefusedException(
           (keys.isEmpty()
@@ -77,6 +81,12 @@ record Member(
     Dataset<Row> key =
         state.table().spark().createDataFrame(keys, type).select(struct("*").as(Events.KEY));
     return new Member(state, typed, key, inTable, versions.count());
+  }
+
+  /** Its values can then still come back, by an undo or from a file that is pending again. */
+  private static boolean mayHaveLeftNoRow(State state) {
+    return state.requireDimension().job().deletes() == Job.Deletes.REMOVE
+        || state.ledger().entries().stream().anyMatch(it -> it.action() == PastLoad.Action.UNDO);
   }
 
   private static void requireWholeKey(Job job, Map<String, String> typed) {
@@ -91,7 +101,8 @@ record Member(
 
   /**
    * True in the rejects that have this member's key, and in those whose key could not be read but
-   * whose text holds that key or one of the member's values in the given columns.
+   * whose text holds that key or one of the member's values in the given columns. A ragged row can
+   * be filed under a wrong key, so one that holds both counts whatever its key.
    */
   Column inRejects(List<String> columns) {
     StructType type = state.shape().key();
@@ -107,7 +118,9 @@ record Member(
         values.isEmpty() ? lit(false) : values.size() > MOST_VALUES ? lit(true) : mentions(values);
     return col(Rejects.REASON)
         .notEqual(Rejects.ERASED)
-        .and(when(stored.isNull(), namesKey.or(namesValue)).otherwise(same));
+        .and(
+            when(stored.isNull(), namesKey.or(namesValue))
+                .otherwise(same.or(namesKey.and(namesValue))));
   }
 
   long countRejects(Column condition) {

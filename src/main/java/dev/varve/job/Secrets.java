@@ -101,8 +101,15 @@ public final class Secrets {
     if (NAME.matcher(option.getKey()).find()) {
       return Stream.of(option.getValue());
     }
+    // A driver may quote a URL whose password holds the & or ; at which the patterns stop.
+    boolean wholeUrl = option.getKey().equalsIgnoreCase("url") && mentioned(option.getValue());
+    return Stream.concat(
+        wholeUrl ? Stream.of(option.getValue()) : Stream.empty(), inText(option.getValue()));
+  }
+
+  private static Stream<String> inText(String text) {
     return IN_TEXT.stream()
-        .flatMap(pattern -> pattern.matcher(option.getValue()).results())
+        .flatMap(pattern -> pattern.matcher(text).results())
         .map(found -> found.group(1).replaceAll("^[{'\"](.*)[}'\"]$", "$1"))
         .flatMap(secret -> Stream.of(secret, unescaped(secret)));
   }

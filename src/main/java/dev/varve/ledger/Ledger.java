@@ -154,6 +154,25 @@ public final class Ledger {
         .toList();
   }
 
+  public boolean isAdopted() {
+    return adoption().isPresent();
+  }
+
+  /** Whether a snapshot was there for the tool before Varve, whose history has it already. */
+  public boolean predatesAdoption(Input input) {
+    return input.kind() == Input.Kind.SNAPSHOT
+        && adoption()
+            .filter(entry -> input.modified() < entry.committedAt().toEpochMilli())
+            .map(Entry::work)
+            .map(Work::asOf)
+            .filter(input.asOf()::isBefore)
+            .isPresent();
+  }
+
+  private Optional<Entry> adoption() {
+    return entries.stream().filter(it -> it.action() == PastLoad.Action.ADOPT).findFirst();
+  }
+
   public List<Snapshot> snapshots() {
     return standing.stream()
         .flatMap(

@@ -47,6 +47,12 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
     return new Shape(shape.key(), shape.attributes(), onlyFacts);
   }
 
+  /** Whether the job asks for the row with key -1, and the table is yet to get it. */
+  public boolean lacksUnknownMember() {
+    return dimension.filter(it -> it.job().unknownMember()).isPresent()
+        && !totals().unknownMember();
+  }
+
   /** Scans the table if others have written to it. */
   public Totals totals() {
     return dimension.map(ledger::totals).orElse(Totals.EMPTY);

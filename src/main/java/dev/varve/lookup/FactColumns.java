@@ -1,6 +1,7 @@
 package dev.varve.lookup;
 
 import dev.varve.job.Job;
+import dev.varve.job.Layout;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
 import dev.varve.table.Names;
@@ -31,6 +32,14 @@ record FactColumns(List<StructField> key, StructField at, String output, boolean
     if (existing.filter(it -> key.contains(it) || it.equals(at)).isPresent()) {
       throw new InvalidJobException(
           "The surrogate key would replace %s, by which facts are looked up. Name another column with --column."
+              .formatted(output));
+    }
+    // Every dimension calls its key that by default, so the column may well be another one's.
+    if (existing.isPresent()
+        && options.column() == null
+        && output.equals(Layout.DEFAULT.surrogateKey())) {
+      throw new InvalidJobException(
+          "The facts already have a column %s, which may be another dimension's key. Name a new one with --column, or pass --column %1$s to key them again."
               .formatted(output));
     }
     return new FactColumns(

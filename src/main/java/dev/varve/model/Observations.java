@@ -51,6 +51,12 @@ public record Observations(
   /** String: a bad row as it was read. Null in a good row. */
   public static final String RAW = "raw";
 
+  /**
+   * In place of {@link #RAW}: this is no row of its own, but another key that a bad row may have
+   * meant. It only keeps that member from seeming absent.
+   */
+  public static final String OTHER_READING = "";
+
   /** String: the file that a change or a bad row came from, where the extract has several. */
   public static final String FILE = "file";
 

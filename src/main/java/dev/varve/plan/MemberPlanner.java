@@ -53,7 +53,7 @@ final class MemberPlanner {
 
   void add(Sighting row) {
     sightings.add(row);
-    tallyOf(row).rows++;
+    tallyOf(row).rows += row.isOtherReading() ? 0 : 1;
   }
 
   void add(StoredRow row) {

@@ -40,7 +40,12 @@ record Screening(
             new HashSet<>());
     boolean[] listed = new boolean[extracts.size()];
     List<Sighting> good = new ArrayList<>();
+    boolean[] meant = new boolean[extracts.size()];
     for (Sighting row : rows) {
+      if (row.isOtherReading()) {
+        meant[row.extract()] = true;
+        continue;
+      }
       listed[row.extract()] = true;
       if (row.problem() == null) {
         good.add(row);
@@ -49,7 +54,12 @@ record Screening(
       }
     }
     for (int extract = 0; extract < listed.length; extract++) {
-      if (!listed[extract] && extracts.get(extract).isSnapshot()) {
+      if (listed[extract] || !extracts.get(extract).isSnapshot()) {
+        continue;
+      }
+      if (meant[extract]) {
+        result.unobserved.add(extract);
+      } else {
         Rank rank = Rank.ofSnapshot(extracts.get(extract).asOf());
         good.add(new Sighting(extract, rank, null, null, null, null));
       }

@@ -51,7 +51,12 @@ final class Wire {
       @Nullable Values values,
       @Nullable String problem,
       @Nullable String raw,
-      @Nullable String file) {}
+      @Nullable String file) {
+
+    boolean isOtherReading() {
+      return Observations.OTHER_READING.equals(raw);
+    }
+  }
 
   /** A stored version, and whether its hash must be written anew. */
   record StoredRow(Version version, boolean staleHash) {}

@@ -3,6 +3,8 @@ package dev.varve.source;
 import dev.varve.job.Location;
 import dev.varve.job.Secrets;
 import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -42,10 +44,15 @@ final class Database {
                   .options(jdbc.options())
                   .load());
     } catch (Exception e) { // The cause is left behind, because drivers quote URLs in messages.
-      throw new RefusedException(
+      String message =
           "Cannot read %s: %s. Check the source's jdbc options, and that the driver's jar is on the class path."
               .formatted(
-                  name(jdbc), ReadFailures.firstLine(Secrets.redact(reason(e), reading.job()))));
+                  name(jdbc), ReadFailures.firstLine(Secrets.redact(reason(e), reading.job())));
+      if (ExceptionUtils.indexOfType(e, IOException.class) >= 0) {
+        // An outage, after which a scheduler should try again, is no fault of the data.
+        throw new UncheckedIOException(message, new IOException(message));
+      }
+      throw new RefusedException(message);
     }
   }
 

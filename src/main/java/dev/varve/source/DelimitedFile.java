@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.model.Observations;
 import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;
 import java.util.ArrayDeque;
@@ -32,6 +33,8 @@ record DelimitedFile(
     int extract,
     boolean mindTotals)
     implements TextScan.Task<Row> {
+
+  private static final int MOST_SHIFTS = 10;
 
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
@@ -91,6 +94,7 @@ record DelimitedFile(
         String fault = fault(record, ahead == null && lines.endsFile());
         ready.add(row(record, fault));
         if (record.cells().length != header.width()) {
+          addOtherReadings(record, fault);
           addRowsInsideQuotes(record);
         }
       }
@@ -106,6 +110,24 @@ record DelimitedFile(
         throw new NoSuchElementException();
       }
       return ready.remove();
+    }
+
+    /** A cell too many or too few before the key shifts it, and its member must not close. */
+    private void addOtherReadings(Cells ragged, @Nullable String fault) {
+      @Nullable String[] found = ragged.cells();
+      int extra = found.length - header.width();
+      if (keyCells.length == 0 || Arrays.stream(keyCells).allMatch(cell -> cell == 0)) {
+        return;
+      }
+      for (int step = 1; step <= Math.min(Math.abs(extra), MOST_SHIFTS); step++) {
+        @Nullable String[] shifted = new String[header.width()];
+        for (int cell : keyCells) {
+          int from = cell == 0 ? 0 : cell + step * Integer.signum(extra);
+          shifted[cell] = from >= 0 && from < found.length ? found[from] : null;
+        }
+        ready.add(
+            row(new Cells(ragged.lines(), shifted, false), fault, Observations.OTHER_READING));
+      }
     }
 
     /** Two stray quotes make one ragged row of all between them, whose members must not close. */
@@ -168,6 +190,10 @@ record DelimitedFile(
     }
 
     private Row row(Cells record, @Nullable String fault) {
+      return row(record, fault, record.text());
+    }
+
+    private Row row(Cells record, @Nullable String fault, String text) {
       @Nullable String[] found = record.cells();
       @Nullable Object[] values = new Object[cells.length + Part.TEXT_NOTES.length()];
       for (int i = 0; i < cells.length; i++) {
@@ -179,7 +205,7 @@ record DelimitedFile(
       values[at++] = source.extract();
       values[at++] = source.piece().file().path();
       values[at++] = record.line();
-      values[at++] = record.text();
+      values[at++] = text;
       values[at++] = fault;
       values[at] = fault != null && Arrays.stream(keyCells).anyMatch(i -> i >= found.length);
       return RowFactory.create(values);

@@ -2,6 +2,7 @@ package dev.varve.source;
 
 import dev.varve.job.Location;
 import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
 import io.delta.tables.DeltaTable;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,6 +65,11 @@ record DeltaSource(SparkSession spark, String name, @Nullable String qualified) 
     boolean feed = steps.source().changeFeed();
     String name = feed ? ChangeFeed.tableOf(input) : input.name();
     Location location = steps.source().location();
+    if (location instanceof Location.Path path && !path.options().isEmpty()) {
+      throw new InvalidJobException(
+          "%s.options does not apply to a Delta table. For its changes set change_feed: true; for an older version use a query with VERSION AS OF."
+              .formatted(steps.setting()));
+    }
     DeltaSource table =
         location instanceof Location.Table && Frames.name(location).equals(name)
             ? find(caller, reading.spark(), location).orElseThrow(() -> DataFile.changed(name))

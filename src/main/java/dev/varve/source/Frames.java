@@ -29,11 +29,26 @@ final class Frames {
       return Part.whole(reading, input, Database.read(reading, jdbc));
     }
     String setting = reading.steps(input.kind()).setting();
+    SparkSession own = withLoadSettings(caller, reading.spark());
     Dataset<Row> rows =
         location instanceof Location.Table table
-            ? Sql.analyse(setting + ".table", () -> table(caller, table))
-            : Sql.analyse(setting + ".query", () -> query(caller, (Location.Query) location));
+            ? Sql.analyse(setting + ".table", () -> table(own, table))
+            : Sql.analyse(setting + ".query", () -> query(own, (Location.Query) location));
     return copy(reading, rows, input);
+  }
+
+  /** A session with the caller's temporary views, in which SQL means what it does in the load. */
+  private static SparkSession withLoadSettings(SparkSession caller, SparkSession load) {
+    SparkSession own = caller.emptyDataFrame().queryExecution().sparkSession().cloneSession();
+    for (String name :
+        List.of(
+            "session.timeZone",
+            "ansi.enabled",
+            "files.ignoreCorruptFiles",
+            "files.ignoreMissingFiles")) {
+      own.conf().set("spark.sql." + name, load.conf().get("spark.sql." + name));
+    }
+    return own;
   }
 
   private static Dataset<Row> table(SparkSession caller, Location.Table table) {

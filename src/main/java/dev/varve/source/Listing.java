@@ -18,6 +18,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 
@@ -48,6 +49,19 @@ final class Listing {
       return log.getFileSystem(hadoop).exists(log);
     } catch (IOException e) {
       throw ReadFailures.unreadable(path, e);
+    }
+  }
+
+  /** Whether nothing is left at an old path, or it is another spelling of a new one. */
+  boolean isGoneOrSame(String old, String now) {
+    try {
+      Path before = new Path(old);
+      Path after = new Path(now);
+      FileSystem files = before.getFileSystem(hadoop);
+      return !files.exists(before)
+          || files.makeQualified(before).equals(after.getFileSystem(hadoop).makeQualified(after));
+    } catch (IOException e) {
+      throw ReadFailures.unreadable(old, e);
     }
   }
 
@@ -110,10 +124,11 @@ final class Listing {
   }
 
   /** Whether a Spark or Hadoop job is still writing into a folder. */
-  boolean isBeingWritten(String folder) {
-    return !folder.contains("*")
-        && children(new Path(folder)).stream()
-            .anyMatch(it -> it.getPath().getName().equals("_temporary"));
+  boolean isBeingWritten(String path) {
+    int wildcard = path.indexOf('*');
+    String folder = wildcard < 0 ? path : path.substring(0, path.lastIndexOf('/', wildcard) + 1);
+    return children(new Path(folder)).stream()
+        .anyMatch(it -> it.getPath().getName().equals("_temporary"));
   }
 
   private static Map<String, String> with(Map<String, String> partition, String folder) {
@@ -172,7 +187,13 @@ final class Listing {
     int from = 0;
     while (wildcard.find()) {
       regex.append(Pattern.quote(pattern.substring(from, wildcard.start())));
-      regex.append(wildcard.group().equals(DATE) ? "(\\d{4}-\\d{2}-\\d{2}|\\d{8})" : "[^/]*?");
+      if (wildcard.group().equals(DATE)) {
+        // Else * would take the first digits of a longer number, and leave a wrong date.
+        regex.append(pattern.startsWith("*", wildcard.start() - 1) ? "(?<!\\d)" : "");
+        regex.append("(\\d{4}-\\d{2}-\\d{2}|\\d{8})");
+      } else {
+        regex.append("[^/]*?");
+      }
       from = wildcard.end();
     }
     // Regardless of case, or a day that was saved as .CSV would silently be left out.

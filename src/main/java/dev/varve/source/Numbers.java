@@ -47,7 +47,7 @@ final class Numbers {
   static Conversion fromText(DataType type, @Nullable Locale locale) {
     Conversion plain = locale == null ? unambiguous(type) : withoutMarks(locale);
     boolean floating = isFloating(type);
-    boolean integer = Types.isInteger(type);
+    boolean integer = Types.isInteger(type) || (type instanceof DecimalType it && it.scale() == 0);
     return value -> {
       String text = value.toString().strip().replace('\u2212', '-');
       if (floating && NOT_FINITE.matcher(text).matches()) {

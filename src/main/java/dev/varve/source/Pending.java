@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class Pending {
   private final LoadOptions options;
   private final List<Input> loaded;
   private final Map<List<Object>, Input> lastByName = new HashMap<>();
+  private final Map<List<Object>, List<Input>> byFile;
   private final Listing listing;
   private final Instant asOf;
 
@@ -41,6 +43,7 @@ final class Pending {
     this.job = job;
     this.options = options;
     this.loaded = loaded;
+    this.byFile = loaded.stream().collect(Collectors.groupingBy(Pending::identity));
     this.listing = new Listing(spark.sessionState().newHadoopConf());
     this.asOf = options.asOfOrNow();
     loaded.forEach(input -> lastByName.put(List.of(input.kind(), input.name()), input));
@@ -101,8 +104,20 @@ final class Pending {
 
   private List<Input> snapshots(Location location) {
     if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      return dated(path.path(), false).entrySet().stream()
-          .map(it -> whole(Kind.SNAPSHOT, onlyOne(it.getKey(), it.getValue()), start(it.getKey())))
+      // What a * matches inside a dated folder is the parts of one snapshot.
+      int folder = path.path().indexOf('/', path.path().lastIndexOf("{date}"));
+      String parts =
+          folder > 0 && path.path().indexOf('*', folder) > 0 ? path.path().substring(folder) : "";
+      String pattern = path.path().substring(0, path.path().length() - parts.length());
+      boolean mayBeNone =
+          proved(Kind.SNAPSHOT) && (options.asOf() == null || job.changes() != null);
+      return dated(pattern, mayBeNone).entrySet().stream()
+          .map(
+              it ->
+                  whole(
+                      Kind.SNAPSHOT,
+                      onlyOne(it.getKey(), it.getValue()) + parts,
+                      start(it.getKey())))
           .filter(it -> askedForAgain() || isNew(it))
           .toList();
     }
@@ -123,9 +138,7 @@ final class Pending {
       return ChangeFeed.pending(caller, spark, location, loaded, asOf, options.force());
     }
     if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      // Once the path has proved right, a day without changes or an archived folder is no fault.
-      boolean proved = loaded.stream().anyMatch(it -> it.kind() == Kind.CHANGES);
-      return dated(path.path(), proved).entrySet().stream()
+      return dated(path.path(), proved(Kind.CHANGES)).entrySet().stream()
           .flatMap(it -> it.getValue().stream().flatMap(at -> oneByOne(at, start(it.getKey()))))
           .filter(it -> askedForAgain() || isNew(it))
           .toList();
@@ -143,6 +156,11 @@ final class Pending {
       inputs.forEach(this::refuseBackdating);
     }
     return inputs;
+  }
+
+  /** Once a path has proved right, a day without files or an archived folder is no fault. */
+  private boolean proved(Kind kind) {
+    return loaded.stream().anyMatch(it -> it.kind() == kind && it.size() > 0);
   }
 
   /** The paths that a pattern matches by date; with an as-of, those of its day alone. */
@@ -225,7 +243,20 @@ final class Pending {
 
   private boolean isNew(Input input) {
     Input last = last(input);
-    return last == null || !sameContent(last, input);
+    return last == null ? !wasMoved(input) : !sameContent(last, input);
+  }
+
+  /** Whether the file was loaded in another folder, which it has left or is just spelt anew. */
+  private boolean wasMoved(Input input) {
+    return input.size() > 0
+        && byFile.getOrDefault(identity(input), List.of()).stream()
+            .filter(it -> it.asOf().equals(input.asOf()) || input.asOf().equals(asOf))
+            .anyMatch(it -> listing.isGoneOrSame(it.name(), input.name()));
+  }
+
+  private static List<Object> identity(Input input) {
+    String fileName = input.name().substring(input.name().lastIndexOf('/') + 1);
+    return List.of(input.kind(), fileName, input.size(), input.modified());
   }
 
   private @Nullable Input last(Input input) {

@@ -11,6 +11,8 @@ import java.util.List;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -122,7 +124,10 @@ record Piece(DataFile file, long start, long end, long linesBefore) implements S
   @SuppressWarnings("deprecation") // The builder is newer than the library in Spark 3.5.0.
   InputStream open(Configuration hadoop) throws IOException {
     CompressionCodec codec = start == 0 ? codec(file, hadoop) : null;
-    FSDataInputStream bytes = file.location().getFileSystem(hadoop).open(file.location());
+    // Hadoop's local checksums fail on a colon in the name, and on a file that was mended by hand.
+    FileSystem files = file.location().getFileSystem(hadoop);
+    FSDataInputStream bytes =
+        (files instanceof LocalFileSystem local ? local.getRaw() : files).open(file.location());
     if (codec != null) {
       return codec.createInputStream(bytes);
     }

@@ -99,6 +99,13 @@ final class Shaper {
             "types makes %s %s, but the table stores it as %s, and a stored type can only widen. Correct types, or load it as a new column with rename."
                 .formatted(name, type.simpleString(), had.dataType().simpleString()));
       }
+      if (part.origin().isText()
+          && had.dataType().equals(DataTypes.FloatType)
+          && wide.equals(DataTypes.DoubleType)) {
+        throw new RefusedException(
+            "%s is stored as float. Widened to double, its values would all differ from the text and seem changed. Load it as a new column with rename."
+                .formatted(name));
+      }
       put(had.name(), wide);
     }
   }

@@ -4,6 +4,7 @@ import static dev.varve.table.Names.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
@@ -11,10 +12,12 @@ import dev.varve.model.InvalidJobException;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,23 @@ public final class Listing {
       matches = matches.and(part.getValue().isEmpty() ? column(name).isNull().or(equal) : equal);
     }
     return matches;
+  }
+
+  /** One row of a whole key's values, with a null for any that is empty or does not parse. */
+  public static Dataset<Row> keyRow(SparkSession spark, StructType type, Map<String, String> key) {
+    Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    values.putAll(key);
+    return spark
+        .range(1)
+        .select(
+            Stream.of(type.fields())
+                .map(
+                    it -> {
+                      String value = values.getOrDefault(it.name(), "");
+                      return when(lit(!value.isEmpty()), parsed(value, it.dataType()))
+                          .as(it.name());
+                    })
+                .toArray(Column[]::new));
   }
 
   /** Spark 3.5 has try_cast in SQL only. In hexadecimal, no value can be taken for SQL. */

@@ -67,11 +67,36 @@ final class SchemaChange {
     }
   }
 
+  /** Refuses what the table forbids, and new features in one whose readers Varve does not know. */
+  void check(boolean adopted) {
+    if (widened.isEmpty() && (features.isEmpty() || !adopted)) {
+      return;
+    }
+    String widening = table.properties().getOrDefault(WIDENING, Boolean.toString(!adopted));
+    if (!widened.isEmpty() && !Boolean.parseBoolean(widening)) {
+      throw new RefusedException(
+          """
+          The source needs wider columns (%s), but %s does not have %s = true. Turn it on if the \
+          table's readers support it, or keep the stored types by naming them under `types`."""
+              .formatted(String.join(", ", widened), table.name(), WIDENING));
+    }
+    List<String> has = table.delta().detail().select("tableFeatures").first().getList(0);
+    if (adopted && !has.containsAll(features)) {
+      throw new RefusedException(
+          """
+          The new columns (%s) need the Delta features %s, which %s lacks. Add them if its readers \
+          support them, or give the columns other `types`."""
+              .formatted(String.join(", ", added), features, table.name()));
+    }
+  }
+
   /** Runs the statements, and returns the number of commits made. */
   int apply() {
     List<String> clauses = new ArrayList<>();
     if (!widened.isEmpty()) {
-      allowWidening(clauses);
+      if (!table.properties().containsKey(WIDENING)) {
+        clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
+      }
       widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
     }
     features.forEach(
@@ -85,18 +110,5 @@ final class SchemaChange {
             clauses.forEach(
                 it -> table.spark().sql("ALTER TABLE " + table.identifier() + " " + it)));
     return clauses.size();
-  }
-
-  private void allowWidening(List<String> clauses) {
-    String setting = table.properties().get(WIDENING);
-    if (setting == null) {
-      clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
-    } else if (!Boolean.parseBoolean(setting)) {
-      throw new RefusedException(
-          """
-          The source needs wider columns (%s), but %s has %s = false. Turn it on, or keep the stored \
-          types by naming them under `types`."""
-              .formatted(String.join(", ", widened), table.name(), WIDENING));
-    }
   }
 }

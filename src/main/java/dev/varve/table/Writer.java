@@ -53,6 +53,11 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     return changes.rows().select(columns.toArray(Column[]::new));
   }
 
+  /** Refuses a change set that needs columns which the table may not be given. */
+  public void checkRoom(ChangeSet changes, boolean adopted) {
+    planned.ifPresent(it -> schemaChange(it, encode(changes)).check(adopted));
+  }
+
   /**
    * Makes one commit that changes rows, even if it is of none.
    *
@@ -67,7 +72,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
       stamp.on(table.spark(), () -> create(rows.drop(ACTION)));
       return;
     }
-    Fence fence = Fence.after(table, makeRoom(planned.get(), rows.drop(ACTION).schema()));
+    Fence fence = Fence.after(table, makeRoom(planned.get(), rows));
     Check checks =
         () -> {
           fence.run();
@@ -116,11 +121,14 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   }
 
   /** Adds and widens columns, and returns the version that the table must be at afterwards. */
-  private long makeRoom(Dimension dimension, StructType needed) {
+  private long makeRoom(Dimension dimension, Dataset<Row> rows) {
     Fence.after(table, dimension.version()).run();
-    List<String> asStored = job.reservedColumns();
-    return dimension.version()
-        + new SchemaChange(table, dimension.rows().schema(), needed, asStored).apply();
+    return dimension.version() + schemaChange(dimension, rows).apply();
+  }
+
+  private SchemaChange schemaChange(Dimension dimension, Dataset<Row> rows) {
+    return new SchemaChange(
+        table, dimension.rows().schema(), rows.drop(ACTION).schema(), job.reservedColumns());
   }
 
   /** A condition on the table alone, without which MERGE would shuffle all of its rows. */

@@ -67,6 +67,26 @@ class AdoptTest {
   }
 
   @Test
+  void filesThatTheOldToolLoadedAreSkippedAndItsReadersAreNotLockedOut() throws IOException {
+    Foreign tool = new Foreign(Bed.of(DBT + "snapshots: {path: '{date}.csv'}"));
+    tool.sql(
+        "CREATE TABLE $dim (surrogate_key BIGINT, id INT NOT NULL, colour STRING NOT NULL, dbt_valid_from TIMESTAMP, dbt_valid_to TIMESTAMP) USING delta");
+    tool.sql("INSERT INTO $dim VALUES (1, 7, 'red', timestamp'2024-01-02 03:00:00Z', null)");
+    Bed bed = tool.bed();
+    Files.writeString(bed.folder().resolve("2024-01-02.csv"), "id,colour\n7,red\n");
+    bed.varve().adopt(false);
+    bed.varve().load();
+
+    assertThat(bed.show("string(dbt_valid_from)")).isEqualTo("2024-01-02 03:00:00");
+    assertThatThrownBy(
+            () -> bed.snapshot(5, Bed.rows("id long, colour string", Bed.row(7L, "red"))))
+        .hasMessageContaining("delta.enableTypeWidening");
+    assertThatThrownBy(() -> bed.snapshot(5, Bed.rows("id int, colour string", Bed.row(7, null))))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("NOT NULL");
+  }
+
+  @Test
   void anEtlToolsTableKeepsItsKeysAndConventions() {
     Foreign tool = etlTable();
     Bed bed = tool.bed();

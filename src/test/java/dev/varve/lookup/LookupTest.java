@@ -49,7 +49,10 @@ class LookupTest {
     bed.changes("A:blue@5 A:green@3");
     assertThat(colours(bed, early.rows())).isEqualTo("red red red pink pink null unknown unknown");
 
-    KeyedFacts late = bed.varve().lookup(early.rows(), AT.withInfer(true));
+    assertThatThrownBy(() -> bed.varve().lookup(early.rows(), AT))
+        .hasMessageContaining("another dimension's");
+    KeyedFacts late =
+        bed.varve().lookup(early.rows(), AT.withInfer(true).withColumn("surrogate_key"));
     assertThat(late.rows().columns()).containsExactly("n", "id", "at", "surrogate_key");
     assertThat(colours(bed, late.rows()))
         .isEqualTo("red green blue pink pink null unknown unknown");
