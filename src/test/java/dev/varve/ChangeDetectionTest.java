@@ -90,6 +90,34 @@ class ChangeDetectionTest {
   }
 
   @Test
+  void aChangeAtAnyDepthOfAnyTypeIsOne() {
+    Bed bed = Bed.of("");
+    String select =
+        """
+        SELECT id,
+          map('a', array(if(id = 'map', %1$s, 0))) AS tags,
+          named_struct('x', 'x', 'inner', named_struct('y', double(if(id = 'struct', %1$s, 0)))) AS nested,
+          binary(string(if(id = 'bytes', %1$s, 0))) AS bytes,
+          decimal(if(id = 'decimal', %1$s, 0)) * 1E20BD AS large,
+          float(if(id = 'float', %1$s, 0)) AS ratio,
+          id = 'flag' AND %1$s = 1 AS flag
+        FROM (SELECT explode(split('map struct bytes decimal float flag none', ' ')) AS id)""";
+    bed.snapshot(1, SPARK.sql(select.formatted(0)));
+
+    LoadReport report = bed.snapshot(2, SPARK.sql(select.formatted(1)));
+
+    assertThat(report.counts()).isEqualTo(new Counts(7, 0, 6, 0, 0, 0, 1, 0, 0));
+    assertThat(report.changesByColumn())
+        .hasSize(6)
+        .allSatisfy((column, count) -> assertThat(count).isOne());
+    Dataset<Row> current = bed.varve().table().where("is_current");
+    String all = "to_json(struct(id, tags, nested, bytes, large, ratio, flag))";
+    assertThat(current.selectExpr(all).collectAsList())
+        .containsExactlyInAnyOrderElementsOf(
+            SPARK.sql(select.formatted(1)).selectExpr(all).collectAsList());
+  }
+
+  @Test
   void compositeKeysAndAwkwardNamesAreKeptApart() {
     Bed bed = Bed.of("key: [pack.size, Shelf Code]\nallow_null_keys: true\ncolumns: {order: 3}");
     String schema = "`pack.size` string, `Shelf Code` string, `order` string, `it's ``x``` string";
@@ -182,5 +210,10 @@ class ChangeDetectionTest {
     assertThat(bed.histories())
         .containsExactly(
             entry("A", "blue[1,2) red[2,)"), entry("B", "blue[1,)"), entry("C", "red[1,)"));
+
+    SPARK.sql("UPDATE delta.`" + bed.folder() + "/dim` SET valid_from = null WHERE id = 'C'");
+    assertThatThrownBy(() -> bed.snapshot(3, "A:red B:blue C:blue"))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("surrogate key 3 has no start");
   }
 }

@@ -15,10 +15,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * What an executor is told of a load, so that it can plan any member.
  *
+ * @param companions the attributes that have a previous or current column
  * @param lacks by extract, the positions of the attributes that it lacks
  * @param addedInLoad by attribute; a null in a row written before that load was never observed
  * @param debutTicks by attribute, when earlier loads first saw it, or the lowest tick if never
@@ -28,6 +31,7 @@ import java.util.stream.IntStream;
 record Brief(
     Rules rules,
     Shape shape,
+    StructType companions,
     List<Extract> extracts,
     List<List<Integer>> lacks,
     List<Long> addedInLoad,
@@ -47,6 +51,7 @@ record Brief(
     return new Brief(
         rules,
         observations.shape(),
+        companions(rules, observations.shape()),
         observations.extracts(),
         observations.extracts().stream().map(extract -> lacking(extract, names)).toList(),
         names.stream().map(name -> stored.debuts().getOrDefault(name, now).loadId()).toList(),
@@ -59,6 +64,12 @@ record Brief(
             ? Instant.MAX
             : now.at().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
         job.type() == DimensionType.STATIC);
+  }
+
+  static StructType companions(Rules rules, Shape shape) {
+    StructField[] attributes = shape.attributes().fields();
+    return new StructType(
+        rules.companions().stream().map(column -> attributes[column]).toArray(StructField[]::new));
   }
 
   private static List<Integer> lacking(Extract extract, List<String> names) {

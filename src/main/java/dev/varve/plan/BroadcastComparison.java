@@ -3,7 +3,6 @@ package dev.varve.plan;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 
@@ -38,18 +37,24 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
   /** Stands for a hash that is missing or of a bad row. It matches nothing. */
   private static final long NO_HASH = 0;
 
-  /** Returns nothing where only keys can tell: a member occurs twice, or two share a key hash. */
+  /**
+   * Returns nothing where only keys can tell, as when a member occurs twice or two share a key
+   * hash, or where more members are new than the table had.
+   */
   Optional<Flagged> flag(Observations observations, Dataset<Row> present, Grain grain) {
     Instant asOf = observations.extracts().get(0).asOf();
     long tick = grain.tick(asOf);
     Optional<HashIndex> built =
         HashIndex.of(
-            collectHashes(
-                present.where(col(Versions.START).leq(tick).and(col(Versions.END).gt(tick)))));
+            collect(
+                present
+                    .where(col(Versions.START).leq(tick).and(col(Versions.END).gt(tick)))
+                    .select(hashes.key(), coalesce(col(Versions.HASH), lit(NO_HASH)))));
     if (built.isEmpty()) {
       return Optional.empty();
     }
-    Shared<HashIndex> index = resources.broadcast(built.get());
+    HashIndex stored = built.get();
+    Shared<HashIndex> index = resources.broadcast(stored);
 
     PerTask<Sightings> sightings = new PerTask<>(present.sparkSession(), Sightings::new);
     UDF2<Long, Long, Boolean> differs =
@@ -72,37 +77,41 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
       skipped += task.addTo(same, changed);
       strangers += task.strangers;
     }
-    if (same.intersects(changed) || skipped > same.cardinality()) {
+    if (same.intersects(changed) || skipped > same.cardinality() || strangers > stored.size()) {
       return Optional.empty();
     }
 
-    Column flagged = changedOrAbsent(built.get(), same);
+    LongStream members = stored.keysExcept(same);
     if (strangers > 0) {
       // A member that is not current may still have closed versions, a placeholder or events.
-      // The filter lets a few others through too, and a current one among them would seem absent.
-      KeyFilter keys = KeyFilter.of(differing, hashes.key(), strangers + changed.cardinality());
-      flagged = flagged.or(keys.test(resources, hashes.key()).and(not(isIn(index))));
+      members =
+          LongStream.concat(
+              members,
+              LongStream.of(collect(differing.select(hashes.key())))
+                  .filter(key -> stored.find(key, 0) == HashIndex.ABSENT));
     }
     Map<Integer, Long> skippedRows = Map.of(0, skipped);
-    return Optional.of(new Flagged(differing, flagged, asOf, () -> skippedRows));
+    return Optional.of(new Flagged(differing, isAmong(members), asOf, () -> skippedRows));
   }
 
-  /** Key and value hashes in turns. */
-  private long[] collectHashes(Dataset<Row> versions) {
+  /** All cells of rows of longs, row by row. */
+  private static long[] collect(Dataset<Row> hashes) {
+    int width = hashes.columns().length;
     List<long[]> partitions =
-        versions
-            .select(hashes.key(), coalesce(col(Versions.HASH), lit(NO_HASH)))
+        hashes
             .queryExecution()
             .toRdd()
             .toJavaRDD()
             .mapPartitions(
                 rows -> {
-                  LongStream.Builder pairs = LongStream.builder();
+                  LongStream.Builder cells = LongStream.builder();
                   while (rows.hasNext()) {
                     InternalRow row = rows.next();
-                    pairs.add(row.getLong(0)).add(row.getLong(1));
+                    for (int i = 0; i < width; i++) {
+                      cells.add(row.getLong(i));
+                    }
                   }
-                  return List.of(pairs.build().toArray()).iterator();
+                  return List.of(cells.build().toArray()).iterator();
                 })
             .collect();
     LongBuffer all = LongBuffer.allocate(partitions.stream().mapToInt(it -> it.length).sum());
@@ -110,20 +119,14 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
     return all.array();
   }
 
-  /** Goes by an index of just these members, which is small enough for the processor's cache. */
-  private Column changedOrAbsent(HashIndex all, BitSet same) {
-    long[] pairs = new long[2 * (all.size() - same.cardinality())];
-    for (int i = 0, position = same.nextClearBit(0); i < pairs.length; i += 2) {
-      pairs[i] = all.key(position);
-      position = same.nextClearBit(position + 1);
+  /** Exact, unlike a {@link KeyFilter}: an unchanged member that passed would seem absent. */
+  private Column isAmong(LongStream keys) {
+    KeySet set = new KeySet(keys.toArray());
+    if (set.isEmpty()) {
+      return lit(false);
     }
-    return pairs.length == 0
-        ? lit(false)
-        : isIn(resources.broadcast(HashIndex.of(pairs).orElseThrow()));
-  }
-
-  private Column isIn(Shared<HashIndex> index) {
-    UDF1<Long, Boolean> found = key -> index.get().find(key, 0) != HashIndex.ABSENT;
+    Shared<KeySet> shared = resources.broadcast(set);
+    UDF1<Long, Boolean> found = key -> shared.get().contains(key);
     return udf(found, DataTypes.BooleanType).apply(hashes.key());
   }
 

@@ -1,7 +1,10 @@
 package dev.varve.plan;
 
 import java.io.Serializable;
+import java.util.BitSet;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * Members' value hashes by their key hashes, in two arrays that are cheap to broadcast.
@@ -49,7 +52,14 @@ final class HashIndex implements Serializable {
     return pairs.length / 2;
   }
 
-  long key(int position) {
+  /** The key hashes at all other positions. */
+  LongStream keysExcept(BitSet positions) {
+    return IntStream.iterate(
+            positions.nextClearBit(0), it -> it < size(), it -> positions.nextClearBit(it + 1))
+        .mapToLong(this::key);
+  }
+
+  private long key(int position) {
     return pairs[2 * position];
   }
 

@@ -15,6 +15,7 @@ import dev.varve.plan.history.Outcome;
 import dev.varve.plan.history.Past;
 import dev.varve.plan.history.Rank;
 import dev.varve.plan.history.Revision;
+import dev.varve.plan.history.Values;
 import dev.varve.plan.history.Version;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,16 +25,17 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.apache.spark.TaskContext;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one member's rows through its {@link History}, and puts out what is to be written. */
 final class MemberPlanner {
 
-  private final @Nullable Row key;
+  private final @Nullable Values key;
   private final Brief brief;
   private final Tally tally;
-  private final Consumer<Row> output;
+  private final Consumer<InternalRow> output;
 
   private final List<Sighting> sightings = new ArrayList<>();
   private final List<Version> stored = new ArrayList<>();
@@ -43,7 +45,7 @@ final class MemberPlanner {
   private boolean alteredByChange;
 
   /** The key is null for a lone bad row that has none. */
-  MemberPlanner(@Nullable Row key, Brief brief, Tally tally, Consumer<Row> output) {
+  MemberPlanner(@Nullable Values key, Brief brief, Tally tally, Consumer<InternalRow> output) {
     this.key = key;
     this.brief = brief;
     this.tally = tally;
@@ -143,8 +145,8 @@ final class MemberPlanner {
     String source = row.file() != null ? row.file() : brief.extracts().get(row.extract()).name();
     output.accept(
         erasure.any()
-            ? Wire.plannedReject(key, source, Rejects.ERASED, null, null)
-            : Wire.plannedReject(key, source, reason, row.raw(), row.values()));
+            ? Planned.reject(key, source, Rejects.ERASED, null, null)
+            : Planned.reject(key, source, reason, row.raw(), row.values()));
   }
 
   /** Notes that an observation was made, whether or not it changes anything. */
@@ -209,13 +211,13 @@ final class MemberPlanner {
     tally.gained -= (before != null && before.current() ? 1 : 0);
     if (before == null && after != null) {
       int partition = TaskContext.getPartitionId();
-      output.accept(Wire.plannedVersion(key, ChangeSet.INSERT, ++tally.inserts, partition, after));
+      output.accept(Planned.version(key, ChangeSet.INSERT, ++tally.inserts, partition, after));
     } else if (before != null && after == null) {
       tally.removes++;
-      output.accept(Wire.plannedVersion(key, ChangeSet.REMOVE, before.id(), null, before));
+      output.accept(Planned.version(key, ChangeSet.REMOVE, before.id(), null, before));
     } else if (before != null && after != null && (!before.storedAs(after) || needsHash(after))) {
       tally.updates++;
-      output.accept(Wire.plannedVersion(key, ChangeSet.UPDATE, before.id(), null, after));
+      output.accept(Planned.version(key, ChangeSet.UPDATE, before.id(), null, after));
     }
   }
 
@@ -226,7 +228,7 @@ final class MemberPlanner {
   private void emit(Events.Kind kind, Instant at, List<@Nullable String> detail) {
     if (key != null) {
       tally.event(at);
-      output.accept(Wire.plannedEvent(key, kind, at, detail));
+      output.accept(Planned.event(key, kind, at, detail));
     }
   }
 
@@ -254,9 +256,9 @@ final class MemberPlanner {
 
   private String name() {
     StringJoiner name = new StringJoiner(", ");
-    String[] columns = brief.shape().key().fieldNames();
+    StructField[] columns = brief.shape().key().fields();
     for (int i = 0; key != null && i < columns.length; i++) {
-      name.add(columns[i] + "=" + key.get(i));
+      name.add(columns[i].name() + "=" + Cells.text(key.get(i), columns[i].dataType()));
     }
     return name.toString();
   }

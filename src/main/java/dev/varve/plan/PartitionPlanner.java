@@ -5,19 +5,20 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Plans rows that are sorted by key, with one member in memory at a time. */
-final class PartitionPlanner implements Iterator<Row> {
+final class PartitionPlanner implements Iterator<InternalRow> {
 
-  private final Iterator<Row> input;
+  private final Iterator<InternalRow> input;
   private final Brief brief;
   private final Tally tally;
-  private final Deque<Row> output = new ArrayDeque<>();
-  private @Nullable Row ahead;
+  private final Deque<InternalRow> output = new ArrayDeque<>();
+  private @Nullable InternalRow ahead;
+  private @Nullable Values keyAhead;
 
-  PartitionPlanner(Iterator<Row> input, Brief brief, Tally tally) {
+  PartitionPlanner(Iterator<InternalRow> input, Brief brief, Tally tally) {
     this.input = input;
     this.brief = brief;
     this.tally = tally;
@@ -27,38 +28,32 @@ final class PartitionPlanner implements Iterator<Row> {
   @Override
   public boolean hasNext() {
     while (output.isEmpty() && ahead != null) {
-      planMemberOf(ahead);
+      planMember(keyAhead, ahead);
     }
     return !output.isEmpty();
   }
 
   @Override
-  public Row next() {
+  public InternalRow next() {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
     return output.remove();
   }
 
-  private void planMemberOf(Row first) {
-    @Nullable Row key = first.getStruct(0);
+  private void planMember(@Nullable Values key, InternalRow first) {
     MemberPlanner member = new MemberPlanner(key, brief, tally, output::add);
-    Row row = first;
+    InternalRow row = first;
     do {
-      if (!row.isNullAt(1)) {
-        member.add(Wire.sighting(row.getStruct(1), brief));
-      } else if (!row.isNullAt(2)) {
-        member.add(Wire.storedRow(row.getStruct(2), brief));
-      } else {
-        member.add(Wire.event(row.getStruct(3)));
-      }
+      Wire.deliver(row, brief, member);
       row = advance();
-    } while (row != null && key != null && Values.same(key, row.getStruct(0)));
+    } while (row != null && key != null && keyAhead != null && key.storedAs(keyAhead));
     member.plan();
   }
 
-  private @Nullable Row advance() {
-    ahead = input.hasNext() ? input.next() : null;
+  private @Nullable InternalRow advance() {
+    ahead = input.hasNext() ? input.next().copy() : null;
+    keyAhead = ahead == null ? null : Wire.key(ahead, brief);
     return ahead;
   }
 }

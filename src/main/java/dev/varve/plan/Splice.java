@@ -17,11 +17,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.QueryExecution;
 
 /** Brings each flagged member's observations, versions and events together, and plans it. */
 record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
@@ -29,11 +30,17 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
   Draft draft(Flagged flagged) {
     Brief told = brief;
     PerTask<Tally> tallies = new PerTask<>(flagged.observations().sparkSession(), told::emptyTally);
-    MapPartitionsFunction<Row, Row> planner =
-        rows -> new PartitionPlanner(rows, told, tallies.local());
+    QueryExecution sorted = byMember(gather(flagged)).queryExecution();
+    JavaRDD<InternalRow> output =
+        sorted
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(rows -> new PartitionPlanner(rows, told, tallies.local()));
     Dataset<Row> planned =
         resources.materialise(
-            byMember(gather(flagged)).mapPartitions(planner, Encoders.row(Wire.planned(brief))));
+            sorted
+                .sparkSession()
+                .internalCreateDataFrame(output.rdd(), Planned.schema(brief), false));
 
     Tally tally = brief.emptyTally();
     SortedMap<Integer, Long> inserts = new TreeMap<>();
@@ -54,8 +61,8 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
             });
 
     return new Draft(
-        withKeys(unpack(planned, Wire.VERSION), inserts),
-        tally.newestEvent == null ? Optional.empty() : Optional.of(unpack(planned, Wire.EVENT)),
+        withKeys(unpack(planned, Planned.VERSION), inserts),
+        tally.newestEvent == null ? Optional.empty() : Optional.of(unpack(planned, Planned.EVENT)),
         tally.counts().quarantined() == 0 ? Optional.empty() : Optional.of(rejects(planned)),
         tally);
   }
@@ -63,7 +70,7 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
   /** One row for each observation, version and event, in the columns of {@link Wire}. */
   private Dataset<Row> gather(Flagged flagged) {
     Instant since = brief.rules().grain().start(brief.rules().grain().tick(flagged.earliest()));
-    Dataset<Row> rows = Wire.observations(flagged.observations());
+    Dataset<Row> rows = Wire.observations(flagged.observations(), brief.shape());
     rows =
         append(
             rows,
@@ -93,20 +100,20 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
 
   private Dataset<Row> withKeys(Dataset<Row> versions, SortedMap<Integer, Long> inserts) {
     Column id = col(Versions.ID);
-    Column partition = col(Wire.PARTITION);
+    Column partition = col(Planned.PARTITION);
     Column issued = KeyRanges.key(stored.totals().highestKey(), inserts, partition, id);
     return versions
         .withColumn(Versions.ID, when(partition.isNull(), id).otherwise(issued))
-        .drop(Wire.PARTITION);
+        .drop(Planned.PARTITION);
   }
 
   private static Dataset<Row> rejects(Dataset<Row> planned) {
-    return unpack(planned, Wire.REJECT)
+    return unpack(planned, Planned.REJECT)
         .withColumn(Rejects.ROW, coalesce(col(Rejects.ROW), to_json(col(Versions.VALUES))))
         .drop(Versions.VALUES);
   }
 
   private static Dataset<Row> unpack(Dataset<Row> planned, String struct) {
-    return planned.where(col(struct).isNotNull()).select(Wire.KEY, struct + ".*");
+    return planned.where(col(struct).isNotNull()).select(Planned.KEY, struct + ".*");
   }
 }

@@ -2,34 +2,32 @@ package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.struct;
-import static org.apache.spark.sql.types.DataTypes.BooleanType;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
-import static org.apache.spark.sql.types.DataTypes.LongType;
-import static org.apache.spark.sql.types.DataTypes.StringType;
-import static org.apache.spark.sql.types.DataTypes.TimestampType;
-import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
-import dev.varve.model.ChangeSet;
 import dev.varve.model.Events;
 import dev.varve.model.Observations;
-import dev.varve.model.Rejects;
+import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
 import dev.varve.model.Versions;
 import dev.varve.plan.history.Rank;
 import dev.varve.plan.history.Values;
 import dev.varve.plan.history.Version;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that go into the per-member planner and come out of it. Each has a key, then three
- * structs of which one is set: in, an observation, a version or an event; out, a version, an event
- * or a reject.
+ * The rows that go into the per-member planner. Each has a key, then three structs of which one is
+ * set: an observation, a version or an event. They are read as internal rows; see {@link Cells}.
  */
 final class Wire {
 
@@ -37,10 +35,6 @@ final class Wire {
   static final String OBSERVATION = "observation";
   static final String VERSION = "version";
   static final String EVENT = "event";
-  static final String REJECT = "reject";
-
-  /** In a new version: the partition that planned it. Its id is then its place there, from 1. */
-  static final String PARTITION = "partition";
 
   /**
    * One row of a source. It has no rank if its time cannot be read, and no values if it deletes.
@@ -66,7 +60,9 @@ final class Wire {
 
   private Wire() {}
 
-  static Dataset<Row> observations(Dataset<Row> rows) {
+  static Dataset<Row> observations(Dataset<Row> rows, Shape shape) {
+    requireType(rows, KEY, shape.key());
+    requireType(rows, Observations.VALUES, shape.attributes());
     return pack(
         rows,
         OBSERVATION,
@@ -80,19 +76,28 @@ final class Wire {
         col(Observations.FILE));
   }
 
-  static Sighting sighting(Row row, Brief brief) {
+  /** An internal row that is read as another type gives wrong values rather than an error. */
+  private static void requireType(Dataset<Row> rows, String column, StructType type) {
+    DataType found = rows.schema().apply(column).dataType();
+    if (!DataType.equalsStructurally(found, type, true)) {
+      throw new IllegalStateException(
+          "%s is %s, not %s".formatted(column, found.sql(), type.sql()));
+    }
+  }
+
+  private static Sighting sighting(InternalRow row, Brief brief) {
     int extract = row.getInt(0);
-    String problem = row.getString(5);
+    String problem = text(row, 5);
     Rank rank =
         row.isNullAt(1)
             ? null
-            : new Rank(
-                row.getInstant(1), brief.extracts().get(extract).isSnapshot(), row.getList(2));
-    Values values = problem != null || row.getBoolean(3) ? null : Values.of(row.getStruct(4));
+            : new Rank(instant(row, 1), brief.extracts().get(extract).isSnapshot(), texts(row, 2));
+    Values values =
+        problem != null || row.getBoolean(3) ? null : values(row, 4, brief.shape().attributes());
     for (int column : brief.lacks().get(extract)) {
       values = values == null ? null : values.withUnknown(column);
     }
-    return new Sighting(extract, rank, values, problem, row.getString(6), row.getString(7));
+    return new Sighting(extract, rank, values, problem, text(row, 6), text(row, 7));
   }
 
   static Dataset<Row> versions(Dataset<Row> rows, Hashes hashes) {
@@ -113,8 +118,13 @@ final class Wire {
         col(Versions.HASH).eqNullSafe(hashes.values()).as("fresh"));
   }
 
-  static StoredRow storedRow(Row row, Brief brief) {
-    Values values = Values.of(row.getStruct(4));
+  private static StoredRow storedRow(InternalRow row, Brief brief) {
+    if (row.isNullAt(2)) {
+      throw new RefusedException(
+          "The stored row with surrogate key %d has no start. Mend it; `audit` lists all such rows."
+              .formatted(row.getLong(0)));
+    }
+    Values values = values(row, 4, brief.shape().attributes());
     long lastSeenBefore = row.getLong(row.getBoolean(8) ? 1 : 3); // a marker's start, or the end
     for (int column = 0; column < values.size(); column++) {
       if (values.get(column) == null
@@ -130,9 +140,9 @@ final class Wire {
             row.getLong(2),
             row.getLong(3),
             values,
-            Values.of(row.getStruct(5)),
-            row.<@Nullable Integer>getAs(6),
-            row.getString(7),
+            values(row, 5, brief.companions()),
+            row.isNullAt(6) ? null : row.getInt(6),
+            text(row, 7),
             row.getBoolean(8),
             row.getBoolean(9));
     return new StoredRow(version, !row.getBoolean(11));
@@ -143,89 +153,48 @@ final class Wire {
         rows, EVENT, col(Events.KIND), col(Events.AT), col(Events.DETAIL), col(Events.LOAD_ID));
   }
 
-  static Event event(Row row) {
+  private static Event event(InternalRow row) {
     return new Event(
-        Events.Kind.valueOf(row.getString(0)), row.getInstant(1), row.getList(2), row.getLong(3));
+        Events.Kind.valueOf(row.getString(0)), instant(row, 1), texts(row, 2), row.getLong(3));
+  }
+
+  static @Nullable Values key(InternalRow row, Brief brief) {
+    return row.isNullAt(0) ? null : values(row, 0, brief.shape().key());
+  }
+
+  /** Hands a row that goes in to its member's planner. */
+  static void deliver(InternalRow row, Brief brief, MemberPlanner member) {
+    if (!row.isNullAt(1)) {
+      member.add(sighting(row.getStruct(1, 8), brief));
+    } else if (!row.isNullAt(2)) {
+      member.add(storedRow(row.getStruct(2, 12), brief));
+    } else {
+      member.add(event(row.getStruct(3, 4)));
+    }
   }
 
   private static Dataset<Row> pack(Dataset<Row> rows, String name, Column... fields) {
     return rows.select(col(KEY), struct(fields).as(name));
   }
 
-  /** The schema of the rows that come out. */
-  static StructType planned(Brief brief) {
-    StructType attributes = brief.shape().attributes();
-    StructType companions = new StructType();
-    for (int column : brief.rules().companions()) {
-      companions = companions.add(attributes.fields()[column]);
+  private static Values values(InternalRow row, int field, StructType type) {
+    return Cells.read(row.getStruct(field, type.length()), type);
+  }
+
+  private static Instant instant(InternalRow row, int field) {
+    return DateTimeUtils.microsToInstant(row.getLong(field));
+  }
+
+  private static @Nullable String text(SpecializedGetters parent, int index) {
+    return parent.isNullAt(index) ? null : parent.getUTF8String(index).toString();
+  }
+
+  private static List<@Nullable String> texts(InternalRow row, int field) {
+    List<@Nullable String> texts = new ArrayList<>();
+    ArrayData array = row.getArray(field);
+    for (int i = 0; array != null && i < array.numElements(); i++) {
+      texts.add(text(array, i));
     }
-    StructType version =
-        new StructType()
-            .add(ChangeSet.ACTION, StringType)
-            .add(Versions.ID, LongType)
-            .add(PARTITION, IntegerType)
-            .add(Versions.START, LongType)
-            .add(Versions.SHOWN_START, LongType)
-            .add(Versions.END, LongType)
-            .add(Versions.VALUES, attributes)
-            .add(Versions.COMPANIONS, companions)
-            .add(Versions.NUMBER, IntegerType)
-            .add(Versions.OPERATION, StringType)
-            .add(Versions.DELETED, BooleanType)
-            .add(Versions.INFERRED, BooleanType);
-    StructType event =
-        new StructType()
-            .add(Events.KIND, StringType)
-            .add(Events.AT, TimestampType)
-            .add(Events.DETAIL, createArrayType(StringType));
-    StructType reject =
-        new StructType()
-            .add(Rejects.SOURCE, StringType)
-            .add(Rejects.REASON, StringType)
-            .add(Rejects.ROW, StringType)
-            .add(Versions.VALUES, attributes);
-    return new StructType()
-        .add(KEY, brief.shape().key())
-        .add(VERSION, version)
-        .add(EVENT, event)
-        .add(REJECT, reject);
-  }
-
-  static Row plannedVersion(
-      @Nullable Row key, String action, long id, @Nullable Integer partition, Version version) {
-    Row fields =
-        row(
-            action,
-            id,
-            partition,
-            version.start(),
-            version.shownStart(),
-            version.end(),
-            row(version.values().toArray()),
-            row(version.companions().toArray()),
-            version.number(),
-            version.operation(),
-            version.deleted(),
-            version.inferred());
-    return row(key, fields, null, null);
-  }
-
-  static Row plannedEvent(Row key, Events.Kind kind, Instant at, List<@Nullable String> detail) {
-    return row(key, null, row(kind.name(), at, detail.toArray()), null);
-  }
-
-  /** A row that was sound in itself has values instead of raw text. */
-  static Row plannedReject(
-      @Nullable Row key,
-      String source,
-      String reason,
-      @Nullable String raw,
-      @Nullable Values values) {
-    return row(
-        key, null, null, row(source, reason, raw, values == null ? null : row(values.toArray())));
-  }
-
-  static Row row(@Nullable Object... cells) {
-    return RowFactory.create(cells);
+    return texts;
   }
 }

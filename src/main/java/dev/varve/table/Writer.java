@@ -14,7 +14,6 @@ import dev.varve.model.Settings;
 import dev.varve.model.Tripwire;
 import io.delta.tables.DeltaMergeBuilder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +32,6 @@ import org.apache.spark.sql.types.StructType;
  * @param placeholders whether the change set brings inferred members
  */
 public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders) {
-
-  /** Column mapping allows any name. Deletion vectors spare a load the rewriting of whole files. */
-  private static final Map<String, String> PROPERTIES =
-      Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
 
   private static final long FEWEST_ROWS_PER_TASK = 25_000;
   private static final long MOST_ROWS_PER_TASK = 500_000;
@@ -106,14 +101,8 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   }
 
   private void create(Dataset<Row> rows) {
-    Map<String, String> properties = new HashMap<>(PROPERTIES);
-    job.target()
-        .properties()
-        .keySet()
-        .forEach(it -> properties.keySet().removeIf(it::equalsIgnoreCase));
-    properties.putAll(job.target().properties());
     try {
-      table.create(rows, properties);
+      table.create(rows, TableProperties.of(job, rows.schema()));
     } catch (TableAlreadyExistsException e) {
       throw new ConflictException(
           "Another writer created " + table.name() + " during the load.", e);

@@ -43,6 +43,11 @@ class EraseTest {
     assertThat(bed.show(columns)).isEqualTo(erased);
     assertThat(bed.show("_hash IS NULL")).isEqualTo("true true false");
     assertThatThrownBy(bed.varve()::undo).hasMessageContaining("is an erasure");
+    assertThat(bed.folder().resolve("dim/_delta_log/00000000000000000000.json"))
+        .content()
+        .as("the statistics of the first file")
+        .contains("minValues")
+        .doesNotContain("ann@");
 
     write(bed, 2, "A,ann@new,iron,hers\nB,bob@new,tin,his\n");
     write(bed, 4, "A,ann@newer,lead,hers\nB,bob@new,tin,his\n");

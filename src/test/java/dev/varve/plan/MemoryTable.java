@@ -31,11 +31,14 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /** A dimension and its ledger in memory, loaded by the real per-member planner. */
 final class MemoryTable {
@@ -67,14 +70,14 @@ final class MemoryTable {
     loadId++;
     Brief brief = brief(batch);
     for (Member member : members) {
-      List<Row> output = new ArrayList<>();
+      List<InternalRow> output = new ArrayList<>();
       MemberPlanner planner =
-          new MemberPlanner(Wire.row(member.id()), brief, brief.emptyTally(), output::add);
+          new MemberPlanner(Values.of(member.id()), brief, brief.emptyTally(), output::add);
       sightings(batch, member.id()).forEach(planner::add);
       member.rows().values().forEach(row -> planner.add(new StoredRow(row, false)));
       member.events().forEach(planner::add);
       planner.plan();
-      output.forEach(row -> write(row, member));
+      output.forEach(row -> write(row, member, brief));
     }
     batch.snapshots().forEach(snapshot -> snapshots.add(new Snapshot(snapshot.asOf(), loadId)));
   }
@@ -89,6 +92,7 @@ final class MemoryTable {
     return new Brief(
         rules,
         SHAPE,
+        Brief.companions(rules, SHAPE),
         extracts,
         Collections.nCopies(extracts.size(), List.of()),
         List.of(0L, 0L, 0L),
@@ -124,20 +128,23 @@ final class MemoryTable {
   }
 
   private static Sighting sighting(int extract, Rank rank, State state) {
-    Values values = state == null ? null : Values.of(state.colour(), state.tier(), state.email());
+    Values values =
+        state == null
+            ? null
+            : Values.of(
+                Stream.of(state.colour(), state.tier(), state.email())
+                    .map(UTF8String::fromString)
+                    .toArray());
     return new Sighting(extract, rank, values, null, null, null);
   }
 
-  private void write(Row planned, Member member) {
-    Row row = planned.getStruct(1);
-    Row event = planned.getStruct(2);
+  private void write(InternalRow planned, Member member, Brief brief) {
+    InternalRow row = planned.getStruct(1, 12);
+    InternalRow event = planned.getStruct(2, 3);
     if (event != null) {
-      List<String> order = Arrays.stream((Object[]) event.get(2)).map(String::valueOf).toList();
-      member
-          .events()
-          .add(
-              new Event(
-                  Events.Kind.valueOf(event.getString(0)), event.getInstant(1), order, loadId));
+      List<String> order = Arrays.stream(event.getArray(2).array()).map(String::valueOf).toList();
+      Instant at = DateTimeUtils.microsToInstant(event.getLong(1));
+      member.events().add(new Event(Events.Kind.valueOf(event.getString(0)), at, order, loadId));
     } else if (row != null && row.getString(0).equals(ChangeSet.REMOVE)) {
       member.rows().remove(row.getLong(1));
     } else if (row != null) {
@@ -148,10 +155,10 @@ final class MemoryTable {
               row.getLong(3),
               row.getLong(4),
               row.getLong(5),
-              Values.of(row.getStruct(6)),
-              Values.of(row.getStruct(7)),
-              row.getAs(8),
-              row.getString(9),
+              Cells.read(row.getStruct(6, 3), SHAPE.attributes()),
+              Cells.read(row.getStruct(7, brief.companions().length()), brief.companions()),
+              row.isNullAt(8) ? null : row.getInt(8),
+              text(row.getUTF8String(9)),
               row.getBoolean(10),
               row.getBoolean(11));
       member.rows().put(id, version);
@@ -171,10 +178,14 @@ final class MemoryTable {
         member.id(),
         grain.start(row.shownStart()),
         row.end() == Versions.OPEN ? null : grain.start(row.end()),
-        new State((String) values.get(0), (String) values.get(1), (String) values.get(2)),
-        rules.versioned() ? (String) row.companions().get(0) : null,
+        new State(text(values.get(0)), text(values.get(1)), text(values.get(2))),
+        rules.versioned() ? text(row.companions().get(0)) : null,
         row.number(),
         row.operation(),
         row.deleted());
+  }
+
+  private static String text(Object cell) {
+    return Objects.toString(cell, null);
   }
 }

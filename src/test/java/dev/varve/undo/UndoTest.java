@@ -51,6 +51,7 @@ class UndoTest {
   }
 
   @Test
+  @Tag("ci")
   void aRestoreByHandIsAnUndo() {
     Bed bed = Bed.of("");
     Foreign someone = new Foreign(bed);
@@ -70,6 +71,7 @@ class UndoTest {
   }
 
   @Test
+  @Tag("ci")
   void anotherWritersCommitIsNeverDiscarded() {
     Bed bed = Bed.of("");
     Foreign someone = new Foreign(bed);

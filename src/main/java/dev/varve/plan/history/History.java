@@ -6,6 +6,7 @@ import dev.varve.model.Versions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -181,7 +182,7 @@ public final class History {
       Role role = rules.roles().get(column);
       boolean fills = role.versioned() && !before.known(column);
       if (seen.known(column) && (fills || (role == Role.UNTRACKED && !late))) {
-        effect.changed().set(column, !Values.same(before.get(column), seen.get(column)));
+        effect.changed().set(column, !Objects.equals(before.get(column), seen.get(column)));
         after = after.withFrom(column, seen);
         paintedPast |= late;
       }

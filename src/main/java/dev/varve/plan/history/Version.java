@@ -1,6 +1,7 @@
 package dev.varve.plan.history;
 
 import dev.varve.model.Versions;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the table. The components are those of {@link Versions}. */
@@ -51,8 +52,8 @@ public record Version(
         && start == other.start
         && deleted == other.deleted
         && inferred == other.inferred
-        && Values.same(number, other.number)
-        && Values.same(operation, other.operation)
+        && Objects.equals(number, other.number)
+        && Objects.equals(operation, other.operation)
         && values.storedAs(other.values)
         && companions.storedAs(other.companions);
   }

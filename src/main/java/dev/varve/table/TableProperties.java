@@ -1,0 +1,59 @@
+package dev.varve.table;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+
+/** The Delta properties of a table that Varve creates. The job's own come before Varve's. */
+final class TableProperties {
+
+  /** Column mapping allows any name. Deletion vectors spare a load the rewriting of whole files. */
+  private static final Map<String, String> FEATURES =
+      Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
+
+  private static final String STATISTICS_BY_NAME = "delta.dataSkippingStatsColumns";
+  private static final String STATISTICS_BY_COUNT = "delta.dataSkippingNumIndexedCols";
+
+  private TableProperties() {}
+
+  static Map<String, String> of(Job job, StructType schema) {
+    Map<String, String> given = job.target().properties();
+    Map<String, String> properties = new HashMap<>(FEATURES);
+    if (given.keySet().stream().noneMatch(STATISTICS_BY_COUNT::equalsIgnoreCase)) {
+      properties.put(STATISTICS_BY_NAME, keysAndTimes(job, schema));
+    }
+    given.keySet().forEach(name -> properties.keySet().removeIf(name::equalsIgnoreCase));
+    properties.putAll(given);
+    return properties;
+  }
+
+  /**
+   * Attributes lie in no order, so statistics on them would seldom skip a file. They would slow
+   * every write, and keep erased values in the log.
+   */
+  private static String keysAndTimes(Job job, StructType schema) {
+    Layout layout = job.layout();
+    return Stream.concat(
+            job.key().stream(),
+            Stream.of(layout.surrogateKey(), layout.validFrom(), layout.validTo(), Layout.LOAD_ID))
+        .flatMap(name -> Names.find(schema, name).stream())
+        .filter(field -> hasRange(field.dataType()))
+        .map(field -> Names.quote(field.name()))
+        .collect(joining(","));
+  }
+
+  private static boolean hasRange(DataType type) {
+    return type instanceof NumericType
+        || type instanceof StringType
+        || type instanceof DatetimeType;
+  }
+}
