@@ -136,19 +136,13 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
   private void asProcesses(Stage stage) {
     Feed feed = stage.feed();
     LocalDate date = stage.snapshot(1);
-    Side varve = stage.side(varve(), 1);
-    // The launcher makes its class archive on first use, which is no part of a nightly load.
-    Path untimed = scratch.fresh();
-    varve.prepare().accept(untimed);
-    Processes.varve("loads", VarveLoader.snapshotJob(untimed, feed).toString());
+    Processes.prepareLauncher();
     race.run(
         title("Whole process, 1% changed", stage),
-        varve.running(
-            folder -> {
-              Path job = VarveLoader.snapshotJob(folder, feed);
-              Processes.varve("load", job.toString(), "--as-of", date.toString());
-            }),
-        stage.side(textbook(), 1).running(folder -> Processes.textbook(folder, feed, date)));
+        stage.side(varve(), 1).running(folder -> Processes.varve(List.of(folder), feed, date, 1)),
+        stage
+            .side(textbook(), 1)
+            .running(folder -> Processes.textbook(List.of(folder), feed, date, 1)));
   }
 
   void scale() {

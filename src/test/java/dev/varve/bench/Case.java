@@ -23,7 +23,7 @@ enum Case {
   SCALE("MEMBERS*4 beside a tenth of that", Bench::scale),
   MONTH("the 30th daily load beside the 2nd, MEMBERS/5", Bench::month),
   BACKFILL("87 snapshots of 500 members", Bench::backfill),
-  MANY("200 dimensions of 1,000 members", Bench::many),
+  MANY("200 dimensions of 1,000 members, as a whole process", Bench::many),
   LOOKUP("MEMBERS*4 facts against MEMBERS/5 members", Bench::lookup),
   SKEW("the same, with a tenth on one member of 10,000 versions", Bench::skew);
 
@@ -46,7 +46,7 @@ enum Case {
   /** The cases that take this one's code paths, to run first on small data. */
   List<Case> warmUp() {
     return switch (this) {
-      case PROCESS, SMALL -> List.of();
+      case PROCESS, SMALL, MANY -> List.of();
       case FIRST, CHANGES, CSV, BACKFILL -> List.of(DAILY, this);
       case LOOKUP, SKEW -> List.of(SKEW);
       default -> List.of(DAILY);

@@ -2,6 +2,7 @@ package dev.varve.bench;
 
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Loads as processes of their own, from the JVM's start to its exit, with equal heaps. */
@@ -11,16 +12,28 @@ final class Processes {
 
   private Processes() {}
 
-  static void varve(String... words) {
+  /** The launcher makes its class archive on first use, which is no part of a nightly load. */
+  static void prepareLauncher() {
+    launch(List.of("loads", Settings.home().resolve("jobs/customers.yaml").toString()));
+  }
+
+  static void varve(List<Path> folders, Feed feed, LocalDate date, int threads) {
+    List<String> words =
+        new ArrayList<>(List.of("load", "--as-of", date.toString(), "--parallel", "" + threads));
+    folders.forEach(folder -> words.add(VarveLoader.snapshotJob(folder, feed).toString()));
+    launch(words);
+  }
+
+  private static void launch(List<String> words) {
     ProcessBuilder launcher = new ProcessBuilder(Settings.home().resolve("varve").toString());
-    launcher.command().addAll(List.of(words));
+    launcher.command().addAll(words);
     launcher.environment().put("VARVE_HEAP", HEAP);
     run(launcher);
   }
 
-  static void textbook(Path folder, Feed feed, LocalDate date) {
+  static void textbook(List<Path> folders, Feed feed, LocalDate date, int threads) {
     Path home = Settings.home();
-    run(
+    ProcessBuilder java =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "@" + home.resolve("conf/jvm.options"),
@@ -31,11 +44,13 @@ final class Processes {
             "-cp",
             System.getProperty("java.class.path"),
             Textbook.class.getName(),
-            folder.toString(),
             feed.folder().toString(),
             feed.key().get(0),
             feed.schema().toDDL(),
-            date.toString()));
+            date.toString(),
+            "" + threads);
+    folders.forEach(folder -> java.command().add(folder.toString()));
+    run(java);
   }
 
   private static void run(ProcessBuilder command) {

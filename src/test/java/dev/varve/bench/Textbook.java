@@ -12,6 +12,10 @@ import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -29,13 +33,27 @@ record Textbook(SparkSession spark, boolean closesAbsent) implements Loader {
 
   static final String NAME = "textbook";
 
-  /** The whole process. Arguments: table's folder, feed's folder, key, schema, date. */
+  /** The whole process. Arguments: feed's folder, key, schema, date, threads, tables' folders. */
   public static void main(String[] words) {
     SparkSession spark = LauncherSpark.start(Settings.home());
     Feed feed =
-        new Feed(Path.of(words[1]), "parquet", List.of(words[2]), StructType.fromDDL(words[3]));
-    new Textbook(spark, false).load(Path.of(words[0]), feed, LocalDate.parse(words[4]));
-    spark.stop();
+        new Feed(Path.of(words[0]), "parquet", List.of(words[1]), StructType.fromDDL(words[2]));
+    LocalDate date = LocalDate.parse(words[3]);
+    Textbook textbook = new Textbook(spark, false);
+    ExecutorService threads = Executors.newFixedThreadPool(Integer.parseInt(words[4]));
+    try {
+      Stream.of(words)
+          .skip(5)
+          .map(Path::of)
+          .map(
+              folder ->
+                  CompletableFuture.runAsync(() -> textbook.load(folder, feed, date), threads))
+          .toList()
+          .forEach(CompletableFuture::join);
+    } finally {
+      threads.shutdownNow();
+      spark.stop();
+    }
   }
 
   @Override
