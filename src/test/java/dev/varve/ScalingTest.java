@@ -4,6 +4,8 @@ import static dev.varve.TestSpark.SPARK;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.model.Counts;
+import dev.varve.model.LoadListener;
+import dev.varve.model.LoadOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,11 +15,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.storage.BlockManagerMaster;
 import org.junit.jupiter.api.Test;
 
 /** What a load asks of Spark: few jobs, and no task that gets all the rows. */
@@ -27,6 +31,18 @@ class ScalingTest {
 
   /** What one load cost. */
   private record Cost(Counts counts, int jobs, long mostRowsInATask, long rowsShuffled) {}
+
+  /** Drops the cached change set before it is written, so its keys must come out the same again. */
+  private static final class Evictor implements LoadListener {
+    @Override
+    public void step(String what) {
+      if (what.equals("writing")) {
+        JavaSparkContext context = JavaSparkContext.fromSparkContext(SPARK.sparkContext());
+        BlockManagerMaster blocks = context.env().blockManager().master();
+        context.getPersistentRDDs().keySet().forEach(id -> blocks.removeRdd(id, true));
+      }
+    }
+  }
 
   @Test
   void aLargeTableIsLoadedInFewJobsAndNeverThroughOneTask() throws Exception {
@@ -46,18 +62,18 @@ class ScalingTest {
     assertThat(dataFiles(bed)).as("data files after a load that changes nothing").isEqualTo(files);
     Cost broadcast = load(bed, 3, "int(id % 100 = 0)");
     spark.conf().set("spark.varve.compare.broadcastMembers", 0);
-    Cost shuffled = load(bed, 4, "2");
+    Cost shuffled = load(bed, 4, "if(id % 2 = 0, 2, 0)");
 
     assertThat(first.counts().added()).isEqualTo(MEMBERS);
     assertThat(broadcast.counts().changed()).isEqualTo(MEMBERS / 100);
-    assertThat(shuffled.counts().changed()).isEqualTo(MEMBERS);
+    assertThat(shuffled.counts().changed()).isEqualTo(MEMBERS / 2);
     assertThat(
             bed.varve()
                 .table()
                 .selectExpr("count(distinct surrogate_key)", "max(surrogate_key)")
                 .first()
                 .mkString(" "))
-        .isEqualTo("120600 120600");
+        .isEqualTo("90600 90600");
 
     assertThat(first.jobs()).isLessThanOrEqualTo(8);
     assertThat(unchanged.jobs()).isLessThanOrEqualTo(13);
@@ -99,7 +115,8 @@ class ScalingTest {
     SPARK.sparkContext().listenerBus().waitUntilEmpty();
     SPARK.sparkContext().addSparkListener(listener);
     try {
-      Counts counts = bed.varve().load().get(0).counts();
+      Counts counts =
+          bed.varve().load(LoadOptions.DEFAULT.withListener(new Evictor())).get(0).counts();
       SPARK.sparkContext().listenerBus().waitUntilEmpty();
       return new Cost(
           counts,

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class MemberPlanner {
 
   private final @Nullable Values key;
+  private final int partition;
   private final Brief brief;
   private final Tally tally;
   private final Consumer<InternalRow> output;
@@ -45,8 +45,10 @@ final class MemberPlanner {
   private boolean alteredByChange;
 
   /** The key is null for a lone bad row that has none. */
-  MemberPlanner(@Nullable Values key, Brief brief, Tally tally, Consumer<InternalRow> output) {
+  MemberPlanner(
+      @Nullable Values key, int partition, Brief brief, Tally tally, Consumer<InternalRow> output) {
     this.key = key;
+    this.partition = partition;
     this.brief = brief;
     this.tally = tally;
     this.output = output;
@@ -210,7 +212,6 @@ final class MemberPlanner {
     tally.gained += (after != null && after.current() ? 1 : 0);
     tally.gained -= (before != null && before.current() ? 1 : 0);
     if (before == null && after != null) {
-      int partition = TaskContext.getPartitionId();
       output.accept(Planned.version(key, ChangeSet.INSERT, ++tally.inserts, partition, after));
     } else if (before != null && after == null) {
       tally.removes++;

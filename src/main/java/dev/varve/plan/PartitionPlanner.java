@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Plans rows that are sorted by key, with one member in memory at a time. */
 final class PartitionPlanner implements Iterator<InternalRow> {
 
+  private final int partition;
   private final Iterator<InternalRow> input;
   private final Brief brief;
   private final Tally tally;
@@ -18,7 +19,8 @@ final class PartitionPlanner implements Iterator<InternalRow> {
   private @Nullable InternalRow ahead;
   private @Nullable Values keyAhead;
 
-  PartitionPlanner(Iterator<InternalRow> input, Brief brief, Tally tally) {
+  PartitionPlanner(int partition, Iterator<InternalRow> input, Brief brief, Tally tally) {
+    this.partition = partition;
     this.input = input;
     this.brief = brief;
     this.tally = tally;
@@ -42,7 +44,7 @@ final class PartitionPlanner implements Iterator<InternalRow> {
   }
 
   private void planMember(@Nullable Values key, InternalRow first) {
-    MemberPlanner member = new MemberPlanner(key, brief, tally, output::add);
+    MemberPlanner member = new MemberPlanner(key, partition, brief, tally, output::add);
     InternalRow row = first;
     do {
       Wire.deliver(row, brief, member);

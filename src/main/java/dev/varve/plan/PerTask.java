@@ -37,14 +37,17 @@ final class PerTask<T extends Serializable> implements Serializable {
   /** In a task: its value. */
   T local() {
     if (mine == null) {
-      T value = start.get();
-      TaskContext task = TaskContext.get();
-      TaskCompletionListener publish =
-          done -> finished.add(new Tuple2<>(task.partitionId(), value));
-      task.addTaskCompletionListener(publish);
-      mine = value;
+      mine = begin(TaskContext.getPartitionId());
     }
     return mine;
+  }
+
+  /** In a task that may compute several partitions, as after a coalesce: a new value for one. */
+  T begin(int partition) {
+    T value = start.get();
+    TaskCompletionListener publish = done -> finished.add(new Tuple2<>(partition, value));
+    TaskContext.get().addTaskCompletionListener(publish);
+    return value;
   }
 
   /** On the driver, after the action: the value of each partition that made one. */

@@ -35,7 +35,10 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
         sorted
             .toRdd()
             .toJavaRDD()
-            .mapPartitions(rows -> new PartitionPlanner(rows, told, tallies.local()));
+            .mapPartitionsWithIndex(
+                (partition, rows) ->
+                    new PartitionPlanner(partition, rows, told, tallies.begin(partition)),
+                false);
     Dataset<Row> planned =
         resources.materialise(
             sorted

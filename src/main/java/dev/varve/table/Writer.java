@@ -77,7 +77,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
         Resources resources = new Resources(table.spark())) {
       DeltaMergeBuilder merge =
           merge(
-              rows,
+              rows.coalesce(tasks(changes)),
               touched(changes, storedRows, resources),
               changes,
               Tripwire.afterEachTask(table.spark(), checks));
@@ -91,13 +91,21 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     if (changes.isEmpty() || storedRows <= Settings.FEW_ROWS) {
       return Settings.forRows(spark, 0);
     }
-    long rows = changes.inserts() + changes.updates() + changes.removes();
-    long cores = spark.sparkContext().defaultParallelism();
-    long tasks =
-        Math.max(rows / MOST_ROWS_PER_TASK, Math.min(cores, rows / FEWEST_ROWS_PER_TASK + 1));
     return Settings.apply(
         spark,
-        Map.of("spark.sql.adaptive.enabled", "false", "spark.sql.shuffle.partitions", "" + tasks));
+        Map.of(
+            "spark.sql.adaptive.enabled",
+            "false",
+            "spark.sql.shuffle.partitions",
+            "" + tasks(changes)));
+  }
+
+  /** Each task leaves a file, which every later load must open. */
+  private int tasks(ChangeSet changes) {
+    long rows = changes.inserts() + changes.updates() + changes.removes();
+    long cores = table.spark().sparkContext().defaultParallelism();
+    return Math.toIntExact(
+        Math.max(rows / MOST_ROWS_PER_TASK, Math.min(cores, rows / FEWEST_ROWS_PER_TASK + 1)));
   }
 
   private void create(Dataset<Row> rows) {

@@ -72,7 +72,7 @@ final class MemoryTable {
     for (Member member : members) {
       List<InternalRow> output = new ArrayList<>();
       MemberPlanner planner =
-          new MemberPlanner(Values.of(member.id()), brief, brief.emptyTally(), output::add);
+          new MemberPlanner(Values.of(member.id()), 0, brief, brief.emptyTally(), output::add);
       sightings(batch, member.id()).forEach(planner::add);
       member.rows().values().forEach(row -> planner.add(new StoredRow(row, false)));
       member.events().forEach(planner::add);
