@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.udf;
 import dev.varve.model.Resources;
 import dev.varve.model.Shared;
 import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,6 +24,7 @@ final class KeyFilter {
 
   private static final long BITS_PER_KEY = 20;
   private static final long MOST_BITS = 8L * (128 << 20);
+  private static final int FAN_IN = 3;
 
   private final @Nullable BloomFilter bloom;
 
@@ -36,7 +38,7 @@ final class KeyFilter {
       return new KeyFilter(null);
     }
     long bits = Math.min(count * BITS_PER_KEY, MOST_BITS);
-    return new KeyFilter(
+    JavaRDD<BloomFilter> parts =
         rows.select(key)
             .queryExecution()
             .toRdd()
@@ -46,8 +48,10 @@ final class KeyFilter {
                   BloomFilter bloom = BloomFilter.create(count, bits);
                   keys.forEachRemaining((InternalRow row) -> bloom.putLong(row.getLong(0)));
                   return List.of(bloom).iterator();
-                })
-            .treeReduce(BloomFilter::mergeInPlace));
+                });
+    // Every part has the full size, so the executors merge them until few are left for the driver.
+    int depth = (int) Math.ceil(Math.log(parts.getNumPartitions()) / Math.log(FAN_IN));
+    return new KeyFilter(parts.treeReduce(BloomFilter::mergeInPlace, Math.max(1, depth)));
   }
 
   /** True wherever {@code key} is one of the filter's, and in few other rows. */
