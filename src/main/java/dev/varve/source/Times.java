@@ -28,19 +28,23 @@ import org.jspecify.annotations.Nullable;
 /** Conversions to dates and times, which travel as LocalDate, LocalDateTime and Instant. */
 final class Times {
 
-  /** ISO 8601, and the spellings of it that databases and spreadsheets write. */
-  private static final DateTimeFormatter ISO =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .appendValue(ChronoField.YEAR, 4)
-          .appendPattern("[-MM-dd][/MM/dd][['T'][ ]HH:mm[:ss")
-          .optionalStart()
-          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
-          .appendPattern("]][[ ][XXX][X]['['VV']'][VV]]]")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
+  /** The spellings of a day that leave no doubt, given a year of four digits. */
+  private static final String DAY =
+      "[uuuu-MM-dd][uuuu/MM/dd][d MMMM uuuu][d MMM uuuu][d-MMM-uuuu][MMMM d, uuuu][MMM d, uuuu]";
 
   private Times() {}
+
+  /** Such a day, then any time as ISO 8601, databases and spreadsheets write it. */
+  private static DateTimeFormatter unambiguous(Locale locale) {
+    return new DateTimeFormatterBuilder()
+        .parseCaseInsensitive()
+        .appendPattern(DAY + "[['T'][ ]HH:mm[:ss")
+        .optionalStart()
+        .appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, true)
+        .appendPattern("]][[ ][XXX][X]['['VV']'][VV]]]")
+        .toFormatter(locale)
+        .withResolverStyle(ResolverStyle.STRICT);
+  }
 
   /** Reads text as what it says: a date, a time without a zone, or an instant. */
   static final class Parser implements Conversion {
@@ -102,7 +106,7 @@ final class Times {
 
     private DateTimeFormatter formatter() {
       if (format == null) {
-        return ISO;
+        return unambiguous(locale);
       }
       try {
         return new DateTimeFormatterBuilder()

@@ -42,6 +42,10 @@ class ValuesTest {
           2024-02-29                    | date          |                    |       | 2024-02-29
           2024/02/29                    | date          |                    |       | 2024-02-29
           2024-02-29 00:00:00           | date          |                    |       | 2024-02-29
+          14 Mar 2024                   | date          |                    |       | 2024-03-14
+          04-MAR-2024                   | date          |                    |       | 2024-03-04
+          March 4, 2024                 | date          |                    |       | 2024-03-04
+          1 März 2024                   | date          |                    | de    | 2024-03-01
           01/02/2024                    | date          | dd/MM/yyyy         |       | 2024-02-01
           1 MÄRZ 2024                   | date          | d MMMM yyyy        | de    | 2024-03-01
           2024-07-01                    | timestamp     |                    |       | 2024-06-30T22:00:00Z
@@ -82,6 +86,8 @@ class ValuesTest {
           1,5                           | decimal(12,2) |                 | en | locale en
           maybe                         | boolean       |                 |    | neither
           01/02/2024                    | date          |                 |    | format
+          04-MAR-24                     | date          |                 |    | format
+          10:00                         | date          |                 |    | format
           45352                         | date          |                 |    | format
           2024                          | date          |                 |    | format
           2024-01-01 25:00:00           | timestamp     |                 |    | format
