@@ -56,13 +56,14 @@ class ScalingTest {
     spark.conf().set("spark.sql.codegen.factoryMode", "FALLBACK");
     Bed bed = Bed.of(spark, TestSpark.scratch(), "snapshots: {path: '{date}'}");
 
-    Cost first = load(bed, 1, "0");
+    Cost first = load(bed, 1, MEMBERS, "0");
     long files = dataFiles(bed);
-    Cost unchanged = load(bed, 2, "0");
+    Cost unchanged = load(bed, 2, MEMBERS, "0");
     assertThat(dataFiles(bed)).as("data files after a load that changes nothing").isEqualTo(files);
-    Cost broadcast = load(bed, 3, "int(id % 100 = 0)");
+    Cost broadcast = load(bed, 3, MEMBERS, "int(id % 100 = 0)");
     spark.conf().set("spark.varve.compare.broadcastMembers", 0);
-    Cost shuffled = load(bed, 4, "if(id % 2 = 0, 2, 0)");
+    Cost shuffled = load(bed, 4, MEMBERS, "if(id % 2 = 0, 2, 0)");
+    Cost grown = load(bed, 5, MEMBERS + 1_000, "if(id % 2 = 0, 2, 0)");
 
     assertThat(first.counts().added()).isEqualTo(MEMBERS);
     assertThat(broadcast.counts().changed()).isEqualTo(MEMBERS / 100);
@@ -73,14 +74,14 @@ class ScalingTest {
                 .selectExpr("count(distinct surrogate_key)", "max(surrogate_key)")
                 .first()
                 .mkString(" "))
-        .isEqualTo("90600 90600");
+        .isEqualTo("91600 91600");
 
     assertThat(first.jobs()).isLessThanOrEqualTo(8);
     assertThat(unchanged.jobs()).isLessThanOrEqualTo(13);
     assertThat(broadcast.jobs()).isLessThanOrEqualTo(32);
     assertThat(shuffled.jobs()).isLessThanOrEqualTo(37);
     assertThat(broadcast.rowsShuffled()).isLessThan(MEMBERS / 5);
-    assertThat(List.of(first, unchanged, broadcast, shuffled))
+    assertThat(List.of(first, unchanged, broadcast, shuffled, grown))
         .allSatisfy(cost -> assertThat(cost.mostRowsInATask()).isLessThan(MEMBERS));
   }
 
@@ -90,9 +91,9 @@ class ScalingTest {
     }
   }
 
-  private static Cost load(Bed bed, int day, String value) throws TimeoutException {
+  private static Cost load(Bed bed, int day, long members, String value) throws TimeoutException {
     SPARK
-        .range(0, MEMBERS, 1, 8)
+        .range(0, members, 1, 8)
         .selectExpr("id", "md5(string(id)) AS name", value + " AS value")
         .write()
         .parquet(bed.folder() + "/2024-01-0" + day);

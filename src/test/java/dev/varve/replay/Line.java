@@ -18,6 +18,16 @@ public record Line(
     return start.equals(end);
   }
 
+  /** Whether this overlaps an earlier row of its member that had the same versioned values. */
+  boolean continues(Line earlier) {
+    return member == earlier.member
+        && !earlier.withdrawn()
+        && deleted == earlier.deleted
+        && withoutEmail().state.equals(earlier.withoutEmail().state)
+        && (end == null || earlier.start.isBefore(end))
+        && (earlier.end == null || start.isBefore(earlier.end));
+  }
+
   /** The same without the role 1 value, which is defined only while the member is present. */
   Line withoutEmail() {
     State rest = new State(state.colour(), state.tier(), null);

@@ -42,8 +42,18 @@ public final class Referee {
                 .isEqualTo(line.member());
           }
         });
+    // A first_start hides where a row truly starts, and so what it overlaps.
+    if (setup.versioned() && !setup.sentinels()) {
+      issued.forEach(key -> checkNoKeyWasLeft(table.get(key), table));
+    }
     highestKey += issued.size();
     before = Map.copyOf(table);
+  }
+
+  private void checkNoKeyWasLeft(Line added, Map<Long, Line> table) {
+    assertThat(before.keySet().stream().filter(key -> added.continues(before.get(key))))
+        .as("rows withdrawn, though %s could have had their key", added)
+        .noneMatch(key -> table.get(key).withdrawn());
   }
 
   /** The model has one current version at most and no overlaps, so this checks those too. */
