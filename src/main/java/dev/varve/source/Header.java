@@ -6,7 +6,6 @@ import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -110,14 +109,13 @@ record Header(String separator, long lastLine, List<String> names, int width)
   }
 
   private static boolean holds(Cells row, Set<String> key, Steps steps) {
-    List<String> names =
-        Arrays.stream(row.cells()).filter(Objects::nonNull).map(steps::renamed).toList();
+    List<String> names = row.names().stream().filter(Objects::nonNull).map(steps::renamed).toList();
     return !row.brokenQuotes() && Names.setOf(names).containsAll(key);
   }
 
   private static Header of(Cells row, String separator, Records rest, Steps steps, Job job) {
     List<String> names = new ArrayList<>();
-    for (String cell : row.cells()) {
+    for (String cell : row.names()) {
       // A column with no name is there only if the job speaks of it, as Spark would call it,
       // or if it is the first and init is looking.
       String standIn = "_c" + names.size();

@@ -3,7 +3,6 @@ package dev.varve.source;
 import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -70,6 +69,6 @@ final class HeaderGuess {
   }
 
   private static List<String> filled(Cells row) {
-    return Arrays.stream(row.cells()).filter(Objects::nonNull).toList();
+    return row.names().stream().filter(Objects::nonNull).toList();
   }
 }

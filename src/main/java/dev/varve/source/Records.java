@@ -35,6 +35,13 @@ final class Records {
   @SuppressWarnings("ArrayRecordComponent") // The parser's own array, which is never compared.
   record Cells(List<Line> lines, @Nullable String[] cells, boolean brokenQuotes) {
 
+    /** The cells as a header, in which a no-break space is one that nobody would type in a job. */
+    List<@Nullable String> names() {
+      return Arrays.stream(cells)
+          .<@Nullable String>map(cell -> cell == null ? null : cell.replace('\u00a0', ' '))
+          .toList();
+    }
+
     long line() {
       return lines.get(0).number();
     }
@@ -193,7 +200,7 @@ final class Records {
     while (start < end && isSpace(cell.charAt(end - 1))) {
       end--;
     }
-    return start == end ? null : composed(cell.substring(start, end).replace('\u00a0', ' '));
+    return start == end ? null : composed(cell.substring(start, end));
   }
 
   private static boolean isSpace(char c) {

@@ -61,8 +61,7 @@ class DelimitedTest {
     forms.put("header case", CLEAN.replace("id,name,code", "ID , Name,\"CODE \""));
     forms.put(
         "order", "code,id,name\n02,1,\"Müller, \"\"Anna\"\"\"\nNA,2,\"C:\\\"\n\"\",3,#3 5\" pipe");
-    forms.put(
-        "no-break space", CLEAN.replace("NA", "\u00a0NA\u00a0").replace(" pipe", "\u00a0pipe"));
+    forms.put("no-break space", CLEAN.replace("NA", "\u00a0NA\u00a0"));
     forms.put("accents apart", Normalizer.normalize(CLEAN, Normalizer.Form.NFD));
     forms.values().forEach(folder::nextCsv);
 
@@ -76,6 +75,16 @@ class DelimitedTest {
     assertThat(read.types()).isEqualTo("struct<id:string> struct<name:string,code:string>");
     assertThat(read.observations().rows().rdd().getNumPartitions()).isOne();
     assertThat(read.of(4).get(0).<Object>getAs(Observations.AT)).isEqualTo(Folder.day(5));
+  }
+
+  @Test
+  void aNoBreakSpaceStaysInAValueButNotInAName() {
+    folder.file("a.csv", "id,full\u00a0name\n1,Zimbabwe\u00a0Dollar\n");
+
+    Read read = folder.read(ONE);
+
+    assertThat(read.good()).containsExactly("1: Zimbabwe\u00a0Dollar");
+    assertThat(read.types()).isEqualTo("struct<id:string> struct<full name:string>");
   }
 
   @Test
