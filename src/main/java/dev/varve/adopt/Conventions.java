@@ -4,9 +4,9 @@ import static org.apache.spark.sql.types.DataTypes.DateType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;

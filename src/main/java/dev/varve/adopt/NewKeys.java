@@ -4,10 +4,10 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.AuditReport;
 import dev.varve.model.Totals;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;

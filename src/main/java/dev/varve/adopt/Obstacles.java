@@ -1,6 +1,6 @@
 package dev.varve.adopt;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.countDistinct;
 import static org.apache.spark.sql.types.DataTypes.ByteType;
@@ -10,11 +10,11 @@ import static org.apache.spark.sql.types.DataTypes.ShortType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.model.RefusedException;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

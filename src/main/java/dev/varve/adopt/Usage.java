@@ -1,6 +1,6 @@
 package dev.varve.adopt;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
@@ -19,8 +19,8 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneOffset;

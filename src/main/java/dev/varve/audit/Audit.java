@@ -10,10 +10,10 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.AuditReport;
 import dev.varve.model.AuditReport.Rule;
 import dev.varve.model.RefusedException;
-import dev.varve.table.Names;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;

@@ -1,6 +1,6 @@
 package dev.varve.audit;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
@@ -18,12 +18,12 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.model.AuditReport.Rule;
 import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import dev.varve.table.LayoutCodec;
-import dev.varve.table.Names;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;

@@ -7,8 +7,8 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
-import dev.varve.table.Names;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

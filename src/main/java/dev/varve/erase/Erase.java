@@ -9,6 +9,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.ledger.Attempt;
 import dev.varve.ledger.Definition;
 import dev.varve.ledger.Entry;
@@ -22,7 +23,6 @@ import dev.varve.model.Events;
 import dev.varve.model.PastLoad;
 import dev.varve.table.Amendment;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;

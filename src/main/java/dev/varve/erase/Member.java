@@ -1,6 +1,6 @@
 package dev.varve.erase;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.explode;
@@ -11,6 +11,7 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.ledger.KeyText;
 import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
@@ -22,7 +23,6 @@ import dev.varve.model.Rejects;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
 import dev.varve.table.Listing;
-import dev.varve.table.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;

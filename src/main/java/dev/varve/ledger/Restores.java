@@ -5,9 +5,9 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.table.Commit;
 import dev.varve.table.DeltaStore;
-import dev.varve.table.Names;
 import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.varve.lookup;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
-import dev.varve.table.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

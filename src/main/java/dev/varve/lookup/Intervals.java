@@ -3,9 +3,9 @@ package dev.varve.lookup;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.not;
 
+import dev.varve.job.Names;
 import dev.varve.table.Dimension;
 import dev.varve.table.LayoutCodec;
-import dev.varve.table.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -10,13 +10,13 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.ledger.State;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
 import dev.varve.model.Totals;
 import dev.varve.source.FactFiles;
 import dev.varve.table.Dimension;
-import dev.varve.table.Names;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

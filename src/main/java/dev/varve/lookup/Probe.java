@@ -6,9 +6,9 @@ import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.Versions;
 import dev.varve.source.FactValues;
-import dev.varve.table.Names;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

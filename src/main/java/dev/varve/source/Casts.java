@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -70,14 +71,14 @@ final class Casts {
 
   /** A column in the type that the job declares for it, or else in its own. */
   Cast declared(String name) {
-    StructField field = Names.field(part.columns(), name).orElseThrow();
+    StructField field = Names.find(part.columns(), name).orElseThrow();
     ColumnType declared = job.types().get(name);
     return cast(field, Types.plain(declared == null ? field.dataType() : declared.type()));
   }
 
   /** A column in type {@code to}, by way of the type that the job declares for it. */
   Cast to(String name, DataType to) {
-    return cast(Names.field(part.columns(), name).orElseThrow(), to);
+    return cast(Names.find(part.columns(), name).orElseThrow(), to);
   }
 
   /** The part with the columns that the casts so far refer to. */

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.ColumnType;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Conversion.Unfit;
 import java.math.BigDecimal;
@@ -151,7 +152,7 @@ final class Conversions {
     int[] positions = new int[to.length()];
     Conversion[] fields = new Conversion[to.length()];
     for (int i = 0; i < positions.length; i++) {
-      StructField field = Names.field(from, to.apply(i).name()).orElse(null);
+      StructField field = Names.find(from, to.apply(i).name()).orElse(null);
       positions[i] = field == null ? -1 : from.fieldIndex(field.name());
       DataType type = to.apply(i).dataType();
       fields[i] = between(field == null ? type : field.dataType(), type);

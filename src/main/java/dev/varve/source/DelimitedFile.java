@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import dev.varve.model.Observations;
 import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;

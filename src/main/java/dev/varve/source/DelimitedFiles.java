@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import dev.varve.source.FileSource.Listed;
 import java.util.ArrayList;

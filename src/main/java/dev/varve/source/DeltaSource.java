@@ -1,6 +1,7 @@
 package dev.varve.source;
 
 import dev.varve.job.Location;
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import io.delta.tables.DeltaTable;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.col;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;

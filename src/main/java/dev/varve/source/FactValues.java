@@ -13,6 +13,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import java.sql.Date;
 import java.sql.Timestamp;

@@ -1,6 +1,7 @@
 package dev.varve.source;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.job.Names;
 import dev.varve.source.Conversion.Unfit;
 import dev.varve.source.JsonRecords.Entry;
 import java.util.ArrayList;

@@ -3,6 +3,7 @@ package dev.varve.source;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.job.ColumnType;
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import dev.varve.source.FileSource.Listed;
 import dev.varve.source.JsonRecords.Entry;
@@ -116,8 +117,8 @@ final class JsonFiles {
     ColumnType declared = reading.job().types().get(column);
     return declared != null
         ? Types.plain(declared.type())
-        : Names.field(reading.stored().key(), column)
-            .or(() -> Names.field(reading.stored().attributes(), column))
+        : Names.find(reading.stored().key(), column)
+            .or(() -> Names.find(reading.stored().attributes(), column))
             .map(StructField::dataType)
             .orElse(null);
   }

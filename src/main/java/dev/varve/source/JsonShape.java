@@ -8,6 +8,7 @@ import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -145,7 +146,7 @@ final class JsonShape implements Serializable {
       return DataTypes.createMapType(StringType, values.type(map.valueType()));
     }
     if (wanted instanceof StructType known && !isOnlyScalar()) {
-      return struct(it -> Names.field(known, it).map(StructField::dataType).orElse(null));
+      return struct(it -> Names.find(known, it).map(StructField::dataType).orElse(null));
     }
     if (wanted instanceof ArrayType known && !isOnlyScalar()) {
       return DataTypes.createArrayType(element().type(known.elementType()));

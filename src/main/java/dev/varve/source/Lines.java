@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import dev.varve.model.Extract;
 import dev.varve.model.Input;
 import dev.varve.model.Observations;
@@ -87,7 +88,7 @@ final class Observer {
     Set<String> lacks = new TreeSet<>();
     for (String attribute : shape.attributes().fieldNames()) {
       List<Part> without =
-          parts.stream().filter(it -> Names.field(it.columns(), attribute).isEmpty()).toList();
+          parts.stream().filter(it -> Names.find(it.columns(), attribute).isEmpty()).toList();
       if (!without.isEmpty() && without.size() < parts.size()) {
         throw new RefusedException(
             "%s has no column %s, which other files of the same snapshot have. Export them together, or give the column the role ignore."

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import java.util.ArrayList;
 import java.util.Arrays;

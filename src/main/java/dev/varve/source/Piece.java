@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -24,6 +24,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.Observations;
@@ -236,7 +237,7 @@ final class Projection {
     return Types.plain(
         declared != null
             ? declared.type()
-            : Names.field(part.columns(), column).orElseThrow().dataType());
+            : Names.find(part.columns(), column).orElseThrow().dataType());
   }
 
   private Cast checked(Cast cast) {

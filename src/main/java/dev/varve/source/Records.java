@@ -4,6 +4,7 @@ import com.univocity.parsers.common.TextParsingException;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import com.univocity.parsers.csv.UnescapedQuoteHandling;
+import dev.varve.job.Names;
 import dev.varve.source.Lines.Line;
 import java.text.Normalizer;
 import java.util.ArrayList;

@@ -2,6 +2,7 @@ package dev.varve.source;
 
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;

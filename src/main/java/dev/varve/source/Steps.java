@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.job.Source;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;

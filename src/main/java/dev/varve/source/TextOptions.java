@@ -1,5 +1,6 @@
 package dev.varve.source;
 
+import dev.varve.job.Names;
 import dev.varve.model.InvalidJobException;
 import java.io.Serializable;
 import java.nio.charset.Charset;

@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.job.Names;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import dev.varve.source.FileSource.Listed;
@@ -92,7 +93,7 @@ final class TypedFiles {
     Names.requireDistinct(List.of(schema.fieldNames()), first);
     for (String column : scan.partition()) {
       // As text, or Spark would guess a type and turn 02 into 2.
-      schema = Names.field(schema, column).isPresent() ? schema : schema.add(column, StringType);
+      schema = Names.find(schema, column).isPresent() ? schema : schema.add(column, StringType);
     }
     if (!scan.base().isEmpty()) {
       reader = reader.option("basePath", scan.base());

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.ShortType;
 
+import dev.varve.job.Names;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -162,7 +163,7 @@ final class Types {
     if (one instanceof StructType a && other instanceof StructType b) {
       StructType merged = new StructType();
       for (StructField field : a.fields()) {
-        DataType counterpart = Names.field(b, field.name()).orElse(field).dataType();
+        DataType counterpart = Names.find(b, field.name()).orElse(field).dataType();
         merged = merged.add(field.name(), zip(field.dataType(), counterpart, choose));
       }
       return merged;

@@ -2,6 +2,7 @@ package dev.varve.table;
 
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.job.Names;
 import dev.varve.job.Target;
 import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;

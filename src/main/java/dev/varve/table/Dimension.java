@@ -9,6 +9,7 @@ import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;

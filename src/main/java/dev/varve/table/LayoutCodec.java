@@ -1,6 +1,6 @@
 package dev.varve.table;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.date_from_unix_date;
@@ -19,6 +19,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.Shape;
 import dev.varve.model.Structs;
 import dev.varve.model.Versions;

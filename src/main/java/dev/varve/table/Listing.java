@@ -1,6 +1,6 @@
 package dev.varve.table;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.lit;
@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.InvalidJobException;
 import java.time.Instant;
 import java.util.HexFormat;

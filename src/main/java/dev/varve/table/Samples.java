@@ -1,8 +1,9 @@
 package dev.varve.table;
 
-import static dev.varve.table.Names.column;
+import static dev.varve.job.Names.column;
 
 import dev.varve.job.Layout;
+import dev.varve.job.Names;
 import dev.varve.model.ChangeSet;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.varve.table;
 
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package dev.varve.table;
 
-import static dev.varve.table.Names.quote;
+import static dev.varve.job.Names.quote;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;

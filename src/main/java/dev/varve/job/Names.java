@@ -1,6 +1,5 @@
-package dev.varve.source;
+package dev.varve.job;
 
-import dev.varve.job.Spelling;
 import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -15,39 +14,41 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Column names, which may hold any character and match regardless of letter case. */
-final class Names {
+public final class Names {
 
-  static final int MAX_COLUMNS = 10_000;
+  public static final int MAX_COLUMNS = 10_000;
 
   private Names() {}
 
-  static Column column(String name) {
+  public static Column column(String name) {
     return functions.col(quote(name));
   }
 
-  static String quote(String name) {
+  public static String quote(String name) {
     return "`" + name.replace("`", "``") + "`";
   }
 
-  static String fold(String name) {
+  public static String fold(String name) {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  static Set<String> setOf(Collection<String> names) {
+  public static Set<String> setOf(Collection<String> names) {
     Set<String> set = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     set.addAll(names);
     return set;
   }
 
-  static Set<String> setOf(StructType columns) {
+  public static Set<String> setOf(StructType columns) {
     return setOf(List.of(columns.fieldNames()));
   }
 
-  static Optional<StructField> field(StructType columns, String name) {
-    return Arrays.stream(columns.fields()).filter(it -> it.name().equalsIgnoreCase(name)).findAny();
+  public static Optional<StructField> find(StructType columns, String name) {
+    return Arrays.stream(columns.fields())
+        .filter(it -> it.name().equalsIgnoreCase(name))
+        .findFirst();
   }
 
-  static void requireDistinct(List<String> names, String source) {
+  public static void requireDistinct(List<String> names, String source) {
     Set<String> seen = setOf(List.of());
     for (String name : names) {
       if (!seen.add(name)) {
@@ -59,7 +60,7 @@ final class Names {
   }
 
   /** A sentence that offers the likeliest of {@code known}, or nothing if there are none. */
-  static String nearest(String name, Collection<String> known) {
+  public static String nearest(String name, Collection<String> known) {
     return known.isEmpty() ? "" : " The nearest name is " + Spelling.nearest(name, known) + ".";
   }
 }
