@@ -8,13 +8,11 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.varve.model.Shared;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.spark.SparkContext;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -26,7 +24,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Sends every executor an {@link Index} of all versions, so that no fact is shuffled. */
-record BroadcastSearch(Broadcast<Index> index) implements Search {
+record BroadcastSearch(Shared<Index> index) implements Search {
 
   /** Four times what a version takes on the driver while the index is built. */
   private static final long HEAP_PER_VERSION = 560;
@@ -36,11 +34,7 @@ record BroadcastSearch(Broadcast<Index> index) implements Search {
 
   /** Whether the versions fit, and their keys can be hashed: Spark's hash blurs nested values. */
   static boolean suits(SparkSession spark, Intervals intervals, StructType key) {
-    SparkContext context = spark.sparkContext();
-    long heap = Runtime.getRuntime().maxMemory();
-    if (!context.isLocal()) {
-      heap = Math.min(heap, context.getConf().getSizeAsMb("spark.executor.memory", "1g") << 20);
-    }
+    long heap = Shared.smallestHeap(spark);
     return spark.sessionState().conf().autoBroadcastJoinThreshold() >= 0
         && intervals.count() <= Math.min(heap / HEAP_PER_VERSION, MOST_VERSIONS)
         && Stream.of(key.fields()).allMatch(field -> field.dataType() instanceof AtomicType);
@@ -52,15 +46,14 @@ record BroadcastSearch(Broadcast<Index> index) implements Search {
         intervals.rows().select(half(0, key), half(1, key), col(START), col(END), col(ID));
     Index index = new Index(versions.toJavaRDD().mapPartitions(BroadcastSearch::pack).collect());
     Search.requireNoOverlaps(index.overlaps(), table);
-    return new BroadcastSearch(
-        JavaSparkContext.fromSparkContext(versions.sparkSession().sparkContext()).broadcast(index));
+    return new BroadcastSearch(Shared.of(versions.sparkSession(), index));
   }
 
   @Override
   public Dataset<Row> apply(Probe probe) {
-    Broadcast<Index> shared = index;
+    Shared<Index> shared = index;
     UDF3<Long, Long, @Nullable Long, @Nullable Long> find =
-        (high, low, tick) -> tick == null ? null : shared.value().find(high, low, tick);
+        (high, low, tick) -> tick == null ? null : shared.get().find(high, low, tick);
     Column[] key = probe.keyColumns();
     Column id = udf(find, DataTypes.LongType).apply(half(0, key), half(1, key), col(Probe.TICK));
     return probe.rows().withColumn(ID, id);

@@ -13,14 +13,13 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.varve.model.Shared;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -98,9 +97,8 @@ record Buckets(long[] members, long[][] cuts) implements Serializable {
 
   /** A function from a key's columns and a tick to their bucket. */
   BiFunction<Column[], Column, Column> function(SparkSession spark) {
-    Broadcast<Buckets> shared =
-        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(this);
-    UDF2<Long, Long, Integer> search = (member, tick) -> shared.value().bucket(member, tick);
+    Shared<Buckets> shared = Shared.of(spark, this);
+    UDF2<Long, Long, Integer> search = (member, tick) -> shared.get().bucket(member, tick);
     UserDefinedFunction bucket = udf(search, DataTypes.IntegerType).asNonNullable();
     return (key, tick) -> bucket.apply(xxhash64(key), coalesce(tick, lit(0L)));
   }

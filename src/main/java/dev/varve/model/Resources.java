@@ -3,8 +3,6 @@ package dev.varve.model;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -50,10 +48,9 @@ public final class Resources implements AutoCloseable {
   }
 
   public <T> Shared<T> broadcast(T value) {
-    Broadcast<T> broadcast =
-        JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(value);
-    releases.push(broadcast::destroy);
-    return new Shared<>(broadcast);
+    Shared<T> shared = Shared.of(spark, value);
+    releases.push(shared::destroy);
+    return shared;
   }
 
   @Override

@@ -1,7 +1,10 @@
 package dev.varve.model;
 
 import java.io.Serializable;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** A broadcast value that can be asked for once a row. {@link Broadcast#value} takes a lock. */
@@ -12,8 +15,26 @@ public final class Shared<T> implements Serializable {
   private final Broadcast<T> broadcast;
   private transient @Nullable T value;
 
-  Shared(Broadcast<T> broadcast) {
+  private Shared(Broadcast<T> broadcast) {
     this.broadcast = broadcast;
+  }
+
+  /** Broadcasts a value. Spark frees it once nothing refers to it. */
+  public static <T> Shared<T> of(SparkSession spark, T value) {
+    return new Shared<>(JavaSparkContext.fromSparkContext(spark.sparkContext()).broadcast(value));
+  }
+
+  /** The bytes of the smallest heap that a broadcast must fit in. */
+  public static long smallestHeap(SparkSession spark) {
+    SparkContext context = spark.sparkContext();
+    long driver = Runtime.getRuntime().maxMemory();
+    return context.isLocal()
+        ? driver
+        : Math.min(driver, context.getConf().getSizeAsMb("spark.executor.memory", "1g") << 20);
+  }
+
+  void destroy() {
+    broadcast.destroy();
   }
 
   public T get() {

@@ -11,6 +11,7 @@ import dev.varve.model.Extract;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
 import dev.varve.model.Settings;
+import dev.varve.model.Shared;
 import dev.varve.model.Stored;
 import dev.varve.model.Versions;
 import java.time.Instant;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -84,11 +84,6 @@ final class Comparison {
   }
 
   private static long fitting(SparkSession spark) {
-    SparkContext context = spark.sparkContext();
-    long heap = Runtime.getRuntime().maxMemory();
-    if (!context.isLocal()) {
-      heap = Math.min(heap, context.getConf().getSizeAsMb("spark.executor.memory", "1g") << 20);
-    }
-    return Math.min(heap / HEAP_PER_MEMBER, MOST_BROADCAST_MEMBERS);
+    return Math.min(Shared.smallestHeap(spark) / HEAP_PER_MEMBER, MOST_BROADCAST_MEMBERS);
   }
 }
