@@ -168,6 +168,7 @@ final class Backlog {
         Map.of(),
         null,
         Duration.between(began, Instant.now()),
+        List.of(),
         List.of());
   }
 }

@@ -127,6 +127,7 @@ record Load(
         work.changesByColumn(),
         entry == null ? null : entry.deltaVersion(),
         Duration.between(began, Instant.now()),
-        samples);
+        samples,
+        List.of());
   }
 }

@@ -112,7 +112,7 @@ public final class Varve {
   private LoadReport load(Dataset<Row> rows, Input.Kind kind, LoadOptions options) {
     Instant began = Instant.now();
     Instant asOf = options.asOfOrNow();
-    Input input = new Input(kind, "the DataFrame", asOf, 0, 0, null, null);
+    Input input = Input.named(kind, "the DataFrame", asOf);
     LoadReport report =
         run(
             spark ->

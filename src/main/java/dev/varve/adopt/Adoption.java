@@ -144,7 +144,7 @@ public record Adoption(DeltaStore table, Job job) {
       return List.of();
     }
     Instant asOf = Grain.of(job).start(latest.getLong(0));
-    return List.of(new Input(Input.Kind.CHANGES, "the adopted table", asOf, 0, 0, null, null));
+    return List.of(Input.named(Input.Kind.CHANGES, "the adopted table", asOf));
   }
 
   private void write(Dimension found, long issued, Attempt attempt) {

@@ -19,17 +19,23 @@ final class LoadJson {
   private LoadJson() {}
 
   static ObjectNode of(LoadReport load) {
-    return outcome(load.dimension(), load.loadId(), word(load.status()), load.asOf(), load.counts())
-        .put("delta_version", load.deltaVersion())
-        .put("seconds", load.took().toMillis() / 1000.0)
-        .putNull("error");
+    ObjectNode line =
+        outcome(load.dimension(), load.loadId(), word(load.status()), load.asOf(), load.counts())
+            .put("delta_version", load.deltaVersion())
+            .put("seconds", load.took().toMillis() / 1000.0)
+            .putNull("error");
+    load.warnings().forEach(line.putArray("warnings")::add);
+    return line;
   }
 
   static ObjectNode of(String dimension, Throwable failure, String explanation) {
-    return outcome(dimension, null, status(failure), null, Counts.NONE)
-        .putNull("delta_version")
-        .putNull("seconds")
-        .put("error", explanation);
+    ObjectNode line =
+        outcome(dimension, null, status(failure), null, Counts.NONE)
+            .putNull("delta_version")
+            .putNull("seconds")
+            .put("error", explanation);
+    line.putArray("warnings");
+    return line;
   }
 
   static ObjectNode of(String dimension, PastLoad load) {

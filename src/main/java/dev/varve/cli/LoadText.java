@@ -32,6 +32,7 @@ final class LoadText {
               + plural(load.counts().moved(), "member")
               + " moved, so their facts may need other keys");
     }
+    load.warnings().forEach(it -> lines.add("  warning: " + TextTable.printable(it)));
     if (!load.samples().isEmpty()) {
       lines.add("\n" + samples(load).indent(2).stripTrailing());
     }

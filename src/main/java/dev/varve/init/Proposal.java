@@ -51,7 +51,7 @@ public record Proposal(
   public static Job survey(Location location) {
     Map<String, String> rename = new LinkedHashMap<>();
     RESERVED.forEach(name -> rename.put(name, MOVED + name));
-    return job(new Source(location, rename, null, Map.of(), null, List.of(), null, false));
+    return job(Source.of(location, rename));
   }
 
   /** From what a {@link #survey} has read. */

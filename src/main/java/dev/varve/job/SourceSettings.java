@@ -1,5 +1,9 @@
 package dev.varve.job;
 
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.time.format.ResolverStyle;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,12 +15,21 @@ import org.jspecify.annotations.Nullable;
 final class SourceSettings {
 
   static final List<String> LOCATIONS = List.of("path", "table", "query", "jdbc");
-  static final List<String> SNAPSHOTS =
+  private static final List<String> SHARED =
       List.of("path", "table", "query", "jdbc", "format", "options", "rename", "where", "select");
+  static final List<String> SNAPSHOTS =
+      Stream.concat(SHARED.stream(), Stream.of("taken_at")).toList();
   private static final List<String> CHANGES_ONLY =
-      List.of("effective_at", "order_by", "delete_when", "change_feed");
+      List.of(
+          "effective_at",
+          "order_by",
+          "order_restarts",
+          "sequence",
+          "same_time",
+          "delete_when",
+          "change_feed");
   static final List<String> CHANGES =
-      Stream.concat(SNAPSHOTS.stream(), CHANGES_ONLY.stream()).toList();
+      Stream.concat(SHARED.stream(), CHANGES_ONLY.stream()).toList();
 
   private SourceSettings() {}
 
@@ -43,10 +56,44 @@ final class SourceSettings {
         source.get("rename").entries(Setting::text),
         source.get("where").optional(Setting::text).orElse(null),
         source.get("select").entries(Setting::text),
+        source.get("taken_at").optional(SourceSettings::timeOfDay).orElse(null),
         source.get("effective_at").optional(Setting::text).orElse(null),
-        source.get("order_by").texts(),
+        source.get(source.get("sequence").hasValue() ? "sequence" : "order_by").texts(),
+        lowerOrder(source),
+        source.get("same_time").choiceOr(Source.SameTime.BAD_ROW),
         source.get("delete_when").optional(Setting::text).orElse(null),
         source.get("change_feed").isTrue());
+  }
+
+  private static LocalTime timeOfDay(Setting setting) {
+    try {
+      return LocalTime.parse(
+          setting.text(),
+          DateTimeFormatter.ofPattern("H:mm[:ss]", Locale.ROOT)
+              .withResolverStyle(ResolverStyle.STRICT));
+    } catch (DateTimeParseException e) {
+      throw setting.problem(
+          "is \"%s\", but must be a time from 00:00 to 23:59:59.".formatted(setting.text()));
+    }
+  }
+
+  private static Source.LowerOrder lowerOrder(Setting source) {
+    if (source.get("sequence").hasValue()) {
+      forbid(
+          source,
+          List.of("order_by", "order_restarts"),
+          "cannot go with sequence, which is the order itself.");
+      if (source.get("effective_at").hasValue() || source.get("change_feed").isTrue()) {
+        throw source
+            .get("sequence")
+            .problem(
+                "is for changes with no times of their own. Use order_by to break ties in time.");
+      }
+      return Source.LowerOrder.STALE;
+    }
+    return source.get("order_restarts").isTrue()
+        ? Source.LowerOrder.RESTARTED
+        : Source.LowerOrder.UNKNOWN;
   }
 
   private static @Nullable Location location(Setting source, Origin origin) {

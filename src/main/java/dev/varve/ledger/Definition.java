@@ -1,5 +1,6 @@
 package dev.varve.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.model.Debut;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param companions the attribute of each previous or current column that the table ever had
  */
 public record Definition(
-    Map<String, String> settings, Map<String, Debut> debuts, Map<String, String> companions) {
+    @JsonProperty("settings") Map<String, String> settings,
+    @JsonProperty("debuts") Map<String, Debut> debuts,
+    @JsonProperty("companions") Map<String, String> companions) {
 
   /** The definition after a load by {@code job}. */
   public static Definition of(Job job, Map<String, Debut> debuts, Optional<Definition> before) {

@@ -1,10 +1,10 @@
 package dev.varve.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.varve.model.Counts;
@@ -32,23 +32,22 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonPropertyOrder("varve")
 public record Entry(
-    int varve,
-    long loadId,
-    String attempt,
-    long basedOn,
-    long deltaVersion,
-    Instant committedAt,
-    String tableId,
-    @Nullable Work work) {
+    @JsonProperty("varve") int varve,
+    @JsonProperty("load_id") long loadId,
+    @JsonProperty("attempt") String attempt,
+    @JsonProperty("based_on") long basedOn,
+    @JsonProperty("delta_version") long deltaVersion,
+    @JsonProperty("committed_at") Instant committedAt,
+    @JsonProperty("table_id") String tableId,
+    @JsonProperty("work") @Nullable Work work) {
 
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   private static final String PREFIX = "{\"varve\":";
 
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .registerModule(new JavaTimeModule())
-          .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
 
   /** The entry that a commit carries, completed with what was not known before it was made. */

@@ -1,5 +1,6 @@
 package dev.varve.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.table.CommitLog;
 import java.io.IOException;
@@ -17,7 +18,8 @@ import org.apache.hadoop.fs.Path;
 record EntryCache(CommitLog ledger) {
 
   /** What the file holds. */
-  record Content(long version, List<String> entries) {}
+  record Content(
+      @JsonProperty("version") long version, @JsonProperty("entries") List<String> entries) {}
 
   private static final ObjectMapper JSON = new ObjectMapper();
 

@@ -3,6 +3,7 @@ package dev.varve.ledger;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
+import dev.varve.job.Names;
 import dev.varve.model.Events;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
@@ -29,13 +30,15 @@ public record EventsTable(DeltaStore store) {
 
   public void append(Dataset<Row> events, Attempt attempt) {
     store.append(
-        events.select(
-            lit(attempt.loadId()).as(Events.LOAD_ID),
-            col(Events.AT),
-            col(Events.KIND),
-            KeyText.of(col(Events.KEY)).as(Events.KEY),
-            col(Events.DETAIL),
-            lit(attempt.id()).as(ATTEMPT)));
+        withFile(events)
+            .select(
+                lit(attempt.loadId()).as(Events.LOAD_ID),
+                col(Events.AT),
+                col(Events.KIND),
+                KeyText.of(col(Events.KEY)).as(Events.KEY),
+                col(Events.DETAIL),
+                lit(attempt.id()).as(ATTEMPT),
+                col(Events.FILE)));
   }
 
   /** The standing events at or after a time, and every erasure, even one that was undone. */
@@ -87,10 +90,16 @@ public record EventsTable(DeltaStore store) {
           "The table %s is gone, and late data cannot be placed without it. Restore it from a backup."
               .formatted(store.name()));
     }
-    return store
-        .read()
+    return withFile(store.read())
         .where(condition)
         .withColumn(Events.KEY, KeyText.parse(col(Events.KEY), key));
+  }
+
+  /** Only changes have a file, and a table of format 1 has no column for it. */
+  private static Dataset<Row> withFile(Dataset<Row> events) {
+    return Names.find(events.schema(), Events.FILE).isPresent()
+        ? events
+        : events.withColumn(Events.FILE, lit(null).cast("string"));
   }
 
   private static Column not(Events.Kind kind) {

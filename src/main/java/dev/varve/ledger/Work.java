@@ -1,5 +1,6 @@
 package dev.varve.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.PastLoad.Action;
@@ -16,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param newestEvent the time of the newest event written, or null if there was none
  */
 public record Work(
-    Action action,
-    List<Input> inputs,
-    List<Input> skipped,
-    Counts counts,
-    Map<String, Long> changesByColumn,
-    @Nullable Instant newestEvent,
-    Totals totals,
-    Definition definition) {
+    @JsonProperty("action") Action action,
+    @JsonProperty("inputs") List<Input> inputs,
+    @JsonProperty("skipped") List<Input> skipped,
+    @JsonProperty("counts") Counts counts,
+    @JsonProperty("changes_by_column") Map<String, Long> changesByColumn,
+    @JsonProperty("newest_event") @Nullable Instant newestEvent,
+    @JsonProperty("totals") Totals totals,
+    @JsonProperty("definition") Definition definition) {
 
   /** Work that observed nothing. */
   public static Work withoutInputs(

@@ -1,5 +1,7 @@
 package dev.varve.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /**
  * What a load did. Each observation is counted once, so a backfill reports the sums of what its
  * snapshots would have done one at a time.
@@ -13,15 +15,15 @@ package dev.varve.model;
  * @param quarantined rows set aside
  */
 public record Counts(
-    long rowsRead,
-    long added,
-    long changed,
-    long overwritten,
-    long closed,
-    long returned,
-    long unchanged,
-    long moved,
-    long quarantined) {
+    @JsonProperty("rows_read") long rowsRead,
+    @JsonProperty("added") long added,
+    @JsonProperty("changed") long changed,
+    @JsonProperty("overwritten") long overwritten,
+    @JsonProperty("closed") long closed,
+    @JsonProperty("returned") long returned,
+    @JsonProperty("unchanged") long unchanged,
+    @JsonProperty("moved") long moved,
+    @JsonProperty("quarantined") long quarantined) {
 
   public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0, 0, 0);
 

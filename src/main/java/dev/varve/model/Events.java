@@ -18,6 +18,9 @@ public final class Events {
   /** Array of strings: a change's order, or the columns erased, where none means all. */
   public static final String DETAIL = "detail";
 
+  /** String: the file that a change came from, or null if that is not known. */
+  public static final String FILE = Observations.FILE;
+
   /** Long: the load that recorded the event. */
   public static final String LOAD_ID = "load_id";
 

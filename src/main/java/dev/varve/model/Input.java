@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -14,20 +15,29 @@ import org.jspecify.annotations.Nullable;
  * @param modified the newest file's modification time in epoch milliseconds, or 0
  * @param tableId the id of the Delta table read, if it is one
  * @param version the last version of that table read
+ * @param digest of the files' content, or null where that is not known
  */
 public record Input(
-    Kind kind,
-    String name,
-    Instant asOf,
-    long size,
-    long modified,
-    @Nullable String tableId,
-    @Nullable Long version)
+    @JsonProperty("kind") Kind kind,
+    @JsonProperty("name") String name,
+    @JsonProperty("as_of") Instant asOf,
+    @JsonProperty("size") long size,
+    @JsonProperty("modified") long modified,
+    @JsonProperty("table_id") @Nullable String tableId,
+    @JsonProperty("version") @Nullable Long version,
+    @JsonProperty("digest") @Nullable String digest)
     implements Serializable {
+
+  /** An input that is neither files nor a Delta table, and so is known by its name alone. */
+  public static Input named(Kind kind, String name, Instant asOf) {
+    return new Input(kind, name, asOf, 0, 0, null, null, null);
+  }
 
   /** Whether absence from the input means anything. */
   public enum Kind {
+    @JsonProperty("SNAPSHOT")
     SNAPSHOT,
+    @JsonProperty("CHANGES")
     CHANGES
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,15 @@ public record PastLoad(
 
   /** What was done to the dimension. */
   public enum Action {
+    @JsonProperty("LOAD")
     LOAD,
+    @JsonProperty("ADOPT")
     ADOPT,
+    @JsonProperty("INFER")
     INFER,
+    @JsonProperty("ERASE")
     ERASE,
+    @JsonProperty("UNDO")
     UNDO
   }
 }

@@ -10,7 +10,9 @@ import scala.Option;
 public final class Settings implements AutoCloseable {
 
   /** With no more rows than this, Spark's preparations cost more than the work they speed up. */
-  public static final long FEW_ROWS = 20_000;
+  public static final String FEW_ROWS = "spark.varve.fewRows";
+
+  private static final long DEFAULT_FEW_ROWS = 20_000;
 
   private static final Map<String, String> FOR_FEW_ROWS =
       Map.of(
@@ -46,9 +48,13 @@ public final class Settings implements AutoCloseable {
     return Long.parseLong(spark.conf().get(name, Long.toString(otherwise)));
   }
 
+  public static boolean areFew(SparkSession spark, long rows) {
+    return rows <= number(spark, FEW_ROWS, DEFAULT_FEW_ROWS);
+  }
+
   /** Settings for work on at most this many rows. */
   public static Settings forRows(SparkSession spark, long rows) {
-    return apply(spark, rows <= FEW_ROWS ? FOR_FEW_ROWS : Map.of());
+    return apply(spark, areFew(spark, rows) ? FOR_FEW_ROWS : Map.of());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.varve.model;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
+
 /**
  * What a load must know of the whole table, carried from load to load to save a scan.
  *
@@ -9,7 +11,11 @@ package dev.varve.model;
  * @param hashesTrusted false from another writer's commit until a snapshot has checked every member
  */
 public record Totals(
-    long highestKey, long rows, long current, boolean unknownMember, boolean hashesTrusted) {
+    @JsonProperty("highest_key") long highestKey,
+    @JsonProperty("rows") long rows,
+    @JsonProperty("current") long current,
+    @JsonProperty("unknown_member") boolean unknownMember,
+    @JsonProperty("hashes_trusted") boolean hashesTrusted) {
 
   public static final Totals EMPTY = new Totals(0, 0, 0, false, true);
 }

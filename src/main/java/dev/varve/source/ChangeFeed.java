@@ -112,7 +112,7 @@ final class ChangeFeed {
                 .formatted(table.name(), position));
       }
     }
-    return List.of(new Input(now.kind(), stretch.name(), asOf, 0, 0, now.tableId(), latest));
+    return List.of(new Input(now.kind(), stretch.name(), asOf, 0, 0, now.tableId(), latest, null));
   }
 
   /** From the oldest version after which the feed is complete. */

@@ -24,7 +24,7 @@ record DataFile(String path, long size, long modified, Map<String, String> parti
   static Input input(Input.Kind kind, String name, Instant asOf, List<DataFile> files) {
     long size = files.stream().mapToLong(DataFile::size).sum();
     long modified = files.stream().mapToLong(DataFile::modified).max().orElse(0);
-    return new Input(kind, name, asOf, size, modified, null, null);
+    return new Input(kind, name, asOf, size, modified, null, null, null);
   }
 
   static RefusedException changed(String name) {

@@ -91,7 +91,7 @@ record DeltaSource(SparkSession spark, String name, @Nullable String qualified) 
     DeltaTable table = table();
     String id = table.detail().select("id").first().getString(0);
     long version = table.history(1).select("version").first().getLong(0);
-    return new Input(kind, name, asOf, 0, 0, id, version);
+    return new Input(kind, name, asOf, 0, 0, id, version, null);
   }
 
   Dataset<Row> asOf(long version) {

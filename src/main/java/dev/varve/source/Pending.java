@@ -198,7 +198,7 @@ final class Pending {
     }
     return DeltaSource.find(caller, spark, location)
         .map(table -> table.input(kind, asOf))
-        .orElseGet(() -> new Input(kind, Frames.name(location), asOf, 0, 0, null, null));
+        .orElseGet(() -> Input.named(kind, Frames.name(location), asOf));
   }
 
   private Input whole(Kind kind, String path, Instant time) {

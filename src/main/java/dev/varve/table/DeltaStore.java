@@ -181,9 +181,10 @@ public record DeltaStore(SparkSession spark, Target target) {
     Stamp.onSchemaChange(spark, () -> setProperties(others));
   }
 
-  /** Adds rows, and creates the table first if need be. */
+  /** Adds rows, and first the table or the columns that they need. */
   public void append(Dataset<Row> rows) {
-    DataFrameWriter<Row> writer = rows.write().format("delta").mode(SaveMode.Append);
+    DataFrameWriter<Row> writer =
+        rows.write().format("delta").mode(SaveMode.Append).option("mergeSchema", true);
     if (byPath()) {
       writer.save(name());
     } else {

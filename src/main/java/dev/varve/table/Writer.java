@@ -88,7 +88,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   /** The MERGE shuffles only the change set and its matches, whose number is known. */
   private Settings settings(ChangeSet changes, long storedRows) {
     SparkSession spark = table.spark();
-    if (changes.isEmpty() || storedRows <= Settings.FEW_ROWS) {
+    if (changes.isEmpty() || Settings.areFew(table.spark(), storedRows)) {
       return Settings.forRows(spark, 0);
     }
     return Settings.apply(
@@ -135,7 +135,9 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     if (count == 0) {
       return id.isNull(); // true of no row, as file statistics show
     }
-    return storedRows <= Settings.FEW_ROWS ? lit(true) : Touched.test(changes, id, resources);
+    return Settings.areFew(table.spark(), storedRows)
+        ? lit(true)
+        : Touched.test(changes, id, resources);
   }
 
   private DeltaMergeBuilder merge(

@@ -115,8 +115,11 @@ class JobFileTest {
                 Map.of(),
                 "op <> 'r'",
                 Map.of("z", "after.z", "a", "after.a"),
+                null,
                 "at",
                 List.of("lsn"),
+                Source.LowerOrder.UNKNOWN,
+                Source.SameTime.BAD_ROW,
                 "op = 'D'",
                 true));
     assertThat(job.changes().select().keySet()).containsExactly("z", "a");

@@ -56,14 +56,15 @@ class ChangeFeedTest {
     FileUtils.deleteDirectory(folder.root.resolve("t/_change_data").toFile());
     Input at = first.get(0);
     List<Input> behind =
-        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, at.tableId(), 1L));
+        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, at.tableId(), 1L, null));
     assertThatThrownBy(() -> changes(sources.pending(DEFAULT, behind)))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("versions 2 to 3", "--force");
     assertThat(changes(sources.pending(DEFAULT.withForce(true), behind)))
         .containsExactly("1: z [#3]");
 
-    List<Input> other = List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L));
+    List<Input> other =
+        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L, null));
     assertThatThrownBy(() -> sources.pending(DEFAULT, other))
         .hasMessageContaining("has been replaced");
   }

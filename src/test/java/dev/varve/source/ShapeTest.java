@@ -203,7 +203,7 @@ class ShapeTest {
   }
 
   private Read read(String sql, Shape stored, String... job) {
-    Input input = new Input(Input.Kind.SNAPSHOT, "rows", day(1), 0, 0, null, null);
+    Input input = Input.named(Input.Kind.SNAPSHOT, "rows", day(1));
     return Folder.collect(folder.sources(job).read(LOAD.sql(sql), input, stored));
   }
 

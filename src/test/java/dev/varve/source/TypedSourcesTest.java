@@ -211,7 +211,7 @@ class TypedSourcesTest {
 
   @Test
   void aDataFrameIsComputedOnceAndReleased() {
-    Input input = new Input(Input.Kind.SNAPSHOT, "rows", day(1), 0, 0, null, null);
+    Input input = Input.named(Input.Kind.SNAPSHOT, "rows", day(1));
     var before = SPARK.sparkContext().getPersistentRDDs().keySet();
     Observations read =
         folder

@@ -10,7 +10,6 @@ import dev.varve.Foreign;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
-import dev.varve.model.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,8 +97,7 @@ class UndoTest {
     Bed bed = Bed.of(Bed.CHANGES);
     Foreign someone = new Foreign(bed);
     // Only a table of some size gets deletion vectors.
-    Dataset<Row> many =
-        SPARK.range(0, Settings.FEW_ROWS, 1, 1).selectExpr("string(id)", "'grey' AS colour");
+    Dataset<Row> many = SPARK.range(0, 20_000, 1, 1).selectExpr("string(id)", "'grey' AS colour");
     bed.snapshot(1, Bed.members("A:red B:red C:red").union(many).coalesce(1));
     bed.changes("A:blue@2");
     List<Path> olderVectors = someone.files("dim", ".bin");

@@ -50,7 +50,7 @@ public record Rules(
   }
 
   /** Whether nothing in the two sets of values calls for separate versions. */
-  boolean oneVersion(Values left, Values right) {
+  public boolean oneVersion(Values left, Values right) {
     for (int column = 0; column < roles.size(); column++) {
       if (roles.get(column).versioned() && left.contradicts(right, column)) {
         return false;
