@@ -12,12 +12,13 @@ public record Setup(
         key: [id]
         target: {path: dim}
         snapshots: {path: "snapshots/{date}.csv"}
-        changes: {path: changes, effective_at: at, order_by: [lsn], delete_when: op = 'D'}
+        changes:
+          {path: changes, effective_at: at, order_by: [lsn], delete_when: op = 'D', same_time: correct}
         types: {id: int, at: timestamp, lsn: int}
         %s
         deletes: %s
         bad_rows: quarantine
-        guards: {max_closed: 1}
+        guards: {max_closed: null}
         layout: {version: number, operation: began, time: %s, end: %s%s}
         """
         .formatted(

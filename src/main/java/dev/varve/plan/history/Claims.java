@@ -20,6 +20,7 @@ final class Claims {
   private final @Nullable MemberValues member;
   private final List<Version> frozen;
   private final List<Version> candidates;
+  private final @Nullable Placeholder placeholder;
   private final boolean removed;
   private final Set<Version> taken = Collections.newSetFromMap(new IdentityHashMap<>());
 
@@ -33,11 +34,13 @@ final class Claims {
       @Nullable MemberValues member,
       List<Version> frozen,
       List<Version> candidates,
+      @Nullable Placeholder placeholder,
       boolean removed) {
     this.rules = rules;
     this.member = member;
     this.frozen = frozen;
     this.candidates = candidates;
+    this.placeholder = placeholder;
     this.removed = removed;
   }
 
@@ -54,6 +57,10 @@ final class Claims {
     }
     for (int i = 0; companions != null && i < spans.size(); i++) {
       rows.add(new Revision(claimed[i], version(spans, i, claimed[i], companions)));
+    }
+    if (placeholder != null && spans.isEmpty()) {
+      rows.add(new Revision(placeholder.row(), placeholder.blank(rules)));
+      taken.add(placeholder.row());
     }
     for (Version row : candidates) {
       if (!taken.contains(row)) {
@@ -83,26 +90,20 @@ final class Claims {
       }
       taken.add(claimed[i]);
     }
-    List<Version> unclaimed =
-        candidates.stream().filter(row -> !row.withdrawn() && !taken.contains(row)).toList();
+    Unclaimed unclaimed =
+        new Unclaimed(
+            rules,
+            candidates.stream().filter(row -> !row.withdrawn() && !taken.contains(row)).toList());
     for (int i = 0; i < claimed.length; i++) {
       if (claimed[i] == null) {
-        claimed[i] = earliestLike(spans.get(i), unclaimed);
+        claimed[i] = unclaimed.takeLike(spans.get(i));
+        taken.add(claimed[i]);
       }
+    }
+    if (claimed[0] == null && placeholder != null && taken.add(placeholder.row())) {
+      claimed[0] = placeholder.row(); // as if one load had emptied it, and the next filled it in
     }
     return claimed;
-  }
-
-  private @Nullable Version earliestLike(Span span, List<Version> rows) {
-    for (Version row : rows) {
-      if (span.overlaps(row)
-          && span.deleted() == row.deleted()
-          && rules.oneVersion(span.values(), row.values())
-          && taken.add(row)) {
-        return row;
-      }
-    }
-    return null;
   }
 
   private Version version(List<Span> spans, int i, @Nullable Version claimed, Values companions) {
@@ -111,11 +112,12 @@ final class Claims {
         i > 0 && !spans.get(i - 1).deleted()
             ? spans.get(i - 1).end()
             : i == 0 && !frozen.isEmpty() ? frozen.get(frozen.size() - 1).end() : Long.MIN_VALUE;
+    long firstStart = placeholder == null ? rules.firstStart() : placeholder.start();
     int number = frozen.size() + i + 1;
     return new Version(
         claimed == null ? Version.NEW : claimed.id(),
         span.start(),
-        number == 1 ? Math.min(span.start(), shownFirstStart()) : span.start(),
+        number == 1 ? Math.min(span.start(), firstStart) : span.start(),
         span.end(),
         overwritten(span.values()),
         companions,
@@ -125,22 +127,8 @@ final class Claims {
         false);
   }
 
-  /** The layout's first start, or that of a placeholder whose facts must keep their match. */
-  private long shownFirstStart() {
-    long start = rules.firstStart();
-    for (Version row : candidates) {
-      if (row.inferred() || row.shownStart() < row.start()) {
-        start = Math.min(start, row.shownStart());
-      }
-    }
-    return start;
-  }
-
   /** What becomes of a row that no version claims. */
   private @Nullable Version leftOver(Version row, @Nullable Values companions) {
-    if (row.inferred() && !removed) {
-      return row;
-    }
     if (row.withdrawn()) {
       return kept(row, companions);
     }

@@ -3,10 +3,12 @@ package dev.varve.plan.history;
 import dev.varve.job.Job.Deletes;
 import dev.varve.job.Role;
 import dev.varve.model.Versions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,9 +30,12 @@ public final class History {
   /** The tick of the member's newest observation before this load. */
   private final long newest;
 
-  private final boolean wasKnown;
+  /** Whether the member's values come from an earlier load. */
+  private boolean wasKnown;
+
   private Timeline timeline = new Timeline();
   private @Nullable MemberValues member;
+  private @Nullable Placeholder placeholder;
   private boolean removed;
   private boolean paintedPast;
   private boolean observed;
@@ -58,6 +63,7 @@ public final class History {
       member = new MemberValues(rules, row.values(), row.companions());
     }
     wasKnown = member != null;
+    placeholder = frozen.isEmpty() ? Placeholder.among(this.stored, rules, past) : null;
     newest = Math.max(past.newest(), timeline.newest());
   }
 
@@ -132,8 +138,11 @@ public final class History {
 
   /** Whether the table keeps nothing of this time that an observation could repair. */
   private boolean settledAt(long tick) {
-    return (removes() && tick < newest)
-        || (!frozen.isEmpty() && tick < frozen.get(frozen.size() - 1).end());
+    return (removes() && tick < newest) || tick < frozenUntil();
+  }
+
+  private long frozenUntil() {
+    return frozen.isEmpty() ? Long.MIN_VALUE : frozen.get(frozen.size() - 1).end();
   }
 
   private boolean removes() {
@@ -148,15 +157,28 @@ public final class History {
       return Outcome.MISSING;
     }
     if (removes()) {
+      // A correction of what filled a placeholder in is no delete: the member has not been yet.
+      if (placeholder == null || timeline.presentBefore(tick)) {
+        placeholder = null;
+        removed = true;
+      }
       timeline = new Timeline();
-      member = null;
-      removed = true;
+      forgetValues();
       return Outcome.CLOSED;
     }
     long until = paint(tick, null);
+    if (frozen.isEmpty() && !timeline.presentBefore(Versions.OPEN)) {
+      forgetValues();
+    }
     // A table with one row per member cannot show a gap.
     boolean hidden = markedInPlace || (!rules.versioned() && timeline.at(until) != null);
     return hidden ? Outcome.STILL_ABSENT : Outcome.CLOSED;
+  }
+
+  /** A member with no history left is new to the next observation, as it is to the next load. */
+  private void forgetValues() {
+    member = null;
+    wasKnown = false;
   }
 
   private Outcome observeInGap(long tick, Values values) {
@@ -177,11 +199,12 @@ public final class History {
   /** Fills new columns into the version at {@code tick}, and overwrites its untracked ones. */
   private void amend(long tick, Values before, Values seen, Effect effect) {
     boolean late = wasKnown && tick < newest;
+    boolean keepsUntracked = late && !timeline.lateAt(tick);
     Values after = before;
     for (int column = 0; column < seen.size(); column++) {
       Role role = rules.roles().get(column);
       boolean fills = role.versioned() && !before.known(column);
-      if (seen.known(column) && (fills || (role == Role.UNTRACKED && !late))) {
+      if (seen.known(column) && (fills || (role == Role.UNTRACKED && !keepsUntracked))) {
         effect.changed().set(column, !Objects.equals(before.get(column), seen.get(column)));
         after = after.withFrom(column, seen);
         paintedPast |= late;
@@ -205,11 +228,23 @@ public final class History {
     return paintedPast && rows.stream().anyMatch(Revision::retimed);
   }
 
-  /** Every row that the member had or now has. */
+  /**
+   * The start of the first of the given rows, if it took the place of a placeholder and nothing
+   * shows that yet. Loads with an observation at that time or before must find it in their {@link
+   * Past}. No other load can take the version back, or move its start.
+   */
+  public Optional<Instant> filledInAt(List<Revision> rows) {
+    Version first = placeholder == null ? null : rows.get(0).after();
+    return first == null || Placeholder.showsIn(first, rules) || past.filledIn(first.start())
+        ? Optional.empty()
+        : Optional.of(rules.grain().start(first.start()));
+  }
+
+  /** Every row that the member had or now has: its history in order, and then the others. */
   public List<Revision> rows() {
-    List<Version> open = new ArrayList<>(stored);
-    frozen.forEach(open::remove);
-    return new Claims(rules, member, frozen, open, removed).settle(spans());
+    List<Version> open =
+        stored.stream().filter(row -> row.withdrawn() || row.start() >= frozenUntil()).toList();
+    return new Claims(rules, member, frozen, open, placeholder, removed).settle(spans());
   }
 
   /** The rows that the timeline calls for, in this kind of table. */

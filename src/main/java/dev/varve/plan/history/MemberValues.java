@@ -17,9 +17,14 @@ final class MemberValues {
     this.companions = companions;
   }
 
-  /** The values of a member seen for the first time. */
+  /** The values of a member without a history. They also reach its withdrawn rows. */
   static MemberValues first(Rules rules, Values values) {
-    return new MemberValues(rules, values, Values.of(new Object[rules.companions().size()]));
+    MemberValues member = new MemberValues(rules, values, Values.nulls(rules.companions().size()));
+    for (int column = 0; column < values.size(); column++) {
+      member.overwritten.set(
+          column, rules.roles().get(column).memberWide() && values.known(column));
+    }
+    return member;
   }
 
   /** Takes in an observation, and notes in {@code effect} what differs. */

@@ -3,6 +3,7 @@ package dev.varve.plan.history;
 import dev.varve.job.Grain;
 import dev.varve.model.Snapshot;
 import dev.varve.model.Versions;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -23,6 +24,12 @@ public final class Past {
   private final List<Long> debuts;
   private final Set<Snapshot> quarantined = new HashSet<>();
   private final NavigableMap<Long, Rank> topChanges = new TreeMap<>();
+  private final Set<Long> fillings = new HashSet<>();
+
+  /** No snapshot between these two ticks observed the member, so none is looked at again. */
+  private long quietFrom = Versions.OPEN;
+
+  private long quietUntil = Versions.OPEN;
 
   /**
    * Takes what all members share.
@@ -51,10 +58,21 @@ public final class Past {
   /** Notes a snapshot that did not observe this member. */
   public void addQuarantine(Snapshot snapshot) {
     quarantined.add(snapshot);
+    quietFrom = Versions.OPEN;
+  }
+
+  /** Notes a time that {@link History#filledInAt} gave to an earlier load. */
+  public void addFilling(Instant at) {
+    fillings.add(grain.tick(at));
+  }
+
+  /** Whether a first version with this start took the place of a placeholder. */
+  boolean filledIn(long start) {
+    return fillings.contains(start);
   }
 
   /** Whether an observation in the same tick ranks higher. */
-  boolean outranks(Rank rank) {
+  public boolean outranks(Rank rank) {
     long tick = grain.tick(rank.at());
     Rank change = topChanges.get(tick);
     if (change != null && change.compareTo(rank) > 0) {
@@ -74,14 +92,16 @@ public final class Past {
 
   /** The tick of the next observation, or {@link Versions#OPEN}. */
   long after(long tick) {
+    if (tick < quietFrom || tick >= quietUntil) {
+      quietFrom = tick;
+      quietUntil = firstObserving(snapshots.tailMap(tick, false), Versions.OPEN);
+    }
     Long change = topChanges.higherKey(tick);
-    return Math.min(
-        change == null ? Versions.OPEN : change,
-        firstObserving(snapshots.tailMap(tick, false), Versions.OPEN));
+    return change == null ? quietUntil : Math.min(change, quietUntil);
   }
 
   /** The tick of the newest observation, or {@link Long#MIN_VALUE}. */
-  long newest() {
+  public long newest() {
     return Math.max(
         topChanges.isEmpty() ? Long.MIN_VALUE : topChanges.lastKey(),
         firstObserving(snapshots.descendingMap(), Long.MIN_VALUE));

@@ -6,6 +6,7 @@ import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import dev.varve.model.Versions;
 import java.io.Serializable;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -29,6 +30,8 @@ public record Rules(
     boolean withOperation)
     implements Serializable {
 
+  private static final LocalDateTime LONG_AGO = LocalDateTime.of(1900, 1, 1, 0, 0);
+
   public static Rules of(Job job, List<String> attributes) {
     List<Role> roles = attributes.stream().map(job::role).toList();
     Layout layout = job.layout();
@@ -47,6 +50,11 @@ public record Rules(
         layout.firstStart() == null ? Versions.OPEN : grain.tick(layout.firstStart()),
         layout.version() != null,
         layout.operation() != null);
+  }
+
+  /** The tick at which a row starts that must match a fact of any time. */
+  public long placeholderStart() {
+    return firstStart == Versions.OPEN ? grain.tick(LONG_AGO) : firstStart;
   }
 
   /** Whether nothing in the two sets of values calls for separate versions. */

@@ -8,10 +8,6 @@ package dev.varve.plan.history;
  */
 record Span(long start, long end, Values values, boolean late, boolean deleted) {
 
-  boolean overlaps(Version row) {
-    return start < row.end() && row.start() < end;
-  }
-
   /** One span from this one's start to the end of a later one. */
   Span joinedWith(Span later) {
     // The newer values win, except that a late observation never alters stored ones.

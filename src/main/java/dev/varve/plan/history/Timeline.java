@@ -6,9 +6,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A member's state at every tick: stored versions, with new observations painted over them. */
@@ -21,6 +23,9 @@ final class Timeline {
 
   private final NavigableMap<Long, State> states = new TreeMap<>();
 
+  /** The ticks of the states that have values. */
+  private final NavigableSet<Long> presences = new TreeSet<>();
+
   /**
    * The edges of what was painted. Equal neighbours join only there: elsewhere they were parted by
    * an earlier role, another tool or an erasure, and facts hold both their keys.
@@ -29,14 +34,28 @@ final class Timeline {
 
   /** Adds a stored version. They come oldest first. */
   void add(long start, long end, Values values) {
-    states.put(start, new State(values, false));
+    put(start, new State(values, false));
     if (end != Versions.OPEN) {
-      states.put(end, ABSENT);
+      put(end, ABSENT);
+    }
+  }
+
+  private void put(long tick, State state) {
+    states.put(tick, state);
+    if (state.values() == null) {
+      presences.remove(tick);
+    } else {
+      presences.add(tick);
     }
   }
 
   @Nullable Values at(long tick) {
     return stateAt(tick).values();
+  }
+
+  /** Whether the state at a tick is not a stored one, but was painted by a late observation. */
+  boolean lateAt(long tick) {
+    return stateAt(tick).late();
   }
 
   private State stateAt(long tick) {
@@ -56,22 +75,22 @@ final class Timeline {
   }
 
   boolean presentBefore(long tick) {
-    return states.headMap(tick).values().stream().anyMatch(state -> state.values() != null);
+    return presences.lower(tick) != null;
   }
 
   /** Sets the state over {@code [from, until)}, which no other change of state lies inside. */
   void paint(long from, long until, @Nullable Values values, boolean late) {
     if (until != Versions.OPEN) {
-      states.put(until, stateAt(until));
+      put(until, stateAt(until));
       seams.add(until);
     }
-    states.put(from, new State(values, late));
+    put(from, new State(values, late));
     seams.add(from);
   }
 
   /** Replaces the values of the state that covers a tick, over all its length. */
   void amend(long tick, Values values) {
-    states.put(states.floorKey(tick), new State(values, stateAt(tick).late()));
+    put(states.floorKey(tick), new State(values, lateAt(tick)));
   }
 
   /**
@@ -80,7 +99,7 @@ final class Timeline {
    */
   void unfill(int column, long filledAt) {
     if (!states.containsKey(filledAt) && at(filledAt) != null) {
-      states.put(filledAt, stateAt(filledAt));
+      put(filledAt, stateAt(filledAt));
       seams.add(filledAt);
     }
     for (long tick = filledAt; seams.contains(tick); ) {

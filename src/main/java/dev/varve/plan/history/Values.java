@@ -20,6 +20,10 @@ public final class Values {
     return new Values(cells.clone());
   }
 
+  static Values nulls(int size) {
+    return new Values(new Object[size]);
+  }
+
   public int size() {
     return cells.length;
   }
