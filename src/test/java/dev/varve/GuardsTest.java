@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.job.Guards;
 import dev.varve.model.Counts;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
@@ -13,10 +14,14 @@ import dev.varve.model.RefusedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What is refused, and that it leaves the table as it was. All but one test share a table. */
 class GuardsTest {
@@ -57,6 +62,51 @@ class GuardsTest {
     assertRefused(
         () -> bed.with("guards: {max_closed: 0.4}").snapshot(6, (all(10, "red") + " ").repeat(3)),
         "close 10 of 20");
+  }
+
+  @Test
+  void aLimitThatTheJobSetsHoldsForOneMember() {
+    assertRefused(
+        () -> bed.with("guards: {max_closed: 0}").snapshot(6, all(19, "red")), "close 1 of 20");
+  }
+
+  @ParameterizedTest(name = "{0} of {1}: {2}")
+  @CsvSource({
+    "9, 10, true",
+    "2, 4, true",
+    "2, 5, false",
+    "1, 1, false",
+    "9, 20, false",
+    "10, 99, true",
+    "10, 100, false"
+  })
+  void byDefaultTenMembersOrHalfOfATableAreTooManyToClose(
+      int closed, int members, boolean refused) {
+    assertThat(Guards.DEFAULT.maxClosed().isExceededBy(closed, members)).isEqualTo(refused);
+  }
+
+  @Test
+  void tooManyQuarantinedRows() {
+    Bed lenient = bed.with(Bed.CHANGES + "bad_rows: quarantine");
+    assertRefused(
+        () -> lenient.changes((TWENTY + " ").replace(" ", "@99999 ")),
+        "20 of 20 rows",
+        "id=m1 ",
+        "max_rejected");
+    assertRefused(
+        () -> lenient.snapshot(6, TWENTY + " " + all(5, "blue")), "10 of 25 rows", "max_rejected");
+  }
+
+  @Test
+  void oneChangeTooFarAheadIsQuarantinedUnlessForced() {
+    Varve lenient = bed.with(Bed.CHANGES + "bad_rows: quarantine").varve();
+    Dataset<Row> changes = Bed.changeRows("m1:blue@99999 m2:blue@6");
+    LoadOptions dryRun = on(6).withDryRun(true);
+
+    assertThat(lenient.loadChanges(changes, dryRun).counts())
+        .isEqualTo(new Counts(2, 0, 1, 0, 0, 0, 0, 0, 1));
+    assertThat(lenient.loadChanges(changes, dryRun.withForce(true)).counts().changed())
+        .isEqualTo(2);
   }
 
   @Test

@@ -13,15 +13,14 @@ final class Contradictions {
 
   private Contradictions() {}
 
-  /** Returns {@code job} if it has none. */
-  static Job refuse(Job job) {
+  static void refuse(Job job) {
     keyHasNoRole(job);
     namesDiffer(job);
     removesOnlyUnversioned(job);
     startsBeforeItEnds(job.layout());
     readsNotItself(job.target(), job.snapshots());
     readsNotItself(job.target(), job.changes());
-    return job;
+    snapshotsAreNoChanges(job.snapshots());
   }
 
   private static void keyHasNoRole(Job job) {
@@ -71,6 +70,17 @@ final class Contradictions {
         && layout.openEnd() != null
         && !layout.firstStart().isBefore(layout.openEnd())) {
       throw new InvalidJobException("layout.first_start must lie before layout.open_end.");
+    }
+  }
+
+  private static void snapshotsAreNoChanges(@Nullable Source snapshots) {
+    if (snapshots != null
+        && (snapshots.effectiveAt() != null
+            || !snapshots.orderBy().isEmpty()
+            || snapshots.deleteWhen() != null
+            || snapshots.changeFeed())) {
+      throw new InvalidJobException(
+          "effective_at, order_by, delete_when and change_feed are for changes only.");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.model.InvalidJobException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -52,10 +53,45 @@ public record Job(
     QUARANTINE
   }
 
-  public Job {
-    key = List.copyOf(key);
-    columns = ignoringCase(columns);
-    types = ignoringCase(types);
+  /**
+   * Makes a job whose settings can hold together.
+   *
+   * @throws InvalidJobException if they cannot
+   */
+  public Job(
+      String name,
+      List<String> key,
+      Target target,
+      @Nullable Source snapshots,
+      @Nullable Source changes,
+      DimensionType type,
+      Map<String, ColumnRule> columns,
+      Map<String, ColumnType> types,
+      Layout layout,
+      ZoneId timezone,
+      Deletes deletes,
+      NewColumns newColumns,
+      BadRows badRows,
+      boolean allowNullKeys,
+      boolean unknownMember,
+      Guards guards) {
+    this.name = name;
+    this.key = List.copyOf(key);
+    this.target = target;
+    this.snapshots = snapshots;
+    this.changes = changes;
+    this.type = type;
+    this.columns = ignoringCase(columns);
+    this.types = ignoringCase(types);
+    this.layout = layout;
+    this.timezone = timezone;
+    this.deletes = deletes;
+    this.newColumns = newColumns;
+    this.badRows = badRows;
+    this.allowNullKeys = allowNullKeys;
+    this.unknownMember = unknownMember;
+    this.guards = guards;
+    Contradictions.refuse(this);
   }
 
   /** The role of a column that is not part of the key. */

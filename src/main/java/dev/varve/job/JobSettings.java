@@ -1,11 +1,13 @@
 package dev.varve.job;
 
+import dev.varve.job.Guards.Limit;
 import dev.varve.model.InvalidJobException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the top level of a job file. */
@@ -29,7 +31,8 @@ final class JobSettings {
           "unknown_member",
           "guards");
   static final List<String> TARGET = List.of("path", "table", "properties");
-  static final List<String> GUARDS = List.of("max_closed", "max_changed", "max_days_ahead");
+  static final List<String> GUARDS =
+      List.of("max_closed", "max_changed", "max_rejected", "max_days_ahead");
 
   private JobSettings() {}
 
@@ -56,24 +59,23 @@ final class JobSettings {
     boolean unknownMember = file.get("unknown_member").isTrue();
     Guards guards = guards(file.get("guards").allowing(GUARDS));
     try {
-      return Contradictions.refuse(
-          new Job(
-              origin.job(),
-              key,
-              target,
-              snapshots,
-              changes,
-              type,
-              columns,
-              types,
-              layout,
-              zone,
-              deletes,
-              newColumns,
-              badRows,
-              allowNullKeys,
-              unknownMember,
-              guards));
+      return new Job(
+          origin.job(),
+          key,
+          target,
+          snapshots,
+          changes,
+          type,
+          columns,
+          types,
+          layout,
+          zone,
+          deletes,
+          newColumns,
+          badRows,
+          allowNullKeys,
+          unknownMember,
+          guards);
     } catch (InvalidJobException e) {
       throw new InvalidJobException(file.place().file() + ": " + e.getMessage());
     }
@@ -118,14 +120,17 @@ final class JobSettings {
 
   private static Guards guards(Setting guards) {
     Guards usual = Guards.DEFAULT;
+    Function<Setting, Limit> share = it -> Limit.of(number(it, true));
     return new Guards(
-        limit(guards.get("max_closed"), usual.maxClosed(), true),
-        limit(guards.get("max_changed"), usual.maxChanged(), true),
-        limit(guards.get("max_days_ahead"), usual.maxDaysAhead(), false));
+        limit(guards.get("max_closed"), usual.maxClosed(), share),
+        limit(guards.get("max_changed"), usual.maxChanged(), share),
+        limit(guards.get("max_rejected"), usual.maxRejected(), share),
+        limit(guards.get("max_days_ahead"), usual.maxDaysAhead(), it -> number(it, false)));
   }
 
-  private static @Nullable Double limit(Setting guard, @Nullable Double usual, boolean share) {
-    return guard.isWritten() ? guard.optional(it -> number(it, share)).orElse(null) : usual;
+  private static <T> @Nullable T limit(
+      Setting guard, @Nullable T usual, Function<Setting, T> reader) {
+    return guard.isWritten() ? guard.optional(reader).orElse(null) : usual;
   }
 
   private static double number(Setting guard, boolean share) {

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.model.InvalidJobException;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Objects;
@@ -61,6 +62,12 @@ public record Layout(
           null,
           null);
 
+  public Layout {
+    if (!previous.contains("{column}") || !current.contains("{column}")) {
+      throw new InvalidJobException("layout.previous and layout.current need {column} in them.");
+    }
+  }
+
   /** The grain of starts and ends. */
   public enum Time {
     TIMESTAMP,
@@ -82,6 +89,9 @@ public record Layout(
   public record Flag(String name, List<Object> values) {
     public Flag {
       values = List.copyOf(values);
+      if (!values.isEmpty() && (values.size() != 2 || values.get(0).equals(values.get(1)))) {
+        throw new InvalidJobException("layout.current_flag takes two different values.");
+      }
     }
 
     public Object value(boolean current) {

@@ -31,6 +31,8 @@ public final class Events {
     /** The snapshot at this time did not observe it. */
     QUARANTINED,
     MOVED,
+    /** The member's first version, which starts at this time, took the place of a placeholder. */
+    FILLED_IN,
     ERASED
   }
 

@@ -9,7 +9,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.storage.StorageLevel;
 
 /** What a load has cached or broadcast, to be freed together. */
@@ -23,17 +22,34 @@ public final class Resources implements AutoCloseable {
   }
 
   /**
-   * Computes the rows once, now. Unlike a local checkpoint this keeps their lineage, so it survives
-   * a lost executor. Unlike {@code Dataset.persist} it is unknown to the session's cache manager,
-   * which would drop or rebuild it whenever the table that it came from changes.
+   * Keeps the rows once they have been computed. Unlike a local checkpoint this keeps their
+   * lineage, so it survives a lost executor. Unlike {@code Dataset.persist} it is unknown to the
+   * session's cache manager, which would drop or rebuild it whenever the table that it came from
+   * changes.
    */
-  public Dataset<Row> materialise(Dataset<Row> rows) {
-    QueryExecution query = rows.queryExecution();
+  public JavaRDD<InternalRow> cache(Dataset<Row> rows) {
     JavaRDD<InternalRow> kept =
-        query.toRdd().toJavaRDD().map(InternalRow::copy).persist(StorageLevel.MEMORY_AND_DISK());
+        rows.queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .map(InternalRow::copy)
+            .persist(StorageLevel.MEMORY_AND_DISK());
     releases.push(() -> kept.unpersist(false));
+    return kept;
+  }
+
+  /** The cached rows of a DataFrame as one again. */
+  public static Dataset<Row> frame(JavaRDD<InternalRow> cached, Dataset<Row> of) {
+    return of.queryExecution()
+        .sparkSession()
+        .internalCreateDataFrame(cached.rdd(), of.schema(), false);
+  }
+
+  /** Computes and caches the rows now. */
+  public Dataset<Row> materialise(Dataset<Row> rows) {
+    JavaRDD<InternalRow> kept = cache(rows);
     kept.count();
-    return query.sparkSession().internalCreateDataFrame(kept.rdd(), rows.schema(), false);
+    return frame(kept, rows);
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.varve.plan;
 
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
+import dev.varve.job.Source;
 import dev.varve.model.Debut;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
@@ -14,6 +15,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -38,12 +40,39 @@ record Brief(
     List<Long> debutTicks,
     NavigableMap<Long, List<Snapshot>> snapshots,
     Instant horizon,
+    OrderRules order,
     boolean isStatic)
     implements Serializable {
 
   private static final double SECONDS_PER_DAY = 24 * 60 * 60;
 
-  static Brief of(Job job, Observations observations, Stored stored, long loadId) {
+  Brief(
+      Rules rules,
+      Shape shape,
+      StructType companions,
+      List<Extract> extracts,
+      List<List<Integer>> lacks,
+      List<Long> addedInLoad,
+      List<Long> debutTicks,
+      NavigableMap<Long, List<Snapshot>> snapshots,
+      Instant horizon,
+      boolean isStatic) {
+    this(
+        rules,
+        shape,
+        companions,
+        extracts,
+        lacks,
+        addedInLoad,
+        debutTicks,
+        snapshots,
+        horizon,
+        new OrderRules(
+            Source.LowerOrder.RESTARTED, Source.SameTime.CORRECT, Set.of(), java.util.Map.of()),
+        isStatic);
+  }
+
+  static Brief of(Job job, Observations observations, Stored stored, Request request, long loadId) {
     List<String> names = List.of(observations.shape().attributes().fieldNames());
     Rules rules = Rules.of(job, names);
     Debut now = new Debut(Instant.now(), loadId);
@@ -60,9 +89,10 @@ record Brief(
             .map(debut -> debut == null ? Long.MIN_VALUE : rules.grain().tick(debut.at()))
             .toList(),
         Past.byTick(rules.grain(), stored.snapshots()),
-        daysAhead == null
+        daysAhead == null || request.options().force()
             ? Instant.MAX
             : now.at().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
+        OrderRules.of(job, request),
         job.type() == DimensionType.STATIC);
   }
 

@@ -11,11 +11,8 @@ import dev.varve.model.Observations;
 import dev.varve.model.Resources;
 import dev.varve.model.Shared;
 import dev.varve.model.Versions;
-import java.io.Serializable;
 import java.nio.LongBuffer;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,8 +26,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Compares one snapshot with a broadcast of the stored hashes: no shuffle, and one read of the
- * source, which keeps the rows that differ.
+ * Compares one snapshot with a broadcast of the stored hashes, and shuffles nothing. A read of the
+ * source's keys finds the members that are absent, and a read of its rows keeps those that differ.
  */
 record BroadcastComparison(Hashes hashes, Resources resources) {
 
@@ -56,42 +53,24 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
     HashIndex stored = built.get();
     Shared<HashIndex> index = resources.broadcast(stored);
 
-    PerTask<Sightings> sightings = new PerTask<>(present.sparkSession(), Sightings::new);
-    UDF2<Long, Long, Boolean> differs =
-        (key, value) -> sightings.local().differs(index.get(), key, value);
-    Column value = when(col(Observations.PROBLEM).isNull(), hashes.values()).otherwise(NO_HASH);
-    Dataset<Row> differing =
-        resources.materialise(
-            observations
-                .rows()
-                .where(
-                    udf(differs, DataTypes.BooleanType)
-                        .asNondeterministic()
-                        .apply(hashes.key(), value)));
-
-    BitSet same = new BitSet();
-    BitSet changed = new BitSet();
-    long skipped = 0;
-    long strangers = 0;
-    for (Sightings task : sightings.results().values()) {
-      skipped += task.addTo(same, changed);
-      strangers += task.strangers;
-    }
-    if (same.intersects(changed) || skipped > same.cardinality() || strangers > stored.size()) {
+    RollCall listed = RollCall.of(observations.rows().select(hashes.key()), index);
+    if (listed.hasRepeats() || listed.strangers() > stored.size()) {
       return Optional.empty();
     }
 
-    LongStream members = stored.keysExcept(same);
-    if (strangers > 0) {
-      // A member that is not current may still have closed versions, a placeholder or events.
-      members =
-          LongStream.concat(
-              members,
-              LongStream.of(collect(differing.select(hashes.key())))
-                  .filter(key -> stored.find(key, 0) == HashIndex.ABSENT));
-    }
-    Map<Integer, Long> skippedRows = Map.of(0, skipped);
-    return Optional.of(new Flagged(differing, isAmong(members), asOf, () -> skippedRows));
+    Column value = when(col(Observations.PROBLEM).isNull(), hashes.values()).otherwise(NO_HASH);
+    Column differs =
+        udf(new Differs(index), DataTypes.BooleanType)
+            .asNondeterministic()
+            .apply(hashes.key(), value);
+    Dataset<Row> differing = observations.rows().where(differs);
+    differing = Resources.frame(resources.cache(differing), differing);
+    long[] keys = collect(differing.select(hashes.key()));
+
+    Column members =
+        isAmong(LongStream.concat(LongStream.of(keys), stored.keysExcept(listed.positions())));
+    return Optional.of(
+        new Flagged(differing, members, asOf, Map.of(0, listed.rows() - keys.length)));
   }
 
   /** All cells of rows of longs, row by row. */
@@ -130,45 +109,28 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
     return udf(found, DataTypes.BooleanType).apply(hashes.key());
   }
 
-  /** The members that one task saw. It grows with the task's rows, not with the index. */
-  private static final class Sightings implements Serializable {
+  /** Whether a row is new, bad or not as the index has it. */
+  private static final class Differs implements UDF2<Long, Long, Boolean> {
 
     private static final long serialVersionUID = 1L;
 
-    /** A position for an unchanged member, and its complement for a changed one. */
-    private int[] positions = new int[64];
+    private final Shared<HashIndex> index;
 
-    private int count;
+    /** Where to look first. It saves time, and has no say in the answer. */
     private int next;
-    private long strangers;
 
-    boolean differs(HashIndex index, long key, long value) {
-      int position = index.find(key, next);
+    Differs(Shared<HashIndex> index) {
+      this.index = index;
+    }
+
+    @Override
+    public Boolean call(Long key, Long value) {
+      int position = index.get().find(key, next);
       if (position == HashIndex.ABSENT) {
-        strangers++;
         return true;
       }
       next = position + 1;
-      boolean differs = value == NO_HASH || value != index.value(position);
-      if (count == positions.length) {
-        positions = Arrays.copyOf(positions, count + count / 2);
-      }
-      positions[count++] = differs ? ~position : position;
-      return differs;
-    }
-
-    /** Marks the positions seen, and returns the number of unchanged rows. */
-    long addTo(BitSet same, BitSet changed) {
-      long unchanged = 0;
-      for (int i = 0; i < count; i++) {
-        if (positions[i] < 0) {
-          changed.set(~positions[i]);
-        } else {
-          same.set(positions[i]);
-          unchanged++;
-        }
-      }
-      return unchanged;
+      return value == NO_HASH || value != index.get().value(position);
     }
   }
 }

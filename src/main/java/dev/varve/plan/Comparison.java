@@ -47,11 +47,11 @@ final class Comparison {
       Observations observations, Stored stored, Hashes hashes, Grain grain, Resources resources) {
     SparkSession spark = observations.rows().sparkSession();
     if (stored.versions().isEmpty()) {
-      return new Flagged(observations.rows(), lit(true), Debut.ALWAYS.at(), Map::of);
+      return new Flagged(observations.rows(), lit(true), Debut.ALWAYS.at(), Map.of());
     }
     if (stored.needsEveryMember()
         || stored.totals().rows() <= Settings.number(spark, WHOLE_ROWS, DEFAULT_WHOLE_ROWS)) {
-      return new Flagged(observations.rows(), lit(true), earliest(observations), Map::of);
+      return new Flagged(observations.rows(), lit(true), earliest(observations), Map.of());
     }
     Dataset<Row> present =
         stored

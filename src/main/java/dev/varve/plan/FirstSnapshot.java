@@ -1,7 +1,6 @@
 package dev.varve.plan;
 
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.spark_partition_id;
 
 import dev.varve.model.Extract;
@@ -11,14 +10,15 @@ import dev.varve.plan.history.Outcome;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -31,17 +31,23 @@ import scala.Tuple2;
  */
 record FirstSnapshot(Brief brief, Hashes hashes) {
 
+  /** The bucket that gets each partition's number and then its count of rows, not key hashes. */
+  private static final int COUNTS = -1;
+
   /** Returns nothing if the rows need sorting out: some are bad, or some member occurs twice. */
   Optional<Draft> draft(Observations observations) {
     if (brief.extracts().size() != 1 || !brief.extracts().get(0).isSnapshot()) {
       return Optional.empty();
     }
-    PerTask<AtomicLong> counts = new PerTask<>(observations.rows().sparkSession(), AtomicLong::new);
-    if (anyRepeats(observations.rows(), counts)) {
+    Map<Integer, long[]> survey = survey(observations.rows());
+    long[] counts = survey.getOrDefault(COUNTS, new long[0]);
+    if (survey.keySet().stream().anyMatch(bucket -> bucket != COUNTS)) {
       return Optional.empty();
     }
     SortedMap<Integer, Long> sizes = new TreeMap<>();
-    counts.results().forEach((partition, rows) -> sizes.put(partition, rows.get()));
+    for (int i = 0; i < counts.length; i += 2) {
+      sizes.put((int) counts[i], counts[i + 1]);
+    }
 
     Extract snapshot = brief.extracts().get(0);
     Tally tally = brief.emptyTally();
@@ -69,10 +75,10 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
   }
 
   /**
-   * Whether a key hash occurs twice, as that of a bad row is made to. Hashes travel in arrays,
-   * which takes a third of the time of an aggregation over rows.
+   * The bucket of {@link #COUNTS}, and any in which a key hash occurs twice, as that of a bad row
+   * is made to. Hashes travel in arrays, which takes a third of the time of an aggregation.
    */
-  private boolean anyRepeats(Dataset<Row> rows, PerTask<AtomicLong> counts) {
+  private Map<Integer, long[]> survey(Dataset<Row> rows) {
     JavaRDD<InternalRow> keys =
         rows.select(hashes.key(), col(Observations.PROBLEM).isNotNull())
             .queryExecution()
@@ -82,14 +88,17 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
         Math.max(
             keys.getNumPartitions(),
             rows.sparkSession().sessionState().conf().numShufflePartitions());
-    return keys.mapPartitionsToPair(partition -> scatter(partition, buckets, counts.local()))
+    return keys.mapPartitionsToPair(partition -> scatter(partition, buckets))
         .groupByKey(buckets)
-        .map(bucket -> repeats(bucket._2()))
-        .fold(false, Boolean::logicalOr);
+        .mapValues(FirstSnapshot::joined)
+        .filter(bucket -> bucket._1() == COUNTS || repeats(bucket._2()))
+        .mapToPair(
+            bucket -> bucket._1() == COUNTS ? bucket : new Tuple2<>(bucket._1(), new long[0]))
+        .collectAsMap();
   }
 
   private static Iterator<Tuple2<Integer, long[]>> scatter(
-      Iterator<InternalRow> rows, int buckets, AtomicLong count) {
+      Iterator<InternalRow> rows, int buckets) {
     List<LongStream.Builder> hashes = Stream.generate(LongStream::builder).limit(buckets).toList();
     long seen = 0;
     for (; rows.hasNext(); seen++) {
@@ -100,16 +109,18 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
         bucket.add(row.getLong(0));
       }
     }
-    count.set(seen);
-    return IntStream.range(0, buckets)
-        .mapToObj(i -> new Tuple2<>(i, hashes.get(i).build().toArray()))
+    long[] count = {TaskContext.getPartitionId(), seen};
+    return IntStream.range(COUNTS, buckets)
+        .mapToObj(i -> new Tuple2<>(i, i == COUNTS ? count : hashes.get(i).build().toArray()))
         .iterator();
   }
 
-  private static boolean repeats(Iterable<long[]> parts) {
-    long[] all =
-        StreamSupport.stream(parts.spliterator(), false).flatMapToLong(Arrays::stream).toArray();
-    Arrays.sort(all);
-    return IntStream.range(1, all.length).anyMatch(i -> all[i] == all[i - 1]);
+  private static long[] joined(Iterable<long[]> parts) {
+    return StreamSupport.stream(parts.spliterator(), false).flatMapToLong(Arrays::stream).toArray();
+  }
+
+  private static boolean repeats(long[] hashes) {
+    Arrays.sort(hashes);
+    return IntStream.range(1, hashes.length).anyMatch(i -> hashes[i] == hashes[i - 1]);
   }
 }

@@ -2,7 +2,6 @@ package dev.varve.plan;
 
 import java.time.Instant;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -14,10 +13,7 @@ import org.apache.spark.sql.Row;
  * @param observations all observations of those members, and all bad rows
  * @param members true in the versions and events of those members
  * @param earliest no observation is older
- * @param skipped by extract, the rows left out as unchanged; known once the observations are read
+ * @param skipped by extract, the rows left out as unchanged
  */
 record Flagged(
-    Dataset<Row> observations,
-    Column members,
-    Instant earliest,
-    Supplier<Map<Integer, Long>> skipped) {}
+    Dataset<Row> observations, Column members, Instant earliest, Map<Integer, Long> skipped) {}

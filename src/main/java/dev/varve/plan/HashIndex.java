@@ -1,10 +1,10 @@
 package dev.varve.plan;
 
 import java.io.Serializable;
-import java.util.BitSet;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Members' value hashes by their key hashes, in two arrays that are cheap to broadcast.
@@ -53,10 +53,8 @@ final class HashIndex implements Serializable {
   }
 
   /** The key hashes at all other positions. */
-  LongStream keysExcept(BitSet positions) {
-    return IntStream.iterate(
-            positions.nextClearBit(0), it -> it < size(), it -> positions.nextClearBit(it + 1))
-        .mapToLong(this::key);
+  LongStream keysExcept(RoaringBitmap positions) {
+    return IntStream.of(RoaringBitmap.flip(positions, 0L, size()).toArray()).mapToLong(this::key);
   }
 
   private long key(int position) {

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.map_entries;
 import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.sort_array;
+import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
@@ -51,9 +52,10 @@ record Hashes(Column key, Column values) {
       Role role = job.role(field.name());
       boolean compared = role != Role.KEEP_FIRST || job.type() == DimensionType.STATIC;
       DataType type = INTEGERS.contains(field.dataType()) ? DataTypes.LongType : field.dataType();
+      // Format 1 hashed a variant's plain text, and such a hash must match no JSON.
+      String hashedAs = type.sql().replace("VARIANT", "JSON");
       definition.append(
-          List.of(
-              field.name().toLowerCase(Locale.ROOT), type.sql(), compared, role == Role.HYBRID));
+          List.of(field.name().toLowerCase(Locale.ROOT), hashedAs, compared, role == Role.HYBRID));
       if (compared) {
         parts.addAll(tagged(col(Observations.VALUES).getField(field.name()), field.dataType()));
       }
@@ -85,7 +87,7 @@ record Hashes(Column key, Column values) {
       StructType entry = new StructType().add("key", map.keyType()).add("value", map.valueType());
       return ofElements(value, sort_array(transform(map_entries(value), e -> ofStruct(e, entry))));
     } else if (type.typeName().equals("variant")) {
-      return value.cast(DataTypes.StringType);
+      return to_json(value); // as plain text, "1" and 1 would be alike
     }
     return INTEGERS.contains(type) ? value.cast(DataTypes.LongType) : value;
   }

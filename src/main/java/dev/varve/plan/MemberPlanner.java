@@ -19,6 +19,7 @@ import dev.varve.plan.history.Values;
 import dev.varve.plan.history.Version;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -42,6 +43,7 @@ final class MemberPlanner {
   private final Set<Long> staleHashes = new HashSet<>();
   private final Erasure erasure = new Erasure();
   private final Past past;
+  private final Precedents precedents;
   private boolean alteredByChange;
 
   /** The key is null for a lone bad row that has none. */
@@ -53,15 +55,17 @@ final class MemberPlanner {
     this.tally = tally;
     this.output = output;
     this.past = new Past(brief.rules().grain(), brief.snapshots(), brief.debutTicks());
+    this.precedents = new Precedents(brief, past, erasure);
   }
 
   void add(Sighting row) {
-    sightings.add(row);
+    sightings.add(brief.order().ranked(row));
     tallyOf(row).rows += row.isOtherReading() ? 0 : 1;
   }
 
   void add(StoredRow row) {
     stored.add(row.version());
+    precedents.add(row.version());
     if (row.staleHash()) {
       staleHashes.add(row.version().id());
     }
@@ -69,17 +73,20 @@ final class MemberPlanner {
 
   void add(Event event) {
     switch (event.kind()) {
-      case UPSERT, DELETE -> past.addChange(new Rank(event.at(), false, event.detail()));
+      case UPSERT, DELETE -> {
+        past.addChange(new Rank(event.at(), false, event.detail()));
+        precedents.add(event);
+      }
       case QUARANTINED -> past.addQuarantine(new Snapshot(event.at(), event.loadId()));
       case ERASED -> erasure.add(event.detail(), brief);
+      case FILLED_IN -> past.addFilling(event.at());
       case MOVED -> {}
     }
   }
 
   void plan() {
-    Screening screening = Screening.of(sightings, brief.extracts());
+    Screening screening = Screening.of(sightings, brief.extracts(), brief.horizon());
     setAside(screening);
-    List<Sighting> observations = screening.observations();
     if (key == null || brief.extracts().isEmpty()) {
       return;
     }
@@ -88,14 +95,16 @@ final class MemberPlanner {
       tally.extracts.get(0).note(Fault.BROKEN_HISTORY, this::name);
       return;
     }
+    List<Sighting> observations = precedents.sift(screening.observations(), this::leaveOut);
     for (Sighting row : screening.repeats()) {
       tallyOf(row).repeats++;
       countUnchanged(row);
     }
+    BitSet superseded = superseded(observations);
     for (int i = 0; i < observations.size(); i++) {
       Sighting row = observations.get(i);
       record(row);
-      if (superseded(observations, i)) {
+      if (superseded.get(i)) {
         countUnchanged(row);
       } else {
         observe(row, history);
@@ -104,21 +113,23 @@ final class MemberPlanner {
     tally.alteredByChanges += alteredByChange ? 1 : 0;
     List<Revision> rows = history.rows();
     rows.forEach(this::write);
+    history.filledInAt(rows).ifPresent(at -> emit(Events.Kind.FILLED_IN, at, List.of(), null));
     if (history.moved(rows)) {
       tally.moved++;
-      emit(Events.Kind.MOVED, Screening.rank(observations.get(0)).at(), List.of());
+      emit(Events.Kind.MOVED, Screening.rank(observations.get(0)).at(), List.of(), null);
     }
   }
 
-  /** Whether a later one of the same tick counts instead. */
-  private boolean superseded(List<Sighting> observations, int index) {
-    long tick = tick(observations.get(index));
-    for (int i = index + 1; i < observations.size() && tick(observations.get(i)) == tick; i++) {
-      if (observations.get(i).values() != null || brief.rules().endsMembers()) {
-        return true;
-      }
+  /** Those for which a later one of the same tick counts instead. */
+  private BitSet superseded(List<Sighting> observations) {
+    BitSet superseded = new BitSet();
+    for (int i = observations.size() - 2; i >= 0; i--) {
+      Sighting next = observations.get(i + 1);
+      boolean counts = next.values() != null || brief.rules().endsMembers();
+      superseded.set(
+          i, tick(next) == tick(observations.get(i)) && (counts || superseded.get(i + 1)));
     }
-    return false;
+    return superseded;
   }
 
   private void setAside(Screening screening) {
@@ -126,6 +137,10 @@ final class MemberPlanner {
       String problem = String.valueOf(row.problem());
       tallyOf(row).note(Fault.BAD_ROW, () -> erasure.any() ? name() : problem);
       reject(row, problem);
+    }
+    for (Sighting row : screening.future()) {
+      tallyOf(row).note(Fault.FUTURE, () -> where(row));
+      reject(row, where(row) + " is further in the future than guards.max_days_ahead allows");
     }
     Rank noted = null;
     for (Sighting row : screening.rivals()) {
@@ -138,7 +153,27 @@ final class MemberPlanner {
     }
     for (int extract : screening.unobserved()) {
       tally.extracts.get(extract).unobserved += stored.stream().anyMatch(Version::current) ? 1 : 0;
-      emit(Events.Kind.QUARANTINED, brief.extracts().get(extract).asOf(), List.of());
+      emit(Events.Kind.QUARANTINED, brief.extracts().get(extract).asOf(), List.of(), null);
+    }
+  }
+
+  private void leaveOut(Sighting row, Precedents.Ruling ruling) {
+    switch (ruling) {
+      case OUTDATED -> countUnchanged(row);
+      case SAME_TIME -> {
+        tallyOf(row).note(Fault.SAME_TIME, () -> where(row));
+        reject(
+            row,
+            where(row)
+                + " contradicts a loaded change of the same time and order; see changes.same_time");
+      }
+      case LOWER_ORDER -> {
+        tallyOf(row).note(Fault.LOWER_ORDER, () -> where(row));
+        reject(
+            row,
+            where(row)
+                + " is not above the order last loaded; see changes.sequence and changes.order_restarts");
+      }
     }
   }
 
@@ -157,16 +192,12 @@ final class MemberPlanner {
     if (row.values() != null) {
       tallyOf(row).givesValuesAt(rank.at());
     }
-    if (!rank.snapshot()) {
-      if (rank.at().isAfter(brief.horizon())) {
-        tallyOf(row).note(Fault.FUTURE, () -> where(row));
-      }
-      if (row.values() != null || brief.rules().endsMembers()) {
-        emit(
-            row.values() == null ? Events.Kind.DELETE : Events.Kind.UPSERT,
-            rank.at(),
-            rank.order());
-      }
+    if (!rank.snapshot() && (row.values() != null || brief.rules().endsMembers())) {
+      emit(
+          row.values() == null ? Events.Kind.DELETE : Events.Kind.UPSERT,
+          rank.at(),
+          rank.order(),
+          row.file());
     }
   }
 
@@ -180,10 +211,10 @@ final class MemberPlanner {
       countUnchanged(row);
     } else if (outcome == Outcome.CLOSED) {
       extract.note(Fault.CLOSED, this::name);
-      alteredByChange |= !Screening.rank(row).snapshot();
+      alteredByChange |= !row.isSnapshot();
     } else if (outcome == Outcome.CHANGED || outcome == Outcome.OVERWRITTEN) {
       extract.note(Fault.CHANGED, this::name);
-      alteredByChange |= !Screening.rank(row).snapshot();
+      alteredByChange |= !row.isSnapshot();
       effect.changed().stream().forEach(column -> tally.changesByColumn[column]++);
     }
     for (int column : effect.held().stream().toArray()) {
@@ -226,16 +257,17 @@ final class MemberPlanner {
     return staleHashes.contains(row.id()) && row.current() && row.fullyObserved();
   }
 
-  private void emit(Events.Kind kind, Instant at, List<@Nullable String> detail) {
+  private void emit(
+      Events.Kind kind, Instant at, List<@Nullable String> detail, @Nullable String file) {
     if (key != null) {
       tally.event(at);
-      output.accept(Planned.event(key, kind, at, detail));
+      output.accept(Planned.event(key, kind, at, detail, file));
     }
   }
 
   /** Counts a row that does nothing. An absence from a snapshot is no row. */
   private void countUnchanged(Sighting row) {
-    if (row.values() != null || !Screening.rank(row).snapshot()) {
+    if (row.values() != null || !row.isSnapshot()) {
       tallyOf(row).count(Outcome.UNCHANGED, 1);
     }
   }

@@ -8,7 +8,10 @@ import java.util.NoSuchElementException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
-/** Plans rows that are sorted by key, with one member in memory at a time. */
+/**
+ * Plans rows that are sorted by key, with one member in memory at a time, and then gives their
+ * tally.
+ */
 final class PartitionPlanner implements Iterator<InternalRow> {
 
   private final int partition;
@@ -18,12 +21,13 @@ final class PartitionPlanner implements Iterator<InternalRow> {
   private final Deque<InternalRow> output = new ArrayDeque<>();
   private @Nullable InternalRow ahead;
   private @Nullable Values keyAhead;
+  private boolean tallied;
 
-  PartitionPlanner(int partition, Iterator<InternalRow> input, Brief brief, Tally tally) {
+  PartitionPlanner(int partition, Iterator<InternalRow> input, Brief brief) {
     this.partition = partition;
     this.input = input;
     this.brief = brief;
-    this.tally = tally;
+    this.tally = brief.emptyTally();
     advance();
   }
 
@@ -31,6 +35,10 @@ final class PartitionPlanner implements Iterator<InternalRow> {
   public boolean hasNext() {
     while (output.isEmpty() && ahead != null) {
       planMember(keyAhead, ahead);
+    }
+    if (ahead == null && !tallied) {
+      tallied = true;
+      output.add(Planned.tally(tally));
     }
     return !output.isEmpty();
   }

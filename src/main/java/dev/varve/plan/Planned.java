@@ -1,5 +1,6 @@
 package dev.varve.plan;
 
+import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
@@ -16,6 +17,8 @@ import dev.varve.plan.history.Version;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.SerializationUtils;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -27,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that come out of the per-member planner. Each has a key, then three structs of which one
- * is set: a version, an event or a reject.
+ * is set: a version, an event or a reject. The last row of a partition has its tally instead, so
+ * that the two are cached, lost and computed again together.
  */
 final class Planned {
 
@@ -35,6 +39,7 @@ final class Planned {
   static final String VERSION = "version";
   static final String EVENT = "event";
   static final String REJECT = "reject";
+  private static final String TALLY = "tally";
 
   /** In a new version: the partition that planned it. Its id is then its place there, from 1. */
   static final String PARTITION = "partition";
@@ -61,7 +66,8 @@ final class Planned {
         new StructType()
             .add(Events.KIND, StringType)
             .add(Events.AT, TimestampType)
-            .add(Events.DETAIL, createArrayType(StringType));
+            .add(Events.DETAIL, createArrayType(StringType))
+            .add(Events.FILE, StringType);
     StructType reject =
         new StructType()
             .add(Rejects.SOURCE, StringType)
@@ -72,7 +78,8 @@ final class Planned {
         .add(KEY, brief.shape().key())
         .add(VERSION, version)
         .add(EVENT, event)
-        .add(REJECT, reject);
+        .add(REJECT, reject)
+        .add(TALLY, BinaryType);
   }
 
   static InternalRow version(
@@ -91,13 +98,18 @@ final class Planned {
             version.operation(),
             version.deleted(),
             version.inferred());
-    return row(key, fields, null, null);
+    return row(key, fields, null, null, null);
   }
 
   static InternalRow event(
-      Values key, Events.Kind kind, Instant at, List<@Nullable String> detail) {
+      Values key,
+      Events.Kind kind,
+      Instant at,
+      List<@Nullable String> detail,
+      @Nullable String file) {
     ArrayData texts = new GenericArrayData(detail.stream().map(Planned::internal).toArray());
-    return row(key, null, row(kind.name(), DateTimeUtils.instantToMicros(at), texts), null);
+    return row(
+        key, null, row(kind.name(), DateTimeUtils.instantToMicros(at), texts, file), null, null);
   }
 
   /** A row that was sound in itself has values instead of raw text. */
@@ -107,7 +119,22 @@ final class Planned {
       String reason,
       @Nullable String raw,
       @Nullable Values values) {
-    return row(key, null, null, row(source, reason, raw, values));
+    return row(key, null, null, row(source, reason, raw, values), null);
+  }
+
+  static InternalRow tally(Tally tally) {
+    return row(null, null, null, null, SerializationUtils.serialize(tally));
+  }
+
+  /** The tallies of all partitions, in their order. */
+  static List<Tally> tallies(JavaRDD<InternalRow> planned) {
+    return planned
+        .filter(row -> !row.isNullAt(row.numFields() - 1))
+        .map(row -> row.getBinary(row.numFields() - 1))
+        .collect()
+        .stream()
+        .map(SerializationUtils::<Tally>deserialize)
+        .toList();
   }
 
   private static InternalRow row(@Nullable Object... fields) {

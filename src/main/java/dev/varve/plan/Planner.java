@@ -50,7 +50,13 @@ public final class Planner implements AutoCloseable {
    * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
    */
   public Plan plan(Observations observations, boolean force) {
-    Brief brief = Brief.of(job, observations, stored, loadId);
+    return plan(
+        observations,
+        new Request(List.of(), List.of(), dev.varve.model.LoadOptions.DEFAULT.withForce(force)));
+  }
+
+  public Plan plan(Observations observations, Request request) {
+    Brief brief = Brief.of(job, observations, stored, request, loadId);
     Hashes hashes = Hashes.of(job, observations.shape());
 
     Optional<Draft> first =
@@ -61,7 +67,10 @@ public final class Planner implements AutoCloseable {
 
     Tally tally = draft.tally();
     Debuts debuts = new Debuts(brief, tally, stored);
-    new Verdict(job, brief, tally, stored, debuts, force).pass();
+    new Verdict(job, brief, tally, stored, debuts, request.options().force()).pass();
+    if (request.isDated(job.snapshots()) && (job.snapshots() != null || job.changes() == null)) {
+      new SnapshotDays(job, brief.extracts(), stored).refuseDoubtfulChanges(draft);
+    }
 
     ChangeSet changes = changeSet(draft, brief.rules(), brief.shape(), hashes);
     return new Plan(

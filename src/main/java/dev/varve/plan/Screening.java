@@ -4,6 +4,7 @@ import dev.varve.model.Extract;
 import dev.varve.plan.Wire.Sighting;
 import dev.varve.plan.history.Rank;
 import dev.varve.plan.history.Values;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.Set;
  *     member
  * @param repeats rows that are identical to one of the observations
  * @param bad rows that are at fault in themselves
+ * @param future changes that lie too far ahead
  * @param rivals rows that contradict another of the same rank, or share a snapshot with a bad one
  * @param unobserved the snapshots that say nothing of the member, since its row was set aside
  */
@@ -25,14 +27,16 @@ record Screening(
     List<Sighting> observations,
     List<Sighting> repeats,
     List<Sighting> bad,
+    List<Sighting> future,
     List<Sighting> rivals,
     Set<Integer> unobserved) {
 
   private static final Comparator<Sighting> BY_RANK = Comparator.comparing(Screening::rank);
 
-  static Screening of(List<Sighting> rows, List<Extract> extracts) {
+  static Screening of(List<Sighting> rows, List<Extract> extracts, Instant horizon) {
     Screening result =
         new Screening(
+            new ArrayList<>(),
             new ArrayList<>(),
             new ArrayList<>(),
             new ArrayList<>(),
@@ -47,10 +51,12 @@ record Screening(
         continue;
       }
       listed[row.extract()] = true;
-      if (row.problem() == null) {
-        good.add(row);
-      } else {
+      if (row.problem() != null) {
         result.setAside(row, result.bad, extracts);
+      } else if (!row.isSnapshot() && rank(row).at().isAfter(horizon)) {
+        result.future.add(row);
+      } else {
+        good.add(row);
       }
     }
     for (int extract = 0; extract < listed.length; extract++) {

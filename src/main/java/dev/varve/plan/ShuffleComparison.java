@@ -8,8 +8,8 @@ import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.filter;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.min;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.sum;
-import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
@@ -19,14 +19,11 @@ import dev.varve.model.Observations;
 import dev.varve.model.Resources;
 import dev.varve.model.Versions;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.api.java.UDF2;
-import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Compares any number of snapshots, late or not, with what the table shows for their times. Only
@@ -63,10 +60,14 @@ record ShuffleComparison(Hashes hashes, Resources resources) {
 
     Instant earliest = survey.isNullAt(1) ? Instant.now() : survey.getInstant(1);
     if (ticks.length == 0) {
-      return new Flagged(rows, flagged, earliest, Map::of);
+      return new Flagged(rows, flagged, earliest, Map.of());
     }
     Instant oldestSnapshot = extracts.get(0).asOf();
-    return fetch(rows, flagged, earliest.isBefore(oldestSnapshot) ? earliest : oldestSnapshot);
+    return new Flagged(
+        rows.where(flagged),
+        flagged,
+        earliest.isBefore(oldestSnapshot) ? earliest : oldestSnapshot,
+        rowsByExtract(rows.where(not(flagged))));
   }
 
   private Dataset<Row> unbalanced(
@@ -112,30 +113,13 @@ record ShuffleComparison(Hashes hashes, Resources resources) {
     return col(Versions.START).leq(startsBy).and(col(Versions.END).gt(endsAfter));
   }
 
-  /** Keeps the flagged members' rows, and counts the others on the way. */
-  private static Flagged fetch(Dataset<Row> rows, Column flagged, Instant earliest) {
-    PerTask<HashMap<Integer, Long>> skipped = new PerTask<>(rows.sparkSession(), HashMap::new);
-    UDF2<Boolean, Integer, Boolean> keep =
-        (wanted, extract) -> {
-          if (!wanted) {
-            skipped.local().merge(extract, 1L, Long::sum);
-          }
-          return wanted;
-        };
-    Column kept =
-        udf(keep, DataTypes.BooleanType)
-            .asNondeterministic()
-            .apply(flagged, col(Observations.EXTRACT));
-    return new Flagged(
-        rows.where(kept),
-        flagged,
-        earliest,
-        () -> {
-          Map<Integer, Long> all = new HashMap<>();
-          for (Map<Integer, Long> task : skipped.results().values()) {
-            task.forEach((extract, count) -> all.merge(extract, count, Long::sum));
-          }
-          return all;
-        });
+  /** This reads the keys alone. */
+  private static Map<Integer, Long> rowsByExtract(Dataset<Row> rows) {
+    return rows.select(Observations.EXTRACT)
+        .queryExecution()
+        .toRdd()
+        .toJavaRDD()
+        .map(row -> row.getInt(0))
+        .countByValue();
   }
 }

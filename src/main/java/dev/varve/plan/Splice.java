@@ -6,6 +6,8 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.job.Grain;
+import dev.varve.model.Debut;
 import dev.varve.model.Observations;
 import dev.varve.model.Rejects;
 import dev.varve.model.Resources;
@@ -29,34 +31,26 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
 
   Draft draft(Flagged flagged) {
     Brief told = brief;
-    PerTask<Tally> tallies = new PerTask<>(flagged.observations().sparkSession(), told::emptyTally);
     QueryExecution sorted = byMember(gather(flagged)).queryExecution();
     JavaRDD<InternalRow> output =
         sorted
             .toRdd()
             .toJavaRDD()
             .mapPartitionsWithIndex(
-                (partition, rows) ->
-                    new PartitionPlanner(partition, rows, told, tallies.begin(partition)),
-                false);
-    Dataset<Row> planned =
-        resources.materialise(
-            sorted
-                .sparkSession()
-                .internalCreateDataFrame(output.rdd(), Planned.schema(brief), false));
+                (partition, rows) -> new PartitionPlanner(partition, rows, told), false);
+    Dataset<Row> uncached =
+        sorted.sparkSession().internalCreateDataFrame(output.rdd(), Planned.schema(brief), false);
+    JavaRDD<InternalRow> cached = resources.cache(uncached);
+    Dataset<Row> planned = Resources.frame(cached, uncached);
 
     Tally tally = brief.emptyTally();
     SortedMap<Integer, Long> inserts = new TreeMap<>();
-    tallies
-        .results()
-        .forEach(
-            (partition, part) -> {
-              tally.add(part);
-              inserts.put(partition, part.inserts);
-            });
+    for (Tally part : Planned.tallies(cached)) {
+      tally.add(part);
+      inserts.put(inserts.size(), part.inserts);
+    }
     flagged
         .skipped()
-        .get()
         .forEach(
             (extract, rows) -> {
               tally.extracts.get(extract).rows += rows;
@@ -72,7 +66,11 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
 
   /** One row for each observation, version and event, in the columns of {@link Wire}. */
   private Dataset<Row> gather(Flagged flagged) {
-    Instant since = brief.rules().grain().start(brief.rules().grain().tick(flagged.earliest()));
+    Grain grain = brief.rules().grain();
+    Instant since =
+        brief.order().spansLoads()
+            ? Debut.ALWAYS.at()
+            : grain.start(grain.tick(flagged.earliest()));
     Dataset<Row> rows = Wire.observations(flagged.observations(), brief.shape());
     rows =
         append(

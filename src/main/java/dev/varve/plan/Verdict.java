@@ -1,5 +1,6 @@
 package dev.varve.plan;
 
+import dev.varve.job.Guards.Limit;
 import dev.varve.job.Job;
 import dev.varve.model.Extract;
 import dev.varve.model.RefusedException;
@@ -7,6 +8,7 @@ import dev.varve.model.Stored;
 import dev.varve.plan.history.Outcome;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +16,6 @@ import org.jspecify.annotations.Nullable;
  * first, as if it were loaded alone.
  */
 record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, boolean force) {
-
-  /** In a small table a few members are a large share, and no sign of an accident. */
-  private static final int FEWEST_SUSPICIOUS = 10;
 
   private static final String FORCE = "If this is right, run once with --force";
 
@@ -31,7 +30,11 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
         checkNotEmpty(extract, found);
         checkStatic(position, extract, found);
         checkShares(extract, found);
+        checkRejects(extract, found);
       }
+    }
+    if (!force) {
+      checkRejectsOfAllChanges();
     }
   }
 
@@ -54,6 +57,20 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
                   ? "Mend the source, or add to `key` the column that tells the rows apart. "
                   : "Name in `order_by` or `effective_at` the column that orders them. ")
               + quarantine);
+      refuseAny(
+          Fault.SAME_TIME,
+          extract,
+          found,
+          "has changes that contradict loaded ones of the same time and order",
+          "If they are corrections, set `changes.same_time: correct`. If the source changes rows without moving their time, as with a delete that carries the row's old one, set it to `now`, which applies a member's newest at the load's as-of, or name a finer `order_by`. "
+              + quarantine);
+      refuseAny(
+          Fault.LOWER_ORDER,
+          extract,
+          found,
+          "has changes whose `order_by` is not above the one last loaded for their member",
+          "If the numbers only ever rise, write `sequence` in place of `order_by`, which drops stale changes. If they start again, set `changes.order_restarts: true`. "
+              + quarantine);
     }
     refuseAny(
         Fault.FIXED_CHANGED,
@@ -66,13 +83,16 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
   private void checkTime(Extract extract, ExtractTally found) {
     String remedy =
         "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
-    if (extract.isSnapshot() && extract.asOf().isAfter(brief.horizon())) {
+    if (extract.asOf().isAfter(brief.horizon())
+        && (extract.isSnapshot() || found.count(Fault.FUTURE) > 0)) {
       throw new RefusedException(
           "%s has the as-of %s, too far in the future. %s"
               .formatted(extract.name(), extract.asOf(), remedy),
           extract);
     }
-    refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
+    if (job.badRows() == Job.BadRows.REFUSE) {
+      refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
+    }
   }
 
   private void checkNotEmpty(Extract extract, ExtractTally found) {
@@ -135,8 +155,8 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
       Fault fault,
       long count,
       long members,
-      @Nullable Double limit) {
-    if (limit == null || count < FEWEST_SUSPICIOUS || (double) count / members <= limit) {
+      @Nullable Limit limit) {
+    if (limit == null || !limit.isExceededBy(count, members)) {
       return;
     }
     String verb = fault == Fault.CLOSED ? "close" : "change";
@@ -149,11 +169,48 @@ record Verdict(Job job, Brief brief, Tally tally, Stored stored, Debuts debuts, 
             verb,
             count,
             members,
-            limit,
+            limit.share(),
             setting),
         found.offenders(fault),
         count,
         "Check the export. " + FORCE + ", or raise " + setting + ".");
+  }
+
+  private void checkRejects(Extract extract, ExtractTally found) {
+    Limit limit = job.guards().maxRejected();
+    if (limit != null && limit.isExceededBy(found.rejected, found.rows)) {
+      throw refusal(
+          extract,
+          String.format(
+              Locale.ROOT,
+              "would have %,d of %,d rows quarantined, more than the share of %s that `guards.max_rejected` allows",
+              found.rejected,
+              found.rows,
+              limit.share()),
+          Fault.OF_ROWS.stream()
+              .flatMap(it -> found.offenders(it).stream())
+              .limit(ExtractTally.MOST_OFFENDERS)
+              .toList(),
+          Fault.OF_ROWS.stream().mapToLong(found::count).sum(),
+          "Mend the source. " + FORCE + ", or raise `guards.max_rejected`.");
+    }
+  }
+
+  /** Many small files can each stay under a limit that they exceed together. */
+  private void checkRejectsOfAllChanges() {
+    List<Extract> changes = brief.extracts().stream().filter(it -> !it.isSnapshot()).toList();
+    if (changes.size() > 1) {
+      ExtractTally all = new ExtractTally();
+      tally
+          .extracts
+          .subList(brief.extracts().size() - changes.size(), brief.extracts().size())
+          .forEach(all::add);
+      Extract first = changes.get(0);
+      checkRejects(
+          new Extract(
+              first.kind(), "The changes from " + first.name() + " on", first.asOf(), Set.of()),
+          all);
+    }
   }
 
   private static void refuseAny(

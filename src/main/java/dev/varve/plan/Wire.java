@@ -47,6 +47,14 @@ final class Wire {
       @Nullable String raw,
       @Nullable String file) {
 
+    Sighting with(Rank other) {
+      return new Sighting(extract, other, values, problem, raw, file);
+    }
+
+    boolean isSnapshot() {
+      return rank != null && rank.snapshot();
+    }
+
     boolean isOtherReading() {
       return Observations.OTHER_READING.equals(raw);
     }
@@ -56,7 +64,16 @@ final class Wire {
   record StoredRow(Version version, boolean staleHash) {}
 
   /** An event of an earlier load. */
-  record Event(Events.Kind kind, Instant at, List<@Nullable String> detail, long loadId) {}
+  record Event(
+      Events.Kind kind,
+      Instant at,
+      List<@Nullable String> detail,
+      long loadId,
+      @Nullable String file) {
+    Event(Events.Kind kind, Instant at, List<@Nullable String> detail, long loadId) {
+      this(kind, at, detail, loadId, null);
+    }
+  }
 
   private Wire() {}
 
@@ -150,12 +167,22 @@ final class Wire {
 
   static Dataset<Row> events(Dataset<Row> rows) {
     return pack(
-        rows, EVENT, col(Events.KIND), col(Events.AT), col(Events.DETAIL), col(Events.LOAD_ID));
+        rows,
+        EVENT,
+        col(Events.KIND),
+        col(Events.AT),
+        col(Events.DETAIL),
+        col(Events.LOAD_ID),
+        col(Events.FILE));
   }
 
   private static Event event(InternalRow row) {
     return new Event(
-        Events.Kind.valueOf(row.getString(0)), instant(row, 1), texts(row, 2), row.getLong(3));
+        Events.Kind.valueOf(row.getString(0)),
+        instant(row, 1),
+        texts(row, 2),
+        row.getLong(3),
+        text(row, 4));
   }
 
   static @Nullable Values key(InternalRow row, Brief brief) {
@@ -169,7 +196,7 @@ final class Wire {
     } else if (!row.isNullAt(2)) {
       member.add(storedRow(row.getStruct(2, 12), brief));
     } else {
-      member.add(event(row.getStruct(3, 4)));
+      member.add(event(row.getStruct(3, 5)));
     }
   }
 

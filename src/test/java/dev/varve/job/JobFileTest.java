@@ -150,7 +150,8 @@ class JobFileTest {
     assertThat(List.of(job.deletes(), job.newColumns(), job.badRows()))
         .isEqualTo(List.of(Job.Deletes.MARK, Job.NewColumns.REFUSE, Job.BadRows.QUARANTINE));
     assertThat(job.allowNullKeys() && job.unknownMember()).isTrue();
-    assertThat(job.guards()).isEqualTo(new Guards(null, 0.3, 7.0));
+    assertThat(job.guards())
+        .isEqualTo(new Guards(null, Guards.Limit.of(0.3), Guards.DEFAULT.maxRejected(), 7.0));
   }
 
   @Test

@@ -1,0 +1,236 @@
+package dev.varve.plan;
+
+import dev.varve.job.Source.LowerOrder;
+import dev.varve.job.Source.SameTime;
+import dev.varve.model.Events;
+import dev.varve.plan.Wire.Event;
+import dev.varve.plan.Wire.Sighting;
+import dev.varve.plan.history.Past;
+import dev.varve.plan.history.Rank;
+import dev.varve.plan.history.Values;
+import dev.varve.plan.history.Version;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one member's new changes against those of earlier loads, so that rows which would be at
+ * odds in one load are at odds in two.
+ */
+final class Precedents {
+
+  /** What becomes of a row that is not applied as it is. */
+  enum Ruling {
+    /** Its sequence shows that a newer change has been loaded. */
+    OUTDATED,
+    SAME_TIME,
+    LOWER_ORDER
+  }
+
+  /** Starts the order of a change that was put off to its load's as-of. Its own rank follows. */
+  private static final String PUT_OFF = "now";
+
+  private static final Comparator<Event> LAST_WORD =
+      Comparator.comparing(Precedents::rank).thenComparingLong(Event::loadId);
+
+  private final Brief brief;
+  private final OrderRules rules;
+  private final Past past;
+  private final Erasure erasure;
+
+  /** By the rank that their source gave them. */
+  private final NavigableMap<Rank, List<Event>> changes = new TreeMap<>();
+
+  private final NavigableMap<Long, Version> versions = new TreeMap<>();
+
+  Precedents(Brief brief, Past past, Erasure erasure) {
+    this.brief = brief;
+    this.rules = brief.order();
+    this.past = past;
+    this.erasure = erasure;
+  }
+
+  void add(Event change) {
+    changes.computeIfAbsent(ownRank(change), any -> new ArrayList<>()).add(change);
+  }
+
+  void add(Version row) {
+    if (!row.withdrawn() && !row.inferred() && !row.deleted()) {
+      versions.put(row.start(), row);
+    }
+  }
+
+  /** The observations that are to be applied, by rank as they came. The others get a ruling. */
+  List<Sighting> sift(List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+    if (changes.isEmpty() && !rules.spansLoads()) {
+      return observations;
+    }
+    List<Sighting> inOrder = rules.spansLoads() ? inOrder(observations, rulings) : observations;
+    List<Sighting> kept = new ArrayList<>();
+    for (int i = 0; i < inOrder.size(); i++) {
+      Sighting row = inOrder.get(i);
+      Sighting placed = row.isSnapshot() ? row : placed(row, i == inOrder.size() - 1, rulings);
+      if (placed != null) {
+        kept.add(placed);
+      }
+    }
+    kept.sort(Comparator.comparing(Screening::rank));
+    return kept;
+  }
+
+  /** Leaves out the changes whose order has not moved on since an earlier time. */
+  private List<Sighting> inOrder(
+      List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+    // Only the top change of an instant counts, so those below it go or stay with it.
+    NavigableMap<Instant, Sighting> tops = new TreeMap<>();
+    observations.stream().filter(row -> !row.isSnapshot()).forEach(row -> tops.put(at(row), row));
+    Map<Instant, Ruling> behind = new TreeMap<>();
+    Rank last = null;
+    for (Sighting top : tops.values()) {
+      Ruling ruling = behind(top, last);
+      if (ruling == null) {
+        last = Screening.rank(top);
+      } else {
+        behind.put(at(top), ruling);
+      }
+    }
+    List<Sighting> kept = new ArrayList<>();
+    for (Sighting row : observations) {
+      Ruling ruling = row.isSnapshot() ? null : behind.get(at(row));
+      if (ruling == null) {
+        kept.add(row);
+      } else {
+        rulings.accept(row, ruling);
+      }
+    }
+    return kept;
+  }
+
+  /**
+   * Judges a change by the last one before its time, be that loaded or {@code last} of this load.
+   */
+  private @Nullable Ruling behind(Sighting row, @Nullable Rank last) {
+    Map.Entry<Rank, List<Event>> loaded = changes.lowerEntry(new Rank(at(row), false, List.of()));
+    boolean loadedIsLast = loaded != null && (last == null || loaded.getKey().compareTo(last) > 0);
+    Rank before = loaded != null && loadedIsLast ? loaded.getKey() : last;
+    if (before == null || !OrderRules.isComparable(before)) {
+      return null;
+    }
+    int advance = Screening.rank(row).compareTo(new Rank(at(row), false, before.order()));
+    if (advance < 0) {
+      return rules.lowerOrder() == LowerOrder.STALE ? Ruling.OUTDATED : Ruling.LOWER_ORDER;
+    }
+    boolean disputed =
+        advance == 0 && loaded != null && loadedIsLast && disputes(row, loaded.getValue());
+    return disputed ? Ruling.LOWER_ORDER : null;
+  }
+
+  /** The change at the time at which it is to apply, or null if it has got a ruling. */
+  private @Nullable Sighting placed(
+      Sighting row, boolean lastInLoad, BiConsumer<Sighting, Ruling> rulings) {
+    Map.Entry<Rank, List<Event>> nearest = changes.floorEntry(Screening.rank(row));
+    if (nearest == null) {
+      return row;
+    }
+    Event precedent = lastWord(nearest.getValue());
+    Instant asOf = brief.extracts().get(row.extract()).asOf();
+    if (nearest.getKey().compareTo(Screening.rank(row)) < 0) {
+      // What follows a change that was put off must not end up before it.
+      return isPutOff(precedent) && !at(row).isAfter(precedent.at())
+          ? putOff(row, precedent.at())
+          : row;
+    }
+    if (!disputes(row, nearest.getValue())) {
+      if (!isPutOff(precedent)) {
+        return row;
+      }
+      // The values that have no history may differ all the same.
+      return putOff(row, precedent.at());
+    }
+    boolean newest =
+        lastInLoad
+            && changes.higherKey(nearest.getKey()) == null
+            && past.newest() <= tick(precedent.at())
+            && asOf.isAfter(precedent.at());
+    if (rules.sameTime() == SameTime.NOW && newest && !corrects(row, nearest.getValue())) {
+      return putOff(row, asOf);
+    }
+    if (rules.sameTime() == SameTime.CORRECT || corrects(row, nearest.getValue())) {
+      return isPutOff(precedent) ? putOff(row, precedent.at()) : row;
+    }
+    rulings.accept(row, Ruling.SAME_TIME);
+    return null;
+  }
+
+  /**
+   * Whether the table still shows what some changes of one rank said, and the row says otherwise.
+   */
+  private boolean disputes(Sighting row, List<Event> peers) {
+    Event said = lastWord(peers);
+    Values values = erasure.blank(row.values());
+    if (past.outranks(rank(said))) {
+      return false;
+    }
+    if (values == null || said.kind() == Events.Kind.DELETE) {
+      return brief.rules().endsMembers() && (values == null) != (said.kind() == Events.Kind.DELETE);
+    }
+    long tick = tick(said.at());
+    Map.Entry<Long, Version> shown = versions.floorEntry(tick);
+    return shown != null
+        && tick < shown.getValue().end()
+        && !brief.rules().oneVersion(shown.getValue().values(), values);
+  }
+
+  /** Whether the row's file brought one of the changes. Events of format 1 name no file. */
+  private boolean corrects(Sighting row, List<Event> peers) {
+    String file = row.file();
+    return file != null
+        && rules.rewrittenFiles().contains(file)
+        && peers.stream().anyMatch(it -> it.file() == null || file.equals(it.file()));
+  }
+
+  private static Sighting putOff(Sighting row, Instant to) {
+    Rank own = Screening.rank(row);
+    List<@Nullable String> order =
+        new ArrayList<>(List.of(PUT_OFF, "#" + DateTimeUtils.instantToMicros(own.at())));
+    order.addAll(own.order());
+    return row.with(new Rank(to, false, order));
+  }
+
+  private static boolean isPutOff(Event change) {
+    return !change.detail().isEmpty() && PUT_OFF.equals(change.detail().get(0));
+  }
+
+  private static Rank ownRank(Event change) {
+    if (!isPutOff(change)) {
+      return rank(change);
+    }
+    List<@Nullable String> order = change.detail();
+    long micros = Long.parseLong(String.valueOf(order.get(1)).substring(1));
+    return new Rank(DateTimeUtils.microsToInstant(micros), false, order.subList(2, order.size()));
+  }
+
+  private static Event lastWord(List<Event> peers) {
+    return Collections.max(peers, LAST_WORD);
+  }
+
+  private static Rank rank(Event change) {
+    return new Rank(change.at(), false, change.detail());
+  }
+
+  private static Instant at(Sighting row) {
+    return Screening.rank(row).at();
+  }
+
+  private long tick(Instant at) {
+    return brief.rules().grain().tick(at);
+  }
+}
