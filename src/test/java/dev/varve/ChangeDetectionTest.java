@@ -20,16 +20,16 @@ import org.junit.jupiter.api.Test;
 /** No real change is missed, and none is invented. */
 class ChangeDetectionTest {
 
-  /** A session in which the hashes decide who is looked at, however small the table. */
-  private static SparkSession byHashes() {
-    SparkSession spark = SPARK.newSession();
-    spark.conf().set("spark.varve.compare.wholeRows", 0);
-    return spark;
+  /** The way in which this class compares. {@link EveryWayTest} has the others. */
+  Bed bed(String settings) {
+    SparkSession byHashes = SPARK.newSession();
+    byHashes.conf().set("spark.varve.compare.wholeRows", 0);
+    return Bed.of(byHashes, TestSpark.scratch(), settings);
   }
 
   @Test
   void valuesThatHashOrConcatenateAlikeAreChanges() {
-    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "snapshots: {path: '{date}'}");
+    Bed bed = bed("snapshots: {path: '{date}'}");
     String steady =
         "('bars', 'p', '|q', null, null), ('array', null, null, array('x', null), null),"
             + "('nested', null, null, null, array(array('a', 'b')))";
@@ -61,7 +61,7 @@ class ChangeDetectionTest {
 
   @Test
   void anotherSpellingOfTheSameValuesIsNoChange() {
-    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "");
+    Bed bed = bed("");
     String same =
         "double('NaN') AS nan, timestamp'2024-03-31 01:30:00Z' AS seen, X'00ff' AS bytes,"
             + "named_struct('list', array(double('NaN')), 'bytes', X'01') AS nested, date'1500-01-01' AS born";
@@ -91,7 +91,7 @@ class ChangeDetectionTest {
 
   @Test
   void aChangeAtAnyDepthOfAnyTypeIsOne() {
-    Bed bed = Bed.of("");
+    Bed bed = bed("");
     String select =
         """
         SELECT id,
@@ -100,18 +100,19 @@ class ChangeDetectionTest {
           binary(string(if(id = 'bytes', %1$s, 0))) AS bytes,
           decimal(if(id = 'decimal', %1$s, 0)) * 1E20BD AS large,
           float(if(id = 'float', %1$s, 0)) AS ratio,
+          parse_json(if(id = 'variant' AND %1$s = 1, '1', '"1"')) AS loose,
           id = 'flag' AND %1$s = 1 AS flag
-        FROM (SELECT explode(split('map struct bytes decimal float flag none', ' ')) AS id)""";
+        FROM (SELECT explode(split('map struct bytes decimal float variant flag none', ' ')) AS id)""";
     bed.snapshot(1, SPARK.sql(select.formatted(0)));
 
     LoadReport report = bed.snapshot(2, SPARK.sql(select.formatted(1)));
 
-    assertThat(report.counts()).isEqualTo(new Counts(7, 0, 6, 0, 0, 0, 1, 0, 0));
+    assertThat(report.counts()).isEqualTo(new Counts(8, 0, 7, 0, 0, 0, 1, 0, 0));
     assertThat(report.changesByColumn())
-        .hasSize(6)
+        .hasSize(7)
         .allSatisfy((column, count) -> assertThat(count).isOne());
     Dataset<Row> current = bed.varve().table().where("is_current");
-    String all = "to_json(struct(id, tags, nested, bytes, large, ratio, flag))";
+    String all = "to_json(struct(id, tags, nested, bytes, large, ratio, loose, flag))";
     assertThat(current.selectExpr(all).collectAsList())
         .containsExactlyInAnyOrderElementsOf(
             SPARK.sql(select.formatted(1)).selectExpr(all).collectAsList());
@@ -119,7 +120,7 @@ class ChangeDetectionTest {
 
   @Test
   void compositeKeysAndAwkwardNamesAreKeptApart() {
-    Bed bed = Bed.of("key: [pack.size, Shelf Code]\nallow_null_keys: true\ncolumns: {order: 3}");
+    Bed bed = bed("key: [pack.size, Shelf Code]\nallow_null_keys: true\ncolumns: {order: 3}");
     String schema = "`pack.size` string, `Shelf Code` string, `order` string, `it's ``x``` string";
     Dataset<Row> first =
         rows(
@@ -166,7 +167,7 @@ class ChangeDetectionTest {
 
   @Test
   void closesReturnsAndCorrections() {
-    Bed bed = Bed.of("layout: {open_end: 9999-12-31}");
+    Bed bed = bed("layout: {open_end: 9999-12-31}");
     bed.snapshot(1, "back:red gone:red green:red undone:red");
     bed.snapshot(2, "gone:blue green:blue undone:blue");
     assertThat(bed.histories("surrogate_key")).containsEntry("green", "3[1,2) 6[2,9999)");
@@ -185,7 +186,7 @@ class ChangeDetectionTest {
 
   @Test
   void aRefusedFirstLoadLeavesNothingBehind() {
-    Bed bed = Bed.of("");
+    Bed bed = bed("");
     assertThatThrownBy(() -> bed.snapshot(1, "A:red A:blue B:red"))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("duplicate keys", "id=A")
@@ -202,7 +203,7 @@ class ChangeDetectionTest {
 
   @Test
   void aValueChangedByHandIsNoticedThoughItsHashStayed() {
-    Bed bed = Bed.of(byHashes(), TestSpark.scratch(), "");
+    Bed bed = bed("");
     bed.snapshot(1, "A:red B:red C:red");
     SPARK.sql("UPDATE delta.`" + bed.folder() + "/dim` SET colour = 'blue' WHERE id < 'C'");
     bed.snapshot(2, "A:red B:blue C:red");
