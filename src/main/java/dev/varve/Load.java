@@ -19,6 +19,7 @@ import dev.varve.model.Shape;
 import dev.varve.model.Totals;
 import dev.varve.plan.Plan;
 import dev.varve.plan.Planner;
+import dev.varve.plan.Request;
 import dev.varve.table.Samples;
 import dev.varve.table.Writer;
 import java.time.Duration;
@@ -64,7 +65,7 @@ record Load(
                 state.stored(observations.shape(), before),
                 state.ledger().nextLoadId())) {
       options.listener().step("comparing");
-      Plan plan = planner.plan(observations, options.force());
+      Plan plan = planner.plan(observations, new Request(inputs, state.ledger().loaded(), options));
 
       Work work = describe(plan);
       Writer writer = new Writer(state.table(), job, state.dimension(), false);
