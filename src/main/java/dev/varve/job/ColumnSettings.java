@@ -4,7 +4,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -24,7 +24,7 @@ final class ColumnSettings {
 
   static ColumnRule rule(Setting column) {
     if (!column.isSection()) {
-      return new ColumnRule(column.choice(Role.values(), Role::label), null);
+      return new ColumnRule(column.choice(Role.values(), Role::label), null, column.shared());
     }
     Role role = column.allowing(RULE).get("role").choice(Role.values(), Role::label);
     Setting previous = column.get("previous");
@@ -36,19 +36,20 @@ final class ColumnSettings {
       throw current.problem("goes with role 6 only.");
     }
     Setting companion = role == Role.PREVIOUS ? previous : current;
-    return new ColumnRule(role, companion.optional(Setting::text).orElse(null));
+    return new ColumnRule(role, companion.optional(Setting::text).orElse(null), column.shared());
   }
 
   static ColumnType type(Setting column) {
     if (!column.isSection()) {
-      return new ColumnType(sparkType(column), null, null);
+      return new ColumnType(sparkType(column), null, null, column.shared());
     }
     DataType type = sparkType(column.get("type"));
     column.allowing(TYPE);
     return new ColumnType(
         type,
         column.get("format").optional(it -> format(it, type)).orElse(null),
-        column.get("locale").optional(ColumnSettings::locale).orElse(null));
+        column.get("locale").optional(ColumnSettings::locale).orElse(null),
+        column.shared());
   }
 
   private static DataType sparkType(Setting setting) {
@@ -62,6 +63,9 @@ final class ColumnSettings {
                   .formatted(text)
               + " \"decimal(12,2)\". Inside { }, a type with a comma needs quotes.");
     }
+    if (ColumnType.isCollated(type)) {
+      throw setting.problem(ColumnType.NO_COLLATION);
+    }
     // Spark cannot cast to a length, and padding or cutting would alter values.
     return type instanceof VarcharType || type instanceof CharType ? DataTypes.StringType : type;
   }
@@ -71,7 +75,7 @@ final class ColumnSettings {
       return DataType.fromDDL(text);
     } catch (Exception e) {
       // Scala throws its checked exceptions undeclared, so they cannot be caught by name.
-      if (e instanceof AnalysisException || e instanceof ArithmeticException) {
+      if (e instanceof SparkThrowable || e instanceof ArithmeticException) {
         return DataTypes.NullType;
       }
       throw e;

@@ -2,6 +2,8 @@ package dev.varve.job;
 
 import dev.varve.job.Node.Entry;
 import dev.varve.job.Node.Mapping;
+import dev.varve.job.Node.Scalar;
+import dev.varve.job.Node.Sequence;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +25,30 @@ final class Defaults {
         job.hasAny(SOURCES)
             ? SOURCES.stream().filter(it -> job.get(it) == null).toList()
             : List.of();
-    return merge(job, defaults.without(unused), "");
+    Mapping shared = defaults.without(unused);
+    Entry key = job.get("key") != null ? job.get("key") : defaults.get("key");
+    // What is an attribute in other dimensions may be the key of this one, and so take no role.
+    shared = asShared(shared, "columns", key == null ? List.of() : names(key.value()));
+    return merge(job, asShared(shared, "types", List.of()), "");
+  }
+
+  private static Mapping asShared(Mapping defaults, String section, List<String> except) {
+    Entry entry = defaults.get(section);
+    if (entry == null || !(entry.value() instanceof Mapping columns)) {
+      return defaults;
+    }
+    Map<String, Entry> marked = new LinkedHashMap<>(columns.without(except).entries());
+    marked.replaceAll((name, it) -> new Entry(it.place(), it.name(), it.value(), true));
+    Map<String, Entry> all = new LinkedHashMap<>(defaults.entries());
+    all.put(section, new Entry(entry.place(), entry.name(), new Mapping(columns.place(), marked)));
+    return new Mapping(defaults.place(), all);
+  }
+
+  private static List<String> names(Node node) {
+    if (node instanceof Sequence list) {
+      return list.items().stream().flatMap(it -> names(it).stream()).toList();
+    }
+    return node instanceof Scalar name ? List.of(name.text().strip()) : List.of();
   }
 
   private static Mapping merge(Mapping own, Mapping shared, String section) {

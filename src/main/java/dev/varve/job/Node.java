@@ -29,8 +29,16 @@ sealed interface Node {
   /** A list. */
   record Sequence(Place place, List<Node> items) implements Node {}
 
-  /** One name and its value. */
-  record Entry(Place place, String name, Node value) {}
+  /**
+   * One name and its value.
+   *
+   * @param shared whether it describes a column for all jobs of a folder, which some may not have
+   */
+  record Entry(Place place, String name, Node value, boolean shared) {
+    Entry(Place place, String name, Node value) {
+      this(place, name, value, false);
+    }
+  }
 
   /** Entries in the order written, found by their names in lower case. */
   record Mapping(Place place, Map<String, Entry> entries) implements Node {

@@ -22,8 +22,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name such as {@code layout.valid_from}; empty for the whole file
  * @param node null where the file leaves the setting out
+ * @param shared see {@link Entry}
  */
-record Setting(String name, Place place, @Nullable Node node, Variables variables) {
+record Setting(String name, Place place, @Nullable Node node, Variables variables, boolean shared) {
+
+  Setting(String name, Place place, @Nullable Node node, Variables variables) {
+    this(name, place, node, variables, false);
+  }
 
   InvalidJobException problem(String what) {
     return place.problem(name + " " + what);
@@ -163,7 +168,8 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
   }
 
   private Setting of(Entry entry) {
-    return new Setting(qualified(entry.name()), entry.place(), entry.value(), variables);
+    return new Setting(
+        qualified(entry.name()), entry.place(), entry.value(), variables, entry.shared());
   }
 
   private String qualified(String child) {

@@ -10,12 +10,36 @@ import java.util.Set;
  * @param name what messages call it
  * @param asOf the time of a snapshot
  * @param lacks the attributes that it has no column for, by their stored names
+ * @param absentFields the fields within the attributes that it says nothing of
+ * @param lackedFields those of them that its structs are declared without. JSON declares nothing,
+ *     and often leaves out what is null.
  */
-public record Extract(Input.Kind kind, String name, Instant asOf, Set<String> lacks)
+public record Extract(
+    Input.Kind kind,
+    String name,
+    Instant asOf,
+    Set<String> lacks,
+    Set<Field> absentFields,
+    Set<Field> lackedFields)
     implements Serializable {
 
   public Extract {
     lacks = Set.copyOf(lacks);
+    absentFields = Set.copyOf(absentFields);
+    lackedFields = Set.copyOf(lackedFields);
+  }
+
+  public Extract(Input.Kind kind, String name, Instant asOf, Set<String> lacks) {
+    this(kind, name, asOf, lacks, Set.of(), Set.of());
+  }
+
+  public boolean has(Field field) {
+    return !lacks.contains(field.column()) && !absentFields.contains(field);
+  }
+
+  /** Whether it is without a column or field, and that cannot mean null. */
+  public boolean omits(Field field) {
+    return field.isColumn() ? lacks.contains(field.column()) : lackedFields.contains(field);
   }
 
   public boolean isSnapshot() {

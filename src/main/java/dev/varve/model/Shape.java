@@ -1,6 +1,9 @@
 package dev.varve.model;
 
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -9,14 +12,37 @@ import org.apache.spark.sql.types.StructType;
  * @param key the business key, in the job's order
  * @param attributes the other columns, without those of role {@code ignore}
  * @param provisional whether the attributes are still for a first load to decide
+ * @param newFields the fields within the attributes that the table is yet to get
  */
-public record Shape(StructType key, StructType attributes, boolean provisional)
+public record Shape(
+    StructType key, StructType attributes, boolean provisional, Set<Field> newFields)
     implements Serializable {
 
   /** The shape of a dimension that has no table yet. */
   public static final Shape NONE = new Shape(new StructType(), new StructType(), true);
 
+  public Shape {
+    newFields = Set.copyOf(newFields);
+  }
+
+  public Shape(StructType key, StructType attributes, boolean provisional) {
+    this(key, attributes, provisional, Set.of());
+  }
+
   public Shape(StructType key, StructType attributes) {
     this(key, attributes, false);
+  }
+
+  /** Whether this is one of the attributes, or a field within one. */
+  public boolean has(Field field) {
+    return Arrays.stream(attributes.fields())
+        .anyMatch(it -> it.name().equalsIgnoreCase(field.column()) && field.isIn(it.dataType()));
+  }
+
+  /** The fields within the attributes, at every depth. */
+  public List<Field> fields() {
+    return Arrays.stream(attributes.fields())
+        .flatMap(it -> Field.in(it.name(), it.dataType()).stream())
+        .toList();
   }
 }

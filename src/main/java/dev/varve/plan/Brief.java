@@ -3,8 +3,8 @@ package dev.varve.plan;
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
-import dev.varve.model.Debut;
 import dev.varve.model.Extract;
+import dev.varve.model.Field;
 import dev.varve.model.Observations;
 import dev.varve.model.Shape;
 import dev.varve.model.Snapshot;
@@ -41,7 +41,9 @@ record Brief(
     NavigableMap<Long, List<Snapshot>> snapshots,
     Instant horizon,
     OrderRules order,
-    boolean isStatic)
+    boolean isStatic,
+    GainedFields gained,
+    long loadId)
     implements Serializable {
 
   private static final double SECONDS_PER_DAY = 24 * 60 * 60;
@@ -72,28 +74,57 @@ record Brief(
         isStatic);
   }
 
+  Brief(
+      Rules rules,
+      Shape shape,
+      StructType companions,
+      List<Extract> extracts,
+      List<List<Integer>> lacks,
+      List<Long> addedInLoad,
+      List<Long> debutTicks,
+      NavigableMap<Long, List<Snapshot>> snapshots,
+      Instant horizon,
+      OrderRules order,
+      boolean isStatic) {
+    this(
+        rules,
+        shape,
+        companions,
+        extracts,
+        lacks,
+        addedInLoad,
+        debutTicks,
+        snapshots,
+        horizon,
+        order,
+        isStatic,
+        GainedFields.NONE,
+        0);
+  }
+
   static Brief of(Job job, Observations observations, Stored stored, Request request, long loadId) {
     List<String> names = List.of(observations.shape().attributes().fieldNames());
     Rules rules = Rules.of(job, names);
-    Debut now = new Debut(Instant.now(), loadId);
+    List<Field> columns = names.stream().map(Field::of).toList();
+    List<Extract> extracts = observations.extracts();
+    PastDebuts past = new PastDebuts(observations.shape(), stored, loadId);
     Double daysAhead = job.guards().maxDaysAhead();
     return new Brief(
         rules,
         observations.shape(),
         companions(rules, observations.shape()),
-        observations.extracts(),
-        observations.extracts().stream().map(extract -> lacking(extract, names)).toList(),
-        names.stream().map(name -> stored.debuts().getOrDefault(name, now).loadId()).toList(),
-        names.stream()
-            .map(stored.debuts()::get)
-            .map(debut -> debut == null ? Long.MIN_VALUE : rules.grain().tick(debut.at()))
-            .toList(),
+        extracts,
+        lacking(extracts, columns, past),
+        columns.stream().map(past::addedInLoad).toList(),
+        columns.stream().map(column -> past.tick(column, rules.grain())).toList(),
         Past.byTick(rules.grain(), stored.snapshots()),
         daysAhead == null || request.options().force()
             ? Instant.MAX
-            : now.at().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
+            : Instant.now().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
         OrderRules.of(job, request),
-        job.type() == DimensionType.STATIC);
+        job.type() == DimensionType.STATIC,
+        GainedFields.of(observations.shape(), extracts, past, rules.grain()),
+        loadId);
   }
 
   static StructType companions(Rules rules, Shape shape) {
@@ -102,10 +133,19 @@ record Brief(
         rules.companions().stream().map(column -> attributes[column]).toArray(StructField[]::new));
   }
 
-  private static List<Integer> lacking(Extract extract, List<String> names) {
-    return IntStream.range(0, names.size())
-        .filter(i -> extract.lacks().contains(names.get(i)))
-        .boxed()
+  /** A column that nothing has observed counts as null, or no row could ever get its hash. */
+  private static List<List<Integer>> lacking(
+      List<Extract> extracts, List<Field> columns, PastDebuts past) {
+    List<Integer> observed =
+        IntStream.range(0, columns.size())
+            .filter(
+                i ->
+                    past.of(columns.get(i)).isPresent()
+                        || extracts.stream().anyMatch(it -> it.has(columns.get(i))))
+            .boxed()
+            .toList();
+    return extracts.stream()
+        .map(extract -> observed.stream().filter(i -> extract.omits(columns.get(i))).toList())
         .toList();
   }
 

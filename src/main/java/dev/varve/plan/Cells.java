@@ -58,7 +58,7 @@ final class Cells {
   }
 
   private static @Nullable Object internal(@Nullable Object cell) {
-    return cell instanceof ByContent wrapped ? wrapped.value() : cell;
+    return cell instanceof ByContent wrapped ? wrapped.value : cell;
   }
 
   private static boolean equalsByContent(Object value) {
@@ -69,16 +69,24 @@ final class Cells {
   }
 
   /** Equal where SQL would say so: NaN is NaN, -0.0 is 0.0, and a map has no order. */
-  private record ByContent(Object value, DataType type) {
+  static class ByContent {
+
+    final Object value;
+    final DataType type;
+
+    ByContent(Object value, DataType type) {
+      this.value = value;
+      this.type = type;
+    }
 
     @Override
-    public boolean equals(@Nullable Object other) {
+    public final boolean equals(@Nullable Object other) {
       return other instanceof ByContent that
           && Objects.equals(content(value, type), content(that.value, that.type));
     }
 
     @Override
-    public int hashCode() {
+    public final int hashCode() {
       return content(value, type).hashCode();
     }
   }
@@ -90,6 +98,8 @@ final class Cells {
       return number + 0.0f;
     } else if (value instanceof byte[] bytes) {
       return ByteBuffer.wrap(bytes);
+    } else if (type.typeName().equals("variant")) {
+      return value.toString(); // one JSON value has many encodings
     } else if (type instanceof UserDefinedType<?> custom) {
       return content(value, custom.sqlType());
     } else if (type instanceof StructType struct) {

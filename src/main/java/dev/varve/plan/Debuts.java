@@ -1,93 +1,168 @@
 package dev.varve.plan;
 
+import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.exists;
+import static org.apache.spark.sql.functions.map_keys;
+import static org.apache.spark.sql.functions.map_values;
+
 import dev.varve.model.Debut;
 import dev.varve.model.Extract;
+import dev.varve.model.Field;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Stored;
+import dev.varve.model.Versions;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** When each attribute first appeared. Only observations from before then may lack it. */
+/**
+ * When each attribute, and each field within one, first appeared. Only observations from before
+ * then may lack it.
+ */
 final class Debuts {
 
   private final Brief brief;
   private final Tally tally;
   private final Stored stored;
-  private final Map<String, Debut> debuts = new LinkedHashMap<>();
+  private final PastDebuts past;
+  private final List<Field> fields;
+  private final Map<Field, Debut> debuts = new LinkedHashMap<>();
+
+  /** What no load has observed, but someone has filled by hand. New versions must not lose it. */
+  private final Set<Field> byHand = new HashSet<>();
 
   Debuts(Brief brief, Tally tally, Stored stored) {
     this.brief = brief;
     this.tally = tally;
     this.stored = stored;
-    for (int column = 0; column < brief.addedInLoad().size(); column++) {
-      String name = brief.attribute(column);
-      Debut known = stored.debuts().get(name);
-      // A column that no observation has ever had was added to the table by hand.
-      boolean offered = brief.extracts().stream().anyMatch(it -> !it.lacks().contains(name));
-      Instant at =
-          Stream.concat(Stream.ofNullable(known).map(Debut::at), timesWith(name))
-              .min(Comparator.naturalOrder())
-              .orElse(offered ? brief.extracts().get(0).asOf() : Debut.ALWAYS.at());
-      debuts.put(name, new Debut(at, brief.addedInLoad().get(column)));
+    this.past = new PastDebuts(brief.shape(), stored, brief.loadId());
+    this.fields = brief.shape().fields();
+    Stream.concat(
+            Arrays.stream(brief.shape().attributes().fieldNames()).map(Field::of), fields.stream())
+        .forEach(this::date);
+  }
+
+  private void date(Field field) {
+    Optional<Instant> known = past.of(field).map(Debut::at);
+    boolean offered = brief.extracts().stream().anyMatch(it -> it.has(field));
+    boolean missed = !offered && brief.extracts().stream().anyMatch(it -> it.omits(field));
+    if (missed && (known.isEmpty() || past.isAssumed(field))) {
+      if (!holdsValues(field)) {
+        return;
+      }
+      if (known.isEmpty()) {
+        byHand.add(field);
+      }
     }
+    Stream.concat(known.stream(), timesWith(field))
+        .min(Comparator.naturalOrder())
+        .or(() -> offered ? Optional.of(brief.extracts().get(0).asOf()) : Optional.empty())
+        .ifPresent(at -> debuts.put(field, new Debut(at, past.addedInLoad(field))));
   }
 
+  /** By attribute, for those that have been observed. */
   Map<String, Debut> all() {
-    return debuts;
+    Map<String, Debut> all = new LinkedHashMap<>();
+    debuts.forEach(
+        (field, debut) -> {
+          if (field.isColumn()) {
+            all.put(field.column(), new Debut(debut.at(), debut.loadId(), within(field.column())));
+          }
+        });
+    return all;
   }
 
-  /** Refuses an extract that lacks a column which had appeared by its time, or is alone in one. */
+  private @Nullable Map<String, Debut> within(String column) {
+    List<Field> own = fields.stream().filter(it -> it.column().equals(column)).toList();
+    Map<String, Debut> within = new LinkedHashMap<>();
+    own.stream()
+        .filter(debuts::containsKey)
+        .forEach(it -> within.put(it.pathText(), debuts.get(it)));
+    return own.isEmpty() ? null : within;
+  }
+
+  /** Refuses an extract that lacks what had appeared by its time, or is alone in having it. */
   void check(int position) {
     Extract extract = brief.extracts().get(position);
     Instant latest = extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).latest;
-    List<String> missing =
-        debuts.entrySet().stream()
-            .filter(entry -> extract.lacks().contains(entry.getKey()))
-            .filter(entry -> latest != null && !latest.isBefore(entry.getValue().at()))
-            .map(Map.Entry::getKey)
-            .toList();
+    if (latest != null) {
+      Stream<Field> appeared =
+          debuts.entrySet().stream()
+              .filter(it -> !latest.isBefore(it.getValue().at()))
+              .map(Map.Entry::getKey);
+      List<Field> missing =
+          Stream.concat(appeared, byHand.stream()).filter(extract::omits).toList();
+      refuseColumns(extract, missing.stream().filter(Field::isColumn).toList());
+      refuseFields(extract, missing);
+    }
+    checkNotGoneAgain(extract);
+  }
+
+  private static void refuseColumns(Extract extract, List<Field> missing) {
     if (!missing.isEmpty()) {
       throw new RefusedException(
           """
           %s lacks the stored %s %s. If it has another name there, map it with `rename`. \
           If it is gone for good, give it role `ignore` under `columns`, which keeps its stored \
           values."""
-              .formatted(
-                  extract.name(),
-                  missing.size() == 1 ? "column" : "columns",
-                  String.join(", ", missing)),
+              .formatted(extract.name(), missing.size() == 1 ? "column" : "columns", list(missing)),
           extract);
     }
-    checkNotGoneAgain(extract);
+  }
+
+  private static void refuseFields(Extract extract, List<Field> missing) {
+    if (!missing.isEmpty()) {
+      throw new RefusedException(
+          """
+          %s lacks the stored %s %s, or `types` does. If it has another name there, or is gone for \
+          good, rebuild the column with named_struct in `select`."""
+              .formatted(extract.name(), missing.size() == 1 ? "field" : "fields", list(missing)),
+          extract);
+    }
+  }
+
+  private static String list(List<Field> fields) {
+    return fields.stream().map(Field::toString).collect(joining(", "));
   }
 
   private void checkNotGoneAgain(Extract extract) {
-    for (String name : debuts.keySet()) {
+    for (Field field : debuts.keySet()) {
       boolean stillThere =
-          stored.debuts().containsKey(name)
+          past.of(field).isPresent()
               || brief.extracts().stream()
-                  .filter(it -> !it.lacks().contains(name))
+                  .filter(it -> it.has(field))
                   .anyMatch(it -> !it.isSnapshot() || !stored.hasSnapshotAfter(it.asOf()));
-      if (!stillThere && !extract.lacks().contains(name)) {
+      if (!stillThere && extract.has(field)) {
+        String remedy =
+            field.isColumn()
+                ? "If they call it something else, map it with `rename`; else give it role `ignore` under `columns`."
+                : "List the other fields in `types`.";
         throw new RefusedException(
-            """
-            %s has the column %s, which the later snapshots already loaded lack. If they call it \
-            something else, map it with `rename`; else give it role `ignore` under `columns`."""
-                .formatted(extract.name(), name),
+            "%s has the %s %s, which the later snapshots already loaded lack. %s"
+                .formatted(extract.name(), field.isColumn() ? "column" : "field", field, remedy),
             extract);
       }
     }
   }
 
-  private Stream<Instant> timesWith(String name) {
+  private Stream<Instant> timesWith(Field field) {
     return IntStream.range(0, brief.extracts().size())
-        .filter(i -> !brief.extracts().get(i).lacks().contains(name))
+        .filter(i -> brief.extracts().get(i).has(field))
         .boxed()
         .flatMap(i -> Stream.ofNullable(earliest(i)));
   }
@@ -95,5 +170,31 @@ final class Debuts {
   private @Nullable Instant earliest(int position) {
     Extract extract = brief.extracts().get(position);
     return extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).earliest;
+  }
+
+  private boolean holdsValues(Field field) {
+    Column set =
+        isSet(
+            col(Versions.VALUES).getField(field.column()),
+            brief.shape().attributes().apply(field.column()).dataType(),
+            field.path());
+    return stored.versions().filter(rows -> !rows.where(set).isEmpty()).isPresent();
+  }
+
+  private static Column isSet(Column value, DataType type, List<String> path) {
+    if (path.isEmpty()) {
+      return value.isNotNull();
+    }
+    String step = path.get(0);
+    List<String> rest = path.subList(1, path.size());
+    if (type instanceof ArrayType array) {
+      return exists(value, item -> isSet(item, array.elementType(), rest));
+    }
+    if (type instanceof MapType map) {
+      return step.equals(Field.KEY)
+          ? exists(map_keys(value), key -> isSet(key, map.keyType(), rest))
+          : exists(map_values(value), item -> isSet(item, map.valueType(), rest));
+    }
+    return isSet(value.getField(step), ((StructType) type).apply(step).dataType(), rest);
   }
 }

@@ -114,6 +114,9 @@ final class Wire {
     for (int column : brief.lacks().get(extract)) {
       values = values == null ? null : values.withUnknown(column);
     }
+    if (values != null && rank != null) {
+      values = brief.gained().observed(values, brief.extracts().get(extract), rank.at());
+    }
     return new Sighting(extract, rank, values, problem, text(row, 6), text(row, 7));
   }
 
@@ -156,7 +159,7 @@ final class Wire {
             row.getLong(1),
             row.getLong(2),
             row.getLong(3),
-            values,
+            brief.gained().stored(values, row.getLong(10), lastSeenBefore),
             values(row, 5, brief.companions()),
             row.isNullAt(6) ? null : row.getInt(6),
             text(row, 7),

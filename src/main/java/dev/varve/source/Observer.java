@@ -32,6 +32,7 @@ final class Observer {
     requireContent(reading, parts);
     Shape shape = Shaper.shape(reading, parts);
     List<Extract> extracts = extracts(reading, parts, shape);
+    NestedFields.refuseTypos(shape, extracts);
     List<Instant> asOfs = extracts.stream().map(Extract::asOf).toList();
 
     List<Dataset<Row>> scanned = new ArrayList<>();
@@ -78,8 +79,16 @@ final class Observer {
     for (List<Input> inputs : reading.extracts()) {
       Input first = inputs.get(0);
       String others = inputs.size() == 1 ? "" : " and " + (inputs.size() - 1) + " more";
-      Set<String> lacks = lacks(partsOf(extracts.size(), parts), shape);
-      extracts.add(new Extract(first.kind(), first.name() + others, first.asOf(), lacks));
+      List<Part> own = partsOf(extracts.size(), parts);
+      NestedFields fields = NestedFields.of(reading, shape, own);
+      extracts.add(
+          new Extract(
+              first.kind(),
+              first.name() + others,
+              first.asOf(),
+              lacks(own, shape),
+              fields.absent(),
+              fields.lacked()));
     }
     return extracts;
   }
@@ -94,7 +103,7 @@ final class Observer {
             "%s has no column %s, which other files of the same snapshot have. Export them together, or give the column the role ignore."
                 .formatted(without.get(0).name(), attribute));
       }
-      if (!without.isEmpty()) {
+      if (without.size() == parts.size()) {
         lacks.add(attribute);
       }
     }

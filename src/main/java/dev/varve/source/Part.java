@@ -3,6 +3,7 @@ package dev.varve.source;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
@@ -10,6 +11,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Names;
 import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -67,6 +69,9 @@ record Part(
 
   /** Whether a null in the key stands for a value that could not be read. */
   static final String KEY_LOST = NOTE + "key_lost";
+
+  /** Whether the row deletes its member. Only {@link Steps#apply} adds this note. */
+  static final String DELETED = NOTE + "deleted";
 
   /** The notes that the reader of a text file puts after the columns of each row. */
   static final StructType TEXT_NOTES =
@@ -127,6 +132,24 @@ record Part(
         Arrays.stream(rows.schema().fields())
             .filter(it -> !it.name().startsWith(NOTE))
             .toArray(StructField[]::new));
+  }
+
+  /** Refuses a column that would pass for a note. */
+  static void requireFree(String column, String source) {
+    if (isLikeNote(column)) {
+      throw new RefusedException(
+          "%s has a column called %s, but names that start with %s are Varve's own. Give it another name with rename or select, or the role ignore."
+              .formatted(source, column, NOTE));
+    }
+  }
+
+  static boolean isLikeNote(String column) {
+    return Names.fold(column).startsWith(NOTE);
+  }
+
+  /** The row as it was read, as text. */
+  Column raw() {
+    return rows.schema().apply(RAW).dataType() instanceof StructType ? to_json(col(RAW)) : col(RAW);
   }
 
   Part with(Dataset<Row> changed) {

@@ -1,18 +1,22 @@
 package dev.varve.source;
 
+import dev.varve.job.ColumnRule;
 import dev.varve.job.ColumnType;
+import dev.varve.job.DeltaNames;
 import dev.varve.job.Job;
 import dev.varve.job.Names;
 import dev.varve.job.Role;
+import dev.varve.model.Field;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
@@ -24,6 +28,7 @@ final class Shaper {
 
   private final Job job;
   private final Set<String> key;
+  private final Shape table;
   private final Set<String> stored;
   private final Set<String> controls;
   private final boolean firstLoad;
@@ -33,13 +38,14 @@ final class Shaper {
 
   private Shaper(Reading reading) {
     job = reading.job();
-    firstLoad = reading.stored().provisional();
+    table = reading.stored();
+    firstLoad = table.provisional();
     key = Names.setOf(job.key());
     controls = reading.steps(Input.Kind.CHANGES).controls();
     if (reading.steps(Input.Kind.CHANGES).source().changeFeed()) {
       controls.addAll(ChangeFeed.COLUMNS);
     }
-    for (StructType columns : List.of(reading.stored().key(), reading.stored().attributes())) {
+    for (StructType columns : List.of(table.key(), table.attributes())) {
       Arrays.stream(columns.fields()).forEach(it -> put(it.name(), Types.plain(it.dataType())));
     }
     stored = Names.setOf(fields.values().stream().map(StructField::name).toList());
@@ -58,17 +64,21 @@ final class Shaper {
     Set<String> known = Names.setOf(stored);
     known.addAll(controls);
     parts.forEach(part -> known.addAll(Names.setOf(part.columns())));
-    refuseTypos("columns", job.columns().keySet(), known);
+    refuseTypos("columns", job.columns(), ColumnRule::shared, known);
     // A type may also be for a column that only a source's SQL reads.
     for (Input.Kind kind : Input.Kind.values()) {
       reading.steps(kind).references().forEach(path -> known.add(path.get(0)));
     }
-    refuseTypos("types", job.types().keySet(), known);
+    refuseTypos("types", job.types(), ColumnType::shared, known);
   }
 
-  private void refuseTypos(String setting, Collection<String> names, Set<String> known) {
-    for (String name : names) {
-      if (!known.contains(name) && job.role(name) != Role.IGNORE) {
+  private <T> void refuseTypos(
+      String setting, Map<String, T> entries, Predicate<T> shared, Set<String> known) {
+    for (Map.Entry<String, T> entry : entries.entrySet()) {
+      String name = entry.getKey();
+      if (!known.contains(name)
+          && !shared.test(entry.getValue())
+          && job.role(name) != Role.IGNORE) {
         throw new RefusedException(
             "%s names %s, but neither the source nor the table has such a column.%s"
                 .formatted(setting, name, Names.nearest(name, known)));
@@ -88,14 +98,15 @@ final class Shaper {
     boolean inferred = declared == null && part.origin() == Part.Origin.JSON;
     if (had == null || had.dataType().equals(DataTypes.NullType)) {
       put(name, inferred ? Types.roomy(type) : type);
-    } else if (inferred) {
+      return;
+    }
+    DataType held = withNewFields(part, had, inferred ? Types.roomy(type) : type);
+    if (inferred) {
       // One stray fraction must not change the type of a key.
-      put(
-          had.name(),
-          key.contains(name) ? had.dataType() : Types.widenFractions(had.dataType(), type));
+      put(had.name(), key.contains(name) ? held : Types.widenFractions(held, type));
     } else {
-      DataType wide = Types.widen(had.dataType(), type);
-      if (declared != null && !Types.fits(type, wide)) {
+      DataType wide = Types.widen(held, type);
+      if (declared != null && !Types.fitsByName(type, wide)) {
         throw new RefusedException(
             "types makes %s %s, but the table stores it as %s, and a stored type can only widen. Correct types, or load it as a new column with rename."
                 .formatted(name, type.simpleString(), had.dataType().simpleString()));
@@ -109,6 +120,36 @@ final class Shaper {
       }
       put(had.name(), wide);
     }
+  }
+
+  /** A field that a stored struct lacks follows {@code new_columns}, as a column does. */
+  private DataType withNewFields(Part part, StructField had, DataType type) {
+    Field first =
+        Field.in(had.name(), type).stream()
+            .filter(it -> it.isLackedBy(had.dataType()))
+            .findFirst()
+            .orElse(null);
+    if (first == null) {
+      return had.dataType();
+    }
+    if (firstLoad || !stored.contains(had.name())) {
+      return Types.withFieldsOf(had.dataType(), type);
+    }
+    if (job.newColumns() == Job.NewColumns.IGNORE) {
+      return had.dataType();
+    }
+    if (key.contains(had.name())) {
+      throw new RefusedException(
+          "%s has a new field in the key, %s, which would make every member another. List the stored fields in types."
+              .formatted(part.name(), first));
+    }
+    if (job.newColumns() == Job.NewColumns.REFUSE) {
+      throw new RefusedException(
+          "%s has a new field, %s, and new_columns is refuse. Set new_columns to add, or list the stored fields in types."
+              .formatted(part.name(), first));
+    }
+    // A field that is null throughout can wait until a value tells its type.
+    return Types.withFieldsOf(had.dataType(), Types.withoutVoidFields(type));
   }
 
   private boolean admits(Part part, String name) {
@@ -130,6 +171,7 @@ final class Shaper {
             .toList();
     Set<String> reserved = Names.setOf(job.reservedColumns());
     attributes.forEach(it -> job.companion(it.name()).ifPresent(reserved::add));
+    refuseNamesOfDelta(attributes);
     for (StructField field : fields.values()) {
       if (reserved.contains(field.name()) && !isIgnored(field.name())) {
         throw new RefusedException(
@@ -146,7 +188,25 @@ final class Shaper {
     return new Shape(
         DataTypes.createStructType(
             job.key().stream().map(it -> keyField(it, fields.get(Names.fold(it)))).toList()),
-        DataTypes.createStructType(attributes));
+        DataTypes.createStructType(attributes),
+        firstLoad,
+        attributes.stream()
+            .flatMap(it -> Field.in(it.name(), it.dataType()).stream())
+            .filter(it -> !table.has(it))
+            .collect(Collectors.toSet()));
+  }
+
+  private void refuseNamesOfDelta(List<StructField> attributes) {
+    List<String> names = attributes.stream().map(StructField::name).toList();
+    for (String name : DeltaNames.taken(names, job.target().properties())) {
+      throw new RefusedException(
+          "Delta needs the name %s for a column of its own, and could not change a table that has it. %s"
+              .formatted(
+                  name,
+                  stored.contains(name)
+                      ? "Give it another with ALTER TABLE ... RENAME COLUMN, and the same with rename."
+                      : "Store it under another with rename, or give it the role ignore."));
+    }
   }
 
   private static StructField keyField(String name, @Nullable StructField field) {

@@ -2,12 +2,12 @@ package dev.varve.source;
 
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
 import dev.varve.job.Names;
+import dev.varve.job.Role;
 import dev.varve.job.Source;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
@@ -18,16 +18,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** What a source's settings do to its rows: {@code rename}, {@code where}, then {@code select}. */
+/**
+ * What a source's settings do to its rows: {@code rename}, {@code where}, {@code select}, then
+ * {@code delete_when}.
+ */
 final class Steps {
-
-  /** The entry of {@code select} that takes many columns at once, such as {@code after.*}. */
-  private static final String STAR = "*";
 
   private final SparkSession spark;
   private final Job job;
@@ -68,10 +66,15 @@ final class Steps {
 
   /** The columns that the key is made from, after {@code rename}. */
   Set<String> keySources() {
-    return Names.setOf(
-        job.key().stream()
-            .flatMap(it -> select.containsKey(it) ? read(it).stream() : Stream.of(it))
-            .toList());
+    Set<String> generating = read(Selection.STAR);
+    Set<String> sources = Names.setOf(List.of());
+    for (String column : job.key()) {
+      sources.addAll(
+          select.containsKey(column)
+              ? read(column)
+              : generating.isEmpty() ? Set.of(column) : generating);
+    }
+    return sources;
   }
 
   /** The columns named in {@code effective_at}, {@code order_by} and {@code delete_when}. */
@@ -98,28 +101,62 @@ final class Steps {
   }
 
   Part apply(Part part) {
-    List<String> names = Arrays.stream(part.columns().fieldNames()).map(this::renamed).toList();
-    Names.requireDistinct(names, part.name());
-    Part renamed =
-        rename.isEmpty()
-            ? part
-            : part.select(
-                Arrays.stream(part.columns().fieldNames())
-                    .map(it -> Names.column(it).as(renamed(it)))
-                    .toList());
-    Part shaped = selected(filtered(typedForSql(renamed)));
+    Part shaped = selected(filtered(typedForSql(renamed(withoutFalseNotes(part)))));
     require(shaped, job.key(), "key");
     require(shaped, source.orderBy(), setting + ".order_by");
     require(shaped, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
-    return shaped;
+    return withDeletes(shaped);
+  }
+
+  /** A source's column that is named like a note is renamed, left out as asked, or refused. */
+  private Part withoutFalseNotes(Part part) {
+    String[] names = part.rows().columns();
+    // A source's columns come first, and only a change feed puts notes of its own among them.
+    int notes = List.of(names).lastIndexOf(Part.EXTRACT);
+    for (int i = 0; i < notes; i++) {
+      if (Part.isLikeNote(names[i]) && !isNoteOfFeed(part, names[i])) {
+        boolean unlisted = !select.isEmpty() && !select.containsKey(Selection.STAR);
+        if (rename.containsKey(names[i])) {
+          names[i] = renamed(names[i]);
+        } else if (unlisted || job.role(names[i]) == Role.IGNORE) {
+          names[i] = Part.NOTE + "unused" + i;
+        } else {
+          Part.requireFree(names[i], part.name());
+        }
+      }
+    }
+    return Arrays.equals(names, part.rows().columns()) ? part : part.with(part.rows().toDF(names));
+  }
+
+  private static boolean isNoteOfFeed(Part part, String column) {
+    return part.origin() == Part.Origin.FEED
+        && List.of(ChangeFeed.GONE, ChangeFeed.VERSION, ChangeFeed.COMMITTED).contains(column);
+  }
+
+  private Part renamed(Part part) {
+    List<String> own = List.of(part.columns().fieldNames());
+    Names.requireDistinct(own.stream().map(this::renamed).toList(), part.name());
+    rename.values().forEach(name -> Part.requireFree(name, setting + ".rename"));
+    return rename.isEmpty()
+        ? part
+        : part.select(own.stream().map(it -> Names.column(it).as(renamed(it))).toList());
   }
 
   /** SQL sees a column with its {@code types} entry, or it would compare dates as text. */
   private Part typedForSql(Part part) {
-    Set<String> used = roots(references("where", source.where()));
-    select.keySet().stream().filter(this::computes).forEach(it -> used.addAll(read(it)));
-    used.removeIf(it -> computes(it) || !job.types().containsKey(it));
-    return Casts.declared(job, part, used);
+    Set<String> used = readOf(part, "where", source.where());
+    select.keySet().stream()
+        .filter(this::computes)
+        .forEach(it -> used.addAll(readOf(part, "select." + it, select.get(it))));
+    used.removeIf(this::computes);
+    return declared(part, used);
+  }
+
+  private Part declared(Part part, Set<String> columns) {
+    Set<String> typed = Names.setOf(columns);
+    typed.removeIf(it -> !job.types().containsKey(it));
+    typed.forEach(it -> NestedFields.requireDeclared(job, part, it));
+    return Casts.declared(job, part, typed);
   }
 
   private Part filtered(Part part) {
@@ -127,49 +164,31 @@ final class Steps {
     if (where == null) {
       return part;
     }
+    Scope scope = new Scope(part);
+    Column met = scope.condition(setting + ".where", where);
     // Only the key of a bad row is trusted, so only a condition on the key may leave it out.
-    boolean onKey = keySources().containsAll(roots(references("where", where)));
-    return Sql.analyse(
-        setting + ".where, on " + part.name() + ",",
-        () -> {
-          Column ifBad = onKey ? coalesce(expr(where), lit(true)) : lit(true);
-          Column keep = when(col(Part.FAULT).isNull(), expr(where)).otherwise(ifBad);
-          return part.with(part.rows().where(keep));
-        });
+    boolean onKey = keySources().containsAll(readOf(part, "where", where));
+    Column keep =
+        when(col(Part.FAULT).isNull(), met).otherwise(onKey ? coalesce(met, lit(true)) : lit(true));
+    return Sql.analyse(scope.blamed(setting + ".where"), () -> part.with(scope.rows().where(keep)));
   }
 
   private Part selected(Part part) {
-    if (select.isEmpty()) {
-      return part;
+    return select.isEmpty() ? part : Selection.apply(this, part, job.key());
+  }
+
+  private Part withDeletes(Part part) {
+    Column gone = part.origin() == Part.Origin.FEED ? col(ChangeFeed.GONE) : lit(false);
+    String sql = source.deleteWhen();
+    if (sql == null) {
+      return part.with(part.rows().withColumn(Part.DELETED, gone));
     }
-    Set<String> key = Names.setOf(job.key());
-    Set<String> taken = Names.setOf(select.keySet());
-    List<Column> columns = new ArrayList<>();
-    source
-        .select()
-        .forEach(
-            (name, sql) -> {
-              Dataset<Row> alone =
-                  Sql.analyse(
-                      setting + ".select." + name + ", on " + part.name() + ",",
-                      () -> part.rows().select(expr(sql)));
-              if (name.equals(STAR)) {
-                String prefix = sql.strip().replaceFirst("\\*$", "");
-                Arrays.stream(alone.columns())
-                    .filter(it -> !it.startsWith(Part.NOTE) && taken.add(it))
-                    .forEach(it -> columns.add(col(prefix + Names.quote(it)).as(it)));
-              } else if (key.contains(name) || !part.origin().isText()) {
-                columns.add(expr(sql).as(name));
-              } else {
-                // The cells of a bad row may have slipped, and must not make the SQL fail.
-                columns.add(when(col(Part.FAULT).isNull(), expr(sql)).as(name));
-              }
-            });
-    Set<String> controls = controls();
-    Arrays.stream(part.columns().fieldNames())
-        .filter(it -> controls.contains(it) && !taken.contains(it))
-        .forEach(it -> columns.add(Names.column(it)));
-    return Sql.analyse(setting + ".select", () -> part.select(columns));
+    Scope scope = new Scope(declared(part, readOf(part, "delete_when", sql)));
+    Column met = scope.condition(setting + ".delete_when", sql);
+    Column asked = when(col(Part.FAULT).isNull().and(met), true).otherwise(false);
+    return Sql.analyse(
+        scope.blamed(setting + ".delete_when"),
+        () -> part.with(scope.rows().withColumn(Part.DELETED, gone.or(asked))));
   }
 
   private void require(Part part, List<String> columns, String by) {
@@ -200,8 +219,15 @@ final class Steps {
     return roots(references("select." + selected, select.get(selected)));
   }
 
+  /** The columns that SQL reads, by name or through a star. */
+  private Set<String> readOf(Part part, String name, @Nullable String sql) {
+    return sql != null && Sql.parse(spark, setting + "." + name, sql).readsAll()
+        ? Names.setOf(part.columns())
+        : roots(references(name, sql));
+  }
+
   private List<List<String>> references(String name, @Nullable String sql) {
-    return sql == null ? List.of() : Sql.references(spark, setting + "." + name, sql);
+    return sql == null ? List.of() : Sql.parse(spark, setting + "." + name, sql).references();
   }
 
   private static Set<String> roots(List<List<String>> references) {

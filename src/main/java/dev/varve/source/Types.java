@@ -90,6 +90,53 @@ final class Types {
     return from instanceof NullType || from.equals(to) || widens(from, to);
   }
 
+  /** Like {@link #fits}, but for just those fields that both types have, in whatever order. */
+  static boolean fitsByName(DataType from, DataType to) {
+    return zip(from, to, (leaf, other) -> fits(leaf, other) ? leaf : other).equals(from);
+  }
+
+  /** The stored type, with the fields that only the source's structs have after its own. */
+  static DataType withFieldsOf(DataType stored, DataType source) {
+    if (stored instanceof ArrayType a && source instanceof ArrayType b) {
+      return DataTypes.createArrayType(withFieldsOf(a.elementType(), b.elementType()));
+    }
+    if (stored instanceof MapType a && source instanceof MapType b) {
+      return DataTypes.createMapType(
+          withFieldsOf(a.keyType(), b.keyType()), withFieldsOf(a.valueType(), b.valueType()));
+    }
+    if (stored instanceof StructType a && source instanceof StructType b) {
+      StructType merged = new StructType();
+      for (StructField field : a.fields()) {
+        DataType counterpart = Names.find(b, field.name()).orElse(field).dataType();
+        merged = merged.add(field.name(), withFieldsOf(field.dataType(), counterpart));
+      }
+      for (StructField field : b.fields()) {
+        merged = Names.find(a, field.name()).isPresent() ? merged : merged.add(field);
+      }
+      return merged;
+    }
+    return stored;
+  }
+
+  /** The type without the fields that can hold nothing but nulls and empty collections. */
+  static DataType withoutVoidFields(DataType type) {
+    if (type instanceof ArrayType array) {
+      return DataTypes.createArrayType(withoutVoidFields(array.elementType()));
+    }
+    if (type instanceof MapType map) {
+      return DataTypes.createMapType(map.keyType(), withoutVoidFields(map.valueType()));
+    }
+    if (type instanceof StructType struct) {
+      StructType kept = new StructType();
+      for (StructField field : struct.fields()) {
+        DataType inner = withoutVoidFields(field.dataType());
+        kept = isVoid(inner) ? kept : kept.add(field.name(), inner);
+      }
+      return kept;
+    }
+    return type;
+  }
+
   /** The stored type, widened wherever the source's is wider in a way that Delta can follow. */
   static DataType widen(DataType stored, DataType source) {
     return zip(stored, source, (had, got) -> widens(had, got) ? got : had);

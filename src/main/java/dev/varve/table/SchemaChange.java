@@ -1,5 +1,6 @@
 package dev.varve.table;
 
+import dev.varve.job.DeltaNames;
 import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
@@ -12,12 +13,14 @@ import java.util.TreeSet;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * The statements that let a table hold a change set. MERGE would round a wider value to fit, so
- * columns are widened beforehand. Delta offers this in SQL only.
+ * columns are widened, and structs given their new fields, beforehand. Delta offers this in SQL
+ * only.
  */
 final class SchemaChange {
 
@@ -31,45 +34,66 @@ final class SchemaChange {
   private final Set<String> features = new TreeSet<>();
   private final List<String> added = new ArrayList<>();
   private final List<String> widened = new ArrayList<>();
+  private final List<String> newColumns = new ArrayList<>();
+  private final LengthLimits limits;
 
   /** Columns named in {@code asStored} keep their type, as another tool may have chosen it. */
   SchemaChange(
       DeltaStore table, StructType stored, StructType needed, Collection<String> asStored) {
     this.table = table;
+    this.limits = new LengthLimits(table, stored, needed);
     for (StructField field : needed.fields()) {
       Optional<StructField> known = Names.find(stored, field.name());
       if (known.isEmpty()) {
-        added.add(Names.quote(field.name()) + " " + field.dataType().sql());
-        FEATURES.forEach(
-            (type, feature) -> {
-              if (field.dataType().existsRecursively(it -> it.typeName().equals(type))) {
-                features.add(feature);
-              }
-            });
+        newColumns.add(field.name());
+        add(Names.quote(field.name()), field.dataType());
       } else if (!asStored.contains(field.name())) {
         widen(Names.quote(known.get().name()), known.get().dataType(), field.dataType());
       }
     }
   }
 
+  private void add(String path, DataType type) {
+    added.add(path + " " + type.sql());
+    FEATURES.forEach(
+        (name, feature) -> {
+          if (type.existsRecursively(it -> it.typeName().equals(name))) {
+            features.add(feature);
+          }
+        });
+  }
+
   private void widen(String path, DataType from, DataType to) {
     if (from instanceof StructType narrow && to instanceof StructType wide) {
-      for (StructField field : narrow.fields()) {
-        DataType type = Names.find(wide, field.name()).orElseThrow().dataType();
-        widen(path + "." + Names.quote(field.name()), field.dataType(), type);
+      for (StructField field : wide.fields()) {
+        String inner = path + "." + Names.quote(field.name());
+        Names.find(narrow, field.name())
+            .ifPresentOrElse(
+                known -> widen(inner, known.dataType(), field.dataType()),
+                () -> add(inner, field.dataType()));
       }
     } else if (from instanceof ArrayType narrow && to instanceof ArrayType wide) {
       widen(path + ".element", narrow.elementType(), wide.elementType());
     } else if (from instanceof MapType narrow && to instanceof MapType wide) {
       widen(path + ".key", narrow.keyType(), wide.keyType());
       widen(path + ".value", narrow.valueType(), wide.valueType());
-    } else if (!from.equals(to)) {
+    } else if (!from.equals(to) && !(from instanceof StringType && to instanceof StringType)) {
+      // Text keeps the collation that it has.
       widened.add(path + " TYPE " + to.sql());
     }
   }
 
   /** Refuses what the table forbids, and new features in one whose readers Varve does not know. */
   void check(boolean adopted) {
+    List<String> taken =
+        newColumns.isEmpty() ? List.of() : DeltaNames.taken(newColumns, table.properties());
+    if (!taken.isEmpty()) {
+      throw new RefusedException(
+          """
+          Delta needs the name %s for a column of its own in %s. Store it under another with \
+          `rename`, or give it the role ignore."""
+              .formatted(String.join(" and ", taken), table.name()));
+    }
     if (widened.isEmpty() && (features.isEmpty() || !adopted)) {
       return;
     }
@@ -93,6 +117,13 @@ final class SchemaChange {
 
   /** Runs the statements, and returns the number of commits made. */
   int apply() {
+    return apply(true);
+  }
+
+  /** Runs the statements, and returns the number of commits made. */
+  int apply(boolean adopted) {
+    // The limits of an adopted table are its owner's.
+    int lifting = adopted ? 0 : limits.lift();
     List<String> clauses = new ArrayList<>();
     if (!widened.isEmpty()) {
       if (!table.properties().containsKey(WIDENING)) {
@@ -110,6 +141,6 @@ final class SchemaChange {
         () ->
             clauses.forEach(
                 it -> table.spark().sql("ALTER TABLE " + table.identifier() + " " + it)));
-    return clauses.size();
+    return lifting + clauses.size();
   }
 }
