@@ -51,6 +51,11 @@ final class Contradictions {
                 + " columns or layout; rename changes the name of a source's column.");
       }
     }
+    for (String name : DeltaNames.taken(names, job.target().properties())) {
+      throw new InvalidJobException(
+          "Delta needs the name \"%s\" for a column of its own, and could not change a table that has it. Choose another in key, columns or layout; rename changes the name of a source's column."
+              .formatted(name));
+    }
   }
 
   private static void removesOnlyUnversioned(Job job) {
