@@ -2,10 +2,13 @@ package dev.varve;
 
 import dev.varve.job.Job;
 import dev.varve.table.Stamp;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple2;
 import scala.collection.Iterator;
@@ -58,15 +61,36 @@ final class PrivateSession {
 
     Option<SparkSession> active = SparkSession.getActiveSession();
     SparkSession.setActiveSession(spark);
+    Runnable withdraw = sendToTasks(caller, spark);
     try {
       return work.apply(spark);
     } finally {
+      withdraw.run();
       if (active.isDefined()) {
         SparkSession.setActiveSession(active.get());
       } else {
         SparkSession.clearActiveSession();
       }
     }
+  }
+
+  /**
+   * Spark sends a session's settings to the tasks of a Dataset's action, but not of an RDD's. Only
+   * those that the caller has too are sent here, as the others would seep into the caller's
+   * queries.
+   */
+  private static Runnable sendToTasks(SparkSession caller, SparkSession spark) {
+    SparkContext context = spark.sparkContext();
+    scala.collection.Map<String, String> own = spark.conf().getAll();
+    Map<String, @Nullable String> before = new HashMap<>();
+    for (Iterator<String> it = caller.conf().getAll().keysIterator(); it.hasNext(); ) {
+      String name = it.next();
+      if (name.startsWith("spark.sql.") && own.contains(name)) {
+        before.put(name, context.getLocalProperty(name));
+        context.setLocalProperty(name, own.apply(name));
+      }
+    }
+    return () -> before.forEach(context::setLocalProperty);
   }
 
   private static SparkSession copy(SparkSession caller) {

@@ -31,10 +31,10 @@ public sealed interface Location {
   /** A Spark SQL query. */
   record Query(String sql) implements Location {}
 
-  /** A database, by Spark's JDBC options. */
+  /** A database, by Spark's JDBC options. Credentials in the URL become options of their own. */
   record Jdbc(Map<String, String> options) implements Location {
     public Jdbc {
-      options = Map.copyOf(options);
+      options = Map.copyOf(JdbcUrl.withoutCredentials(options));
     }
 
     /** Names the options without their values, any of which may be a credential. */

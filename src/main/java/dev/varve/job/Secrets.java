@@ -27,7 +27,7 @@ public final class Secrets {
   /** Each finds a secret, as its first group, by what stands around it. */
   private static final List<Pattern> IN_TEXT =
       Stream.of(
-              "://[^\\s/:@;?]{0,256}:(?!\\d+[/;?])(\\S{1,512})@",
+              "://[^\\s/:@;?\\[]{0,256}:(?!\\d+[/;?,])(\\S{1,512})@",
               "jdbc:oracle:\\w+:[^\\s/@]{1,256}/(\\S{1,512})@",
               WORD + "\\w{0,32} ?= ?(\\{(?:}}|[^}]){0,512}}|'[^']*'|\"[^\"]*\"|[^\\s&;]+)",
               WORD + "\\w{0,32}:([^\\s\"]+)")
@@ -90,6 +90,16 @@ public final class Secrets {
     return NAME.matcher(text).find() || !redact(text).equals(text);
   }
 
+  /** Whether an option or a URL's parameter of this name may be a credential. */
+  static boolean isName(String name) {
+    return NAME.matcher(name).find();
+  }
+
+  /** Whether a URL holds a credential. The last pattern would take a host and port for one. */
+  static boolean inUrl(String url) {
+    return IN_TEXT.subList(0, IN_TEXT.size() - 1).stream().anyMatch(it -> it.matcher(url).find());
+  }
+
   private static Map<String, String> options(Source source) {
     if (source.location() instanceof Location.Jdbc jdbc) {
       return jdbc.options();
@@ -98,13 +108,7 @@ public final class Secrets {
   }
 
   private static Stream<String> inOption(Map.Entry<String, String> option) {
-    if (NAME.matcher(option.getKey()).find()) {
-      return Stream.of(option.getValue());
-    }
-    // A driver may quote a URL whose password holds the & or ; at which the patterns stop.
-    boolean wholeUrl = option.getKey().equalsIgnoreCase("url") && mentioned(option.getValue());
-    return Stream.concat(
-        wholeUrl ? Stream.of(option.getValue()) : Stream.empty(), inText(option.getValue()));
+    return isName(option.getKey()) ? Stream.of(option.getValue()) : inText(option.getValue());
   }
 
   private static Stream<String> inText(String text) {
@@ -114,7 +118,7 @@ public final class Secrets {
         .flatMap(secret -> Stream.of(secret, unescaped(secret)));
   }
 
-  private static String unescaped(String inUrl) {
+  static String unescaped(String inUrl) {
     try {
       return URLDecoder.decode(inUrl, UTF_8);
     } catch (IllegalArgumentException notEscaped) {

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.model.InvalidJobException;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -130,7 +131,11 @@ final class SourceSettings {
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(jdbc.options());
     options.computeIfPresent("dbtable", (option, table) -> origin.fill(table));
-    return new Location.Jdbc(options);
+    try {
+      return new Location.Jdbc(options);
+    } catch (InvalidJobException e) {
+      throw jdbc.get("url").problem(String.valueOf(e.getMessage()).replace(JdbcUrl.SUBJECT, ""));
+    }
   }
 
   private static boolean mayBeDelta(@Nullable Location location) {

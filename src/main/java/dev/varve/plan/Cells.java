@@ -1,12 +1,12 @@
 package dev.varve.plan;
 
+import dev.varve.model.LooseText;
 import dev.varve.plan.history.Values;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -44,6 +44,19 @@ final class Cells {
     return Values.of(cells);
   }
 
+  /** The same for attributes, of which some may be {@code loose} text. */
+  static Values read(InternalRow row, StructType type, Map<String, LooseText> loose) {
+    Values values = read(row, type);
+    for (int i = 0; !loose.isEmpty() && i < values.size(); i++) {
+      LooseText text = loose.get(type.fields()[i].name());
+      Object value = internal(values.get(i));
+      if (text != null && value != null) {
+        values = values.with(i, new ByContent(value, type.fields()[i].dataType(), text.source()));
+      }
+    }
+    return values;
+  }
+
   static InternalRow write(Values values) {
     @Nullable Object[] cells = new Object[values.size()];
     Arrays.setAll(cells, i -> internal(values.get(i)));
@@ -74,20 +87,31 @@ final class Cells {
     final Object value;
     final DataType type;
 
+    /** The column's type in the source, if that makes it {@link LooseText}. */
+    final @Nullable DataType source;
+
     ByContent(Object value, DataType type) {
+      this(value, type, null);
+    }
+
+    ByContent(Object value, DataType type, @Nullable DataType source) {
       this.value = value;
       this.type = type;
+      this.source = source;
+    }
+
+    private Object compared() {
+      return content(source == null ? value : Respelling.essence(value, type, source), type);
     }
 
     @Override
     public final boolean equals(@Nullable Object other) {
-      return other instanceof ByContent that
-          && Objects.equals(content(value, type), content(that.value, that.type));
+      return other instanceof ByContent that && compared().equals(that.compared());
     }
 
     @Override
     public final int hashCode() {
-      return content(value, type).hashCode();
+      return compared().hashCode();
     }
   }
 

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.when;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import dev.varve.job.Names;
+import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -87,22 +88,20 @@ final class Casts {
   }
 
   private Cast cast(StructField field, DataType to) {
-    Column source = Names.column(field.name());
+    Column source = Texts.unpadded(field);
     DataType from = Types.plain(field.dataType());
     ColumnType declared = job.types().get(field.name());
     List<DataType> route =
         Arrays.asList(from, declared == null ? from : Types.plain(declared.type()), to);
     if (Types.fits(from, route.get(1)) && Types.fits(route.get(1), to)) {
-      return new Cast(field.dataType().equals(to) ? source : source.cast(to), to, null);
+      // Even to the same type, as that sheds the source's metadata, such as a VARCHAR's limit.
+      return new Cast(source.cast(to), to, null);
     }
-    Conversion conversion =
+    Conversions conversions =
         new Conversions(
-                part.name(),
-                part.origin() == Part.Origin.JSON,
-                field.name(),
-                declared,
-                job.timezone())
-            .along(route);
+            part.name(), part.origin() == Part.Origin.JSON, field.name(), declared, job.timezone());
+    Conversion conversion = conversions.asFarAsPossible(route);
+    conversions.refusal().ifPresent(refusal -> requireOnlyNulls(source, conversion, refusal));
     String name = Part.NOTE + "cast" + converted.size();
     UDF1<@Nullable Object, @Nullable Object> convert = conversion::orNull;
     converted.put(name, udf(convert, to).apply(source));
@@ -111,5 +110,13 @@ final class Casts {
     UDF1<Object, String> explain = value -> "column " + column + ": " + conversion.whyNot(value);
     Column failed = source.isNotNull().and(col(name).isNull());
     return new Cast(col(name), to, when(failed, udf(explain, DataTypes.StringType).apply(source)));
+  }
+
+  /** A writer that has only nulls must guess their type, and so that type tells nothing. */
+  private void requireOnlyNulls(Column source, Conversion conversion, RefusedException refusal) {
+    UDF1<@Nullable Object, Boolean> fails = it -> it != null && conversion.orNull(it) == null;
+    if (!part.rows().where(udf(fails, DataTypes.BooleanType).apply(source)).isEmpty()) {
+      throw refusal;
+    }
   }
 }

@@ -8,14 +8,13 @@ import dev.varve.job.ColumnType;
 import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Conversion.Unfit;
-import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.ArrayType;
@@ -37,6 +36,7 @@ final class Conversions {
   private final @Nullable String format;
   private final @Nullable Locale locale;
   private final ZoneId zone;
+  private @Nullable RefusedException refusal;
 
   Conversions(
       String source, boolean json, String column, @Nullable ColumnType declared, ZoneId zone) {
@@ -50,7 +50,27 @@ final class Conversions {
 
   /** From the first of three types to the last, by way of the second. */
   Conversion along(List<DataType> route) {
+    Conversion conversion = asFarAsPossible(route);
+    if (refusal != null) {
+      throw refusal;
+    }
+    return conversion;
+  }
+
+  /** The same, but where two types have no conversion it passes nulls, and notes a refusal. */
+  Conversion asFarAsPossible(List<DataType> route) {
     return between(route.get(0), route.get(1)).then(between(route.get(1), route.get(2)));
+  }
+
+  Optional<RefusedException> refusal() {
+    return Optional.ofNullable(refusal);
+  }
+
+  private Conversion none(String why) {
+    refusal = refusal == null ? new RefusedException(why) : refusal;
+    return value -> {
+      throw new Unfit(value, "cannot be converted. " + why);
+    };
   }
 
   private Conversion between(DataType from, DataType to) {
@@ -73,21 +93,20 @@ final class Conversions {
     }
     if (Types.isTime(to) && (text || Types.isTime(from))) {
       Conversion convert = Times.to(to, zone);
-      return text ? new Times.Parser(format, locale).then(convert) : convert;
+      return (text ? new Times.Parser(format, locale) : Times.MODERN).then(convert);
     }
     if (Types.isTime(to) && Types.isInteger(from) && format != null) {
       return between(from, StringType).then(between(StringType, to));
     }
     if (to.equals(BooleanType) && (text || number)) {
-      return Conversions::truth;
+      return between(from, StringType).then(Conversions::truth);
     }
-    if (to.equals(StringType) && (number || Types.isTime(from) || from.equals(BooleanType))) {
+    if (to.equals(StringType) && number) {
       // The scale of JSON's decimals depends on the other rows, so it must not show.
-      boolean strip = json;
-      return value ->
-          value instanceof BigDecimal exact
-              ? (strip ? exact.stripTrailingZeros() : exact).toPlainString()
-              : value.toString();
+      return Numbers.toText(!json);
+    }
+    if (to.equals(StringType) && (Types.isTime(from) || from.equals(BooleanType))) {
+      return Times.MODERN.then(Object::toString);
     }
     if (to instanceof NumericType && from.equals(BooleanType)) {
       Conversion convert = Numbers.to(to);
@@ -99,7 +118,7 @@ final class Conversions {
             : from.equals(BinaryType) || to.equals(BinaryType)
                 ? ", such as base64 or unbase64"
                 : "";
-    throw new RefusedException(
+    return none(
         "%s has %s in column %s, which cannot be read as %s. Convert it with SQL in select%s."
             .formatted(source, from.simpleString(), column, to.simpleString(), example));
   }
@@ -140,15 +159,8 @@ final class Conversions {
     return collection instanceof Map<?, ?> map ? map.entrySet() : (Iterable<?>) collection;
   }
 
+  /** By name. A field that {@code to} lacks is dropped, and one that {@code from} lacks is null. */
   private Conversion structs(StructType from, StructType to) {
-    Set<String> have = Names.setOf(from);
-    Set<String> want = Names.setOf(to);
-    // JSON writers often leave out a field that is null.
-    if (!want.containsAll(have) || (!json && !have.containsAll(want))) {
-      throw new RefusedException(
-          "%s has the fields %s in column %s, where the dimension has %s. Rebuild the column with named_struct in select, or load it as a new column with rename."
-              .formatted(source, have, column, want));
-    }
     int[] positions = new int[to.length()];
     Conversion[] fields = new Conversion[to.length()];
     for (int i = 0; i < positions.length; i++) {

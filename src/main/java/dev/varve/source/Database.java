@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -29,21 +30,12 @@ final class Database {
 
   static Dataset<Row> read(Reading reading, Location.Jdbc jdbc) {
     try {
-      return reading
-          .resources()
-          .freeze(
-              reading
-                  .spark()
-                  .read()
-                  .format("jdbc")
-                  // Otherwise a time without a zone would depend on the zone of the JVM that reads
-                  // it.
-                  .option("preferTimestampNTZ", true)
-                  // Otherwise PostgreSQL's driver holds the whole table in memory.
-                  .option("fetchsize", 10_000)
-                  .options(jdbc.options())
-                  .load());
+      return rows(reading, jdbc);
     } catch (Exception e) { // The cause is left behind, because drivers quote URLs in messages.
+      RefusedException own = ExceptionUtils.throwableOfType(e, RefusedException.class);
+      if (own != null) {
+        throw own;
+      }
       String message =
           "Cannot read %s: %s. Check the source's jdbc options, and that the driver's jar is on the class path."
               .formatted(
@@ -54,6 +46,25 @@ final class Database {
       }
       throw new RefusedException(message);
     }
+  }
+
+  private static Dataset<Row> rows(Reading reading, Location.Jdbc jdbc) throws SQLException {
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    // Otherwise a time without a zone would pass for an instant in the zone of the JVM.
+    options.put("preferTimestampNTZ", "true");
+    // Otherwise PostgreSQL's driver holds the whole table in memory.
+    options.put("fetchsize", "10000");
+    options.putAll(jdbc.options());
+    Dataset<Row> plain = load(reading, options);
+    if (!ExactResults.protects(plain.schema())) {
+      return reading.resources().freeze(plain);
+    }
+    DatabaseTypes types = DatabaseTypes.of(options, plain.schema());
+    return types.withNumbers(reading.resources().freeze(load(reading, types.exact(options))));
+  }
+
+  private static Dataset<Row> load(Reading reading, Map<String, String> options) {
+    return reading.spark().read().format("jdbc").options(options).load();
   }
 
   private static String reason(Exception failure) {

@@ -40,14 +40,44 @@ final class Numbers {
       if (!Double.isFinite(binary)) {
         throw loses(value, type);
       }
-      return fit(new BigDecimal(value.toString()), type);
+      return fit(isWhole(type) ? everyDigit(value) : new BigDecimal(value.toString()), type);
     };
+  }
+
+  /**
+   * To text in plain digits, with no point in a whole number.
+   *
+   * @param keepScale whether a decimal that is not whole keeps its trailing zeros
+   */
+  static Conversion toText(boolean keepScale) {
+    return value -> {
+      if (value instanceof BigDecimal exact) {
+        BigDecimal bare = exact.stripTrailingZeros();
+        return (keepScale && bare.scale() > 0 ? exact : bare).toPlainString();
+      }
+      boolean binary = value instanceof Double || value instanceof Float;
+      return binary && Double.isFinite(((Number) value).doubleValue())
+          ? everyDigit(value).stripTrailingZeros().toPlainString()
+          : value.toString();
+    };
+  }
+
+  /** The digits of a float or double, unless it is so large that it stands for many integers. */
+  private static BigDecimal everyDigit(Object value) {
+    double gap = value instanceof Float it ? Math.ulp(it) : Math.ulp((Double) value);
+    if (gap > 1) {
+      throw new Unfit(
+          value,
+          "is too large for a %s to keep its last digits. Export it as text or as an integer, or convert it with SQL in select."
+              .formatted(value instanceof Float ? "float" : "double"));
+    }
+    return new BigDecimal(value.toString());
   }
 
   static Conversion fromText(DataType type, @Nullable Locale locale) {
     Conversion plain = locale == null ? unambiguous(type) : withoutMarks(locale);
     boolean floating = isFloating(type);
-    boolean integer = Types.isInteger(type) || (type instanceof DecimalType it && it.scale() == 0);
+    boolean integer = isWhole(type);
     return value -> {
       String text = value.toString().strip().replace('\u2212', '-');
       if (floating && NOT_FINITE.matcher(text).matches()) {
@@ -171,6 +201,10 @@ final class Numbers {
 
   private static boolean isBeyondFloat(double value) {
     return Double.compare((float) value, value) != 0;
+  }
+
+  private static boolean isWhole(DataType type) {
+    return Types.isInteger(type) || (type instanceof DecimalType it && it.scale() == 0);
   }
 
   private static boolean isFloating(DataType type) {

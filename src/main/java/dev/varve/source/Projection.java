@@ -5,13 +5,11 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.element_at;
-import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.greatest;
 import static org.apache.spark.sql.functions.hex;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
-import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
@@ -49,7 +47,6 @@ import org.apache.spark.sql.types.StructField;
 final class Projection {
 
   private static final DataType ORDER_TYPE = DataTypes.createArrayType(StringType);
-  private static final String DELETED = Part.NOTE + "deleted";
 
   private final Job job;
   private final Source source;
@@ -63,24 +60,25 @@ final class Projection {
   private final List<Column> faults = new ArrayList<>(List.of(col(Part.FAULT)));
 
   Projection(Reading reading, Part part, Shape shape, List<Instant> asOfs) {
-    Steps steps = reading.steps(part.kind());
     this.job = reading.job();
-    this.source = steps.source();
+    this.source = reading.steps(part.kind()).source();
     this.feed = part.origin() == Part.Origin.FEED;
-    this.part = withDeletes(job, steps, part);
+    this.part = part;
     this.shape = shape;
     this.asOfs = asOfs;
-    this.casts = new Casts(job, this.part);
+    this.casts = new Casts(job, part);
   }
 
   Dataset<Row> rows() {
+    if (!job.key().isEmpty()) { // Only init reads without a key, and it stores nothing.
+      Storable.require(shape, part);
+    }
     Column key = key();
     Column at = at();
     Column order = order();
     Column values = values();
     Column fault = coalesce(faults.toArray(Column[]::new));
     Column bad = fault.isNotNull();
-    Column raw = part.origin().isText() ? col(Part.RAW) : to_json(col(Part.RAW));
     List<Column> columns =
         new ArrayList<>(
             List.of(
@@ -89,9 +87,9 @@ final class Projection {
                 col(Part.EXTRACT).as(Observations.EXTRACT),
                 at.as(Observations.AT),
                 order.as(Observations.ORDER),
-                col(DELETED).as(Observations.DELETED),
+                col(Part.DELETED).as(Observations.DELETED),
                 when(bad, concat(place(), fault)).as(Observations.PROBLEM),
-                when(bad, raw).as(Observations.RAW),
+                when(bad, part.raw()).as(Observations.RAW),
                 (part.kind() == Input.Kind.CHANGES ? part.file() : when(bad, part.file()))
                     .as(Observations.FILE)));
     if (feed) {
@@ -99,23 +97,6 @@ final class Projection {
     }
     Dataset<Row> rows = casts.staged().rows().select(columns.toArray(Column[]::new));
     return feed ? ChangeFeed.netOfEachCommit(rows) : rows;
-  }
-
-  private static Part withDeletes(Job job, Steps steps, Part part) {
-    Column gone = part.origin() == Part.Origin.FEED ? col(ChangeFeed.GONE) : lit(false);
-    String sql = steps.source().deleteWhen();
-    if (sql == null) {
-      return part.with(part.rows().withColumn(DELETED, gone));
-    }
-    Set<String> read = steps.deleteColumns();
-    read.removeIf(it -> !job.types().containsKey(it));
-    Part typed = Casts.declared(job, part, read);
-    return Sql.analyse(
-        "changes.delete_when, on " + part.name() + ",",
-        () -> {
-          Column asked = when(col(Part.FAULT).isNull().and(expr(sql)), true).otherwise(false);
-          return typed.with(typed.rows().withColumn(DELETED, gone.or(asked)));
-        });
   }
 
   private Column key() {
@@ -150,7 +131,7 @@ final class Projection {
         Cast cast = casts.to(field.name(), field.dataType());
         fields.add(named(cast.value(), field));
         if (cast.fault() != null) {
-          faults.add(when(not(col(DELETED)), cast.fault()));
+          faults.add(when(not(col(Part.DELETED)), cast.fault()));
         }
       } else {
         fields.add(named(lit(null).cast(field.dataType()), field));

@@ -5,6 +5,8 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.model.InvalidJobException;
 import dev.varve.source.Conversion.Unfit;
+import java.sql.Date;
+import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,6 +24,7 @@ import java.time.temporal.TemporalQueries;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,22 @@ final class Times {
   /** The spellings of a day that leave no doubt, given a year of four digits. */
   private static final String DAY =
       "[uuuu-MM-dd][uuuu/MM/dd][d MMMM uuuu][d MMM uuuu][d-MMM-uuuu][MMMM d, uuuu][MMM d, uuuu]";
+
+  private static final int LAST_YEAR = 9999;
+
+  /**
+   * Spark hands a function java.sql's dates and times wherever it misses the session's setting for
+   * java.time: in a caller's session, and in tasks that an RDD's action starts.
+   */
+  static final Conversion MODERN =
+      value -> {
+        if (value instanceof Timestamp legacy) {
+          return DateTimeUtils.microsToInstant(DateTimeUtils.fromJavaTimestamp(legacy));
+        }
+        return value instanceof Date legacy
+            ? LocalDate.ofEpochDay(DateTimeUtils.fromJavaDate(legacy))
+            : value;
+      };
 
   private Times() {}
 
@@ -121,8 +140,13 @@ final class Times {
       }
     }
 
-    private static Object resolve(TemporalAccessor parsed) {
+    private Object resolve(TemporalAccessor parsed) {
       LocalDate date = LocalDate.from(parsed);
+      // A pattern's year also takes a sign and more digits, but only an era says that is meant.
+      boolean era = format != null && format.contains("G");
+      if (date.getYear() > LAST_YEAR || (date.getYear() < 0 && !era)) {
+        throw new DateTimeException("The year is not one of four digits");
+      }
       // An hour of 1 to 12 with no AM or PM gives no time, and must not pass for midnight.
       boolean timed =
           parsed.query(TemporalQueries.localTime()) != null

@@ -8,7 +8,6 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Names;
 import dev.varve.model.Input;
-import dev.varve.model.RefusedException;
 import dev.varve.source.FileSource.Listed;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,18 +24,14 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.FileMetaData;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -44,8 +39,6 @@ import org.apache.spark.sql.types.StructType;
  * nulls, so each file's own schema is looked up and only files that agree share a scan.
  */
 final class TypedFiles {
-
-  private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
   /**
    * What the files of one scan have in common.
@@ -62,10 +55,11 @@ final class TypedFiles {
       List<Listed> files,
       Format format,
       Map<String, String> options) {
-    List<Scan> scans = files.parallelStream().map(it -> scan(reading, format, it)).toList();
+    List<?> schemas = schemas(reading, kind, format, files);
     Map<Scan, List<Listed>> groups = new LinkedHashMap<>();
     for (int i = 0; i < files.size(); i++) {
-      groups.computeIfAbsent(scans.get(i), it -> new ArrayList<>()).add(files.get(i));
+      Scan scan = scan(files.get(i).file(), schemas.get(i));
+      groups.computeIfAbsent(scan, it -> new ArrayList<>()).add(files.get(i));
     }
     List<Part> parts = new ArrayList<>();
     groups.forEach((scan, group) -> parts.add(part(reading, kind, format, options, scan, group)));
@@ -88,8 +82,8 @@ final class TypedFiles {
             .option("ignoreCorruptFiles", false)
             .option("ignoreMissingFiles", false);
     String first = files.get(0).file().path();
-    StructType schema =
-        scan.schema() instanceof StructType known ? known : reader.load(literal(first)).schema();
+    ParquetLayout parquet = scan.schema() instanceof ParquetLayout it ? it : null;
+    StructType schema = parquet != null ? parquet.schema() : reader.load(literal(first)).schema();
     Names.requireDistinct(List.of(schema.fieldNames()), first);
     for (String column : scan.partition()) {
       // As text, or Spark would guess a type and turn 02 into 2.
@@ -109,15 +103,17 @@ final class TypedFiles {
     }
     Column metadata = rows.metadataColumn("_metadata");
     Column uri = metadata.getField("file_path");
-    return Part.typed(
-            kind,
-            first,
-            rows,
-            Set.copyOf(extracts.values()),
-            extractOf(uri, extracts),
-            uri,
-            format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
-        .withFile(files.size() == 1 ? lit(first) : pathOf(col(Part.FILE), first));
+    Part part =
+        Part.typed(
+                kind,
+                first,
+                rows,
+                Set.copyOf(extracts.values()),
+                extractOf(uri, extracts),
+                uri,
+                format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
+            .withFile(files.size() == 1 ? lit(first) : pathOf(col(Part.FILE), first));
+    return parquet == null ? part : parquet.finish(reading, part);
   }
 
   /** Spark takes every path for a glob. */
@@ -145,48 +141,48 @@ final class TypedFiles {
     return udf(decode, StringType).apply(uri);
   }
 
-  private static Scan scan(Reading reading, Format format, Listed listed) {
-    DataFile file = listed.file();
+  private static Scan scan(DataFile file, Object schema) {
     List<String> partition = List.copyOf(file.partition().keySet());
     Path base = file.location();
     for (int left = partition.size(); left > 0; left -= base.getName().indexOf('=') > 0 ? 1 : 0) {
       base = base.getParent();
     }
-    try {
-      return new Scan(
-          schema(reading, format, file.location()),
-          partition,
-          partition.isEmpty() ? "" : base.getParent().toString());
-    } catch (Exception e) { // Each library has exceptions of its own for a damaged file.
-      if (String.valueOf(e.getMessage()).contains("NANOS")) {
-        throw new RefusedException(
-            "%s has times in nanoseconds, which Spark cannot read. Write them in microseconds, as pandas does with coerce_timestamps='us'."
-                .formatted(file.path()),
-            e);
-      }
-      throw ReadFailures.unreadable(file.path(), e);
+    return new Scan(schema, partition, partition.isEmpty() ? "" : base.getParent().toString());
+  }
+
+  /** For each file, a value that is equal where one schema serves. */
+  private static List<?> schemas(
+      Reading reading, Input.Kind kind, Format format, List<Listed> files) {
+    Configuration hadoop = reading.hadoop();
+    return switch (format) {
+      case PARQUET ->
+          ParquetLayout.of(
+              reading, reading.steps(kind), ofEach(files, it -> ParquetFooter.read(reading, it)));
+      case ORC -> ofEach(files, it -> orcSchema(hadoop, it));
+      default -> ofEach(files, it -> avroSchema(hadoop, it));
+    };
+  }
+
+  private static <T> List<T> ofEach(List<Listed> files, FunctionRaisingIOE<Path, T> reader) {
+    return files.parallelStream()
+        .map(
+            listed -> {
+              try {
+                return reader.apply(listed.file().location());
+              } catch (Exception e) { // Each library has exceptions of its own for a damaged file.
+                throw ReadFailures.unreadable(listed.file().path(), e);
+              }
+            })
+        .toList();
+  }
+
+  private static Object orcSchema(Configuration hadoop, Path path) throws IOException {
+    try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(hadoop))) {
+      return file.getSchema();
     }
   }
 
-  /** For Parquet this is Spark's schema, since Spark would start a job to find it. */
-  private static Object schema(Reading reading, Format format, Path path) throws IOException {
-    Configuration hadoop = reading.hadoop();
-    if (format == Format.PARQUET) {
-      try (var file = ParquetFileReader.open(HadoopInputFile.fromPath(path, hadoop))) {
-        FileMetaData footer = file.getFileMetaData();
-        String written = footer.getKeyValueMetaData().get(SPARK_SCHEMA);
-        return Types.plain(
-            written != null
-                ? DataType.fromJson(written)
-                : new ParquetToSparkSchemaConverter(reading.spark().sessionState().conf())
-                    .convert(footer.getSchema()));
-      }
-    }
-    if (format == Format.ORC) {
-      try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(hadoop))) {
-        return file.getSchema();
-      }
-    }
+  private static Object avroSchema(Configuration hadoop, Path path) throws IOException {
     try (InputStream in = path.getFileSystem(hadoop).open(path);
         var file = new DataFileStream<Object>(in, new GenericDatumReader<>())) {
       return file.getSchema().toString();

@@ -2,6 +2,10 @@ package dev.varve.source;
 
 import static dev.varve.TestSpark.SPARK;
 import static dev.varve.cli.Ran.varve;
+import static dev.varve.source.Postgres.PASSWORD;
+import static dev.varve.source.Postgres.URL;
+import static dev.varve.source.Postgres.login;
+import static dev.varve.source.Postgres.sql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -13,15 +17,11 @@ import dev.varve.model.Counts;
 import dev.varve.model.LoadListener;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;
+import dev.varve.source.Folder.Read;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -30,13 +30,10 @@ import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A real PostgreSQL, at the JDBC URL in the property varve.postgres. */
+/** Sources in a real {@link Postgres}. */
 @Tag("ci")
 class PostgresTest {
 
-  private final String url =
-      Objects.requireNonNull(System.getProperty("varve.postgres"), "varve.postgres");
-  private final String password = System.getProperty("varve.postgres.password");
   private final Folder folder = new Folder();
 
   @Test
@@ -57,7 +54,7 @@ class PostgresTest {
           jdbc: {%s, dbtable: shops, partitionColumn: id, lowerBound: 5, upperBound: 20, numPartitions: 3}
         """;
     Varve varve =
-        Varve.of(SPARK, JobFile.parse("shops", job.formatted(login(password)), folder.path("")));
+        Varve.of(SPARK, JobFile.parse("shops", job.formatted(login(PASSWORD)), folder.path("")));
 
     assertThat(varve.load().get(0).counts().added()).isEqualTo(30);
     sql(
@@ -84,7 +81,7 @@ class PostgresTest {
         "drop table if exists moving; create table moving as select n id, 0 round from generate_series(1, 20) n");
     Varve varve =
         Varve.of(
-            SPARK, folder.job("snapshots: {jdbc: {" + login(password) + ", dbtable: moving}}"));
+            SPARK, folder.job("snapshots: {jdbc: {" + login(PASSWORD) + ", dbtable: moving}}"));
     varve.load();
     sql("update moving set round = 1");
     AtomicInteger round = new AtomicInteger(1);
@@ -109,16 +106,16 @@ class PostgresTest {
     assertThat(current.count()).isEqualTo(20 + seen - 1).isEqualTo(counts.rowsRead());
     try (Stream<Path> files = Files.walk(folder.root)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
-        assertThat(Files.readString(file, ISO_8859_1)).as(file.toString()).doesNotContain(password);
+        assertThat(Files.readString(file, ISO_8859_1)).as(file.toString()).doesNotContain(PASSWORD);
       }
     }
-    assertThat(varve.loads().toString()).contains("database table moving").doesNotContain(password);
+    assertThat(varve.loads().toString()).contains("database table moving").doesNotContain(PASSWORD);
   }
 
   @Test
   void aWrongPasswordIsReportedAndLeaksNowhere() throws IOException {
     String wrong = "not-the-s3cret";
-    String inUrl = "url: '%s?user=varve&password=%s'".formatted(url, wrong);
+    String inUrl = "url: '%s?user=varve&password=%s'".formatted(URL, wrong);
     for (String login : List.of(login(wrong), inUrl, inUrl.replace("postgresql:", "nodriver:"))) {
       folder.file(
           "job.yaml",
@@ -140,17 +137,55 @@ class PostgresTest {
     }
   }
 
-  private String login(String secret) {
-    return "url: '%s', user: varve, password: '%s'".formatted(url, secret);
+  @Test
+  void aPasswordInTheUrlLogsInAsAnOption() {
+    String jdbc = "{url: '%s?password=%s&user=varve', query: select 1 id, fetchsize: 1}";
+
+    assertThat(folder.read("snapshots: {jdbc: " + jdbc.formatted(URL, PASSWORD) + "}").rows())
+        .hasSize(1);
   }
 
-  private void sql(String statements) {
-    try (Connection connection = DriverManager.getConnection(url, "varve", password);
-        Statement statement = connection.createStatement()) {
-      statement.execute(statements);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+  @Test
+  void timesAreTheSameInAJvmOfAnyZone() {
+    sql(
+        """
+        drop table if exists clocks;
+        create table clocks as select 1 id, timestamp '2024-03-31 02:30' gap,
+          timestamptz '2024-03-31 02:30Z' moment, time '09:00:00.000001' opens,
+          array[timestamp '2024-03-31 02:30', null] gaps, timestamp '1500-03-01 09:00' as old""");
+
+    Read read = InZone.berlin(() -> folder.read("snapshots: {" + Postgres.table("clocks") + "}"));
+
+    assertThat(read.good())
+        .containsExactly(
+            "1: 2024-03-31T02:30|2024-03-31T02:30:00Z|1970-01-01T09:00:00.000001|[2024-03-31T02:30,null]|1500-03-01T09:00");
+  }
+
+  @Test
+  void aNumberOfNoDeclaredPrecisionIsWholeOrABadRow() {
+    sql(
+        """
+        drop table if exists rates;
+        create table rates (id numeric, rate numeric, wide numeric(60,40), list numeric[]);
+        insert into rates values (1, 0.12345678901234567891, 1e-40, '{1e-20}'), (2, 100, 1, null)""");
+    String rates =
+        "snapshots: {jdbc: {%s, partitionColumn: id, lowerBound: 1, upperBound: 3, numPartitions: 2, dbtable: '(select id, rate, wide from rates) t'}}"
+            .formatted(login(PASSWORD));
+
+    assertThat(folder.read(rates, "types: {id: int}").good())
+        .containsExactly(
+            "1: 0.12345678901234567891|0." + "0".repeat(39) + "1",
+            "2: 100.00000000000000000000|1." + "0".repeat(40));
+
+    Read narrow =
+        folder.read(
+            Folder.shape("id string", "rate decimal(38,18)"), rates, "columns: {wide: ignore}");
+    assertThat(narrow.good()).containsExactly("2: 100.000000000000000000");
+    assertThat(narrow.bad()).singleElement().asString().contains("1: ", "rate", "without loss");
+
+    assertThat(catchThrowable(() -> folder.read("snapshots: {" + Postgres.table("rates") + "}")))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("column list", "without loss");
   }
 
   private static List<String> text(Dataset<Row> rows) {

@@ -23,11 +23,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.parquet.example.data.simple.SimpleGroup;
-import org.apache.parquet.hadoop.example.ExampleParquetWriter;
-import org.apache.parquet.io.LocalOutputFile;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
 
 /** Parquet, ORC, Avro, Delta, catalogs, queries and DataFrames. */
@@ -51,31 +46,6 @@ class TypedSourcesTest {
       assertThat(read.good(extract)).containsExactly("1: a", "2: b");
       assertThat(read.of(extract).get(0).<Object>getAs(Observations.AT))
           .isEqualTo(day(extract + 1));
-    }
-  }
-
-  @Test
-  void parquetFromOtherWritersIsReadByItsOwnTypes() throws IOException {
-    writeWithoutSpark("micros.parquet", "MICROS");
-    writeWithoutSpark("nanos.parquet", "NANOS");
-
-    assertThat(folder.read("snapshots: {path: micros.parquet}").good())
-        .containsExactly("1: 1970-01-01T00:00:01Z");
-    assertThatThrownBy(() -> folder.read("snapshots: {path: nanos.parquet}"))
-        .isInstanceOf(RefusedException.class)
-        .hasMessageContaining("nanos.parquet has times in nanoseconds");
-  }
-
-  private void writeWithoutSpark(String name, String unit) throws IOException {
-    MessageType type =
-        MessageTypeParser.parseMessageType(
-            "message m { required int32 id; optional int64 seen (TIMESTAMP(%s,true)); }"
-                .formatted(unit));
-    try (var writer =
-        ExampleParquetWriter.builder(new LocalOutputFile(folder.root.resolve(name)))
-            .withType(type)
-            .build()) {
-      writer.write(new SimpleGroup(type).append("id", 1).append("seen", 1_000_000L));
     }
   }
 

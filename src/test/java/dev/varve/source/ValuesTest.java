@@ -91,6 +91,14 @@ class ValuesTest {
           45352                         | date          |                 |    | format
           2024                          | date          |                 |    | format
           2024-01-01 25:00:00           | timestamp     |                 |    | format
+          -2024-01-01                   | date          |                 |    | format
+          +2024-01-01                   | date          |                 |    | format
+          +12024-01-01 10:00            | timestamp     |                 |    | format
+          12024-01-01                   | date          |                 |    | format
+          1 Mar -2024                   | date          |                 |    | format
+          01/02/-2024                   | date          | dd/MM/uuuu      |    | dd/MM/uuuu
+          01/02/+12024                  | date          | dd/MM/yyyy      |    | dd/MM/yyyy
+          1/2/20244                     | date          | d/M/y           |    | d/M/y
           2023-02-29                    | date          |                 |    | format
           2024-01-01 10:00              | date          |                 |    | time of day
           31/02/2024                    | date          | dd/MM/yyyy      |    | dd/MM/yyyy
