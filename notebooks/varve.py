@@ -166,7 +166,7 @@ class Dimension:
     def lookup(
         self,
         facts: DataFrame,
-        at: str,
+        at: str | None = None,
         *,
         keys: Mapping[str, str] | None = None,
         column: str | None = None,
@@ -174,6 +174,7 @@ class Dimension:
     ) -> tuple[DataFrame, Report]:
         """The facts with the surrogate key of their time, and how many matched.
 
+        `at` is the facts' date or time, which a table without versions does not need.
         `keys` maps fact columns to key columns, where their names differ.
         """
         options = self._jvm.dev.varve.model.LookupOptions(at, dict(keys or {}), column, infer)

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.ShortType;
 
+import dev.varve.job.DeltaNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.job.Names;
@@ -36,7 +37,14 @@ record Obstacles(DeltaStore table, Dimension dimension) {
 
   void refuse() {
     List<String> found =
-        Stream.of(appendOnly(), surrogateKey(), ownColumns(), dbtColumns(), dbtDeletes(), notNull())
+        Stream.of(
+                appendOnly(),
+                surrogateKey(),
+                ownColumns(),
+                takenNames(),
+                dbtColumns(),
+                dbtDeletes(),
+                notNull())
             .flatMap(Optional::stream)
             .toList();
     if (!found.isEmpty()) {
@@ -109,6 +117,14 @@ record Obstacles(DeltaStore table, Dimension dimension) {
         !varves && !taken.isEmpty(),
         "Varve needs the name of %s for a column of its own. Rename or drop it."
             .formatted(String.join(" and ", taken)));
+  }
+
+  private Optional<String> takenNames() {
+    List<String> names = DeltaNames.taken(List.of(schema().fieldNames()), table.properties());
+    return problemIf(
+        !names.isEmpty(),
+        "Delta needs the name of %s for a column of its own in every MERGE. Rename or drop it."
+            .formatted(String.join(" and ", names)));
   }
 
   private Optional<String> dbtColumns() {

@@ -21,6 +21,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import dev.varve.job.Layout;
 import dev.varve.job.Names;
 import dev.varve.table.Dimension;
+import dev.varve.table.LayoutCodec;
 import java.time.Instant;
 import java.time.Year;
 import java.time.ZoneOffset;
@@ -108,7 +109,7 @@ record Usage(
         found.getString(9));
   }
 
-  /** Each row's times and flag, with the end of the row before it. */
+  /** Each row's times and flag, with the end of the row before it. Reserved rows set no habit. */
   private static Dataset<Row> times(Dimension dimension) {
     Layout layout = dimension.job().layout();
     Layout.Flag flag = layout.currentFlag();
@@ -117,19 +118,18 @@ record Usage(
     WindowSpec member =
         Window.partitionBy(dimension.job().key().stream().map(Names::column).toArray(Column[]::new))
             .orderBy(from, to.asc_nulls_last());
-    Column isMember =
-        dimension.has(layout.surrogateKey())
-            ? coalesce(dimension.codec().isMember(), lit(true))
-            : lit(true);
+    LayoutCodec codec = dimension.codec();
     return dimension
         .rows()
-        .where(isMember)
+        .where(not(codec.namesNoOne()))
         .select(
             from.as("from"),
             to.as("to"),
             lag(to, 1).over(member).as("before"),
             lag(from, 1).over(member).isNull().as("first"),
-            (flag == null ? lit(null) : column(flag.name())).cast(StringType).as("flag"));
+            (flag == null ? lit(null) : column(flag.name())).cast(StringType).as("flag"),
+            codec.reserved().as("reserved"))
+        .where(not(col("reserved")));
   }
 
   private static @Nullable Instant time(Row row, int micros) {

@@ -24,6 +24,7 @@ import dev.varve.model.AuditReport.Rule;
 import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import dev.varve.table.LayoutCodec;
+import dev.varve.table.Succession;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -45,6 +46,7 @@ final class Checks {
   private static final String KEY = "key";
   private static final String ID = "id";
   private static final String UNKNOWN = "unknown";
+  private static final String RESERVED = "reserved";
   private static final String START = "start";
   private static final String END = "end";
   private static final String FROM = "from";
@@ -71,7 +73,7 @@ final class Checks {
   private final WindowSpec all =
       member.rowsBetween(Window.unboundedPreceding(), Window.unboundedFollowing());
 
-  /** Whether a row is part of a history: not withdrawn, and not the unknown member. */
+  /** Whether a row is part of a history: not withdrawn, and not for an unknown member. */
   private final Column live = not(col(UNKNOWN)).and(col(END).gt(col(START)));
 
   private final Column open = col(END).equalTo(Versions.OPEN);
@@ -93,11 +95,14 @@ final class Checks {
     LayoutCodec codec = new LayoutCodec(job, schema);
     Layout.Flag flag = layout.currentFlag();
     Column id = text(keyed ? layout.surrogateKey() : null);
+    Column start = when(not(col(UNKNOWN)), col(START));
+    Column stray = col(RESERVED).and(new Succession(List.of(col(KEY)), start, col(END)).overlaps());
     return table
         .select(
             struct(job.key().stream().map(Names::column).toArray(Column[]::new)).as(KEY),
             id.as(ID),
-            id.eqNullSafe(Long.toString(Layout.UNKNOWN_KEY)).as(UNKNOWN),
+            codec.namesNoOne().as(UNKNOWN),
+            codec.reserved().as(RESERVED),
             codec.start().as(START),
             codec.end().as(END),
             column(layout.validFrom()).as(FROM),
@@ -109,7 +114,8 @@ final class Checks {
             codec.inferred().as(INFERRED),
             ofHybrids(StructField::name).as(HYBRIDS),
             ofHybrids(this::companion).as(COMPANIONS))
-        .withColumn(FIRST, count("*").over(earlier).equalTo(0));
+        .withColumn(UNKNOWN, col(UNKNOWN).or(stray))
+        .withColumn(FIRST, count_if(not(col(RESERVED))).over(earlier).equalTo(0));
   }
 
   Map<Rule, Column> broken() {
@@ -147,6 +153,10 @@ final class Checks {
     if (!hybrids.isEmpty()) {
       rules.put(Rule.CURRENT_VALUES, live.and(staleCompanion()));
     }
+    // A reserved row can be the first version of a real member, but need keep no rule of one.
+    rules.replaceAll(
+        (rule, broken) ->
+            rule == Rule.UNIQUE_SURROGATE_KEY ? broken : broken.and(not(col(RESERVED))));
     return rules;
   }
 
@@ -169,11 +179,11 @@ final class Checks {
   }
 
   Column firstOfMember() {
-    return col(FIRST).and(not(col(UNKNOWN)));
+    return col(FIRST).and(not(col(UNKNOWN).or(col(RESERVED))));
   }
 
   Column current() {
-    return live.and(open).and(not(col(DELETED).or(col(INFERRED))));
+    return live.and(open).and(not(col(DELETED).or(col(INFERRED)).or(col(RESERVED))));
   }
 
   /** Such as {@code shop=7, sku=A}. */

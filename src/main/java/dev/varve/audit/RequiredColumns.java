@@ -1,9 +1,7 @@
 package dev.varve.audit;
 
+import static dev.varve.table.LayoutCodec.TIMES;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
-import static org.apache.spark.sql.types.DataTypes.DateType;
-import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
-import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
@@ -19,8 +17,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Refuses a table whose columns the job's layout cannot describe. */
 public final class RequiredColumns {
-
-  private static final Set<DataType> TIMES = Set.of(DateType, TimestampType, TimestampNTZType);
 
   private RequiredColumns() {}
 

@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.job.Job;
 import dev.varve.job.Target;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.RefusedException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
@@ -33,8 +35,34 @@ record FactsOutput(Context context, Job job, Path path) {
     return output;
   }
 
+  /**
+   * Refuses CSV where it could be made harmless only by altering a fact.
+   *
+   * @param added the column for the surrogate key
+   */
+  void requireFit(Dataset<Row> facts, String added) {
+    if (!ending().equals("csv")) {
+      return;
+    }
+    Optional<String> where =
+        Stream.concat(Stream.of(facts.columns()), Stream.of(added))
+            .filter(Formulas::couldCall)
+            .findFirst()
+            .map(name -> "The name of the column " + name)
+            .or(() -> Formulas.columnWithOne(facts).map(name -> "A cell in the column " + name));
+    if (where.isPresent()) {
+      throw new RefusedException(
+          "%s could call a function in a spreadsheet that opens %s, and a lookup alters no fact. Nothing was written. Give --out the ending .json or .parquet, or none for a Delta table."
+              .formatted(where.get(), path));
+    }
+  }
+
+  private String ending() {
+    return FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT);
+  }
+
   void write(Dataset<Row> rows) {
-    String ending = FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT);
+    String ending = ending();
     switch (ending) {
       case "csv" -> print(rows, RowFormat.CSV);
       case "json", "jsonl", "ndjson" -> print(rows, RowFormat.JSON);

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -43,15 +44,28 @@ enum RowFormat {
   CSV {
     @Override
     void print(Dataset<Row> rows, Values values, Console console) {
-      console.result(
-          Arrays.stream(rows.columns()).map(RowFormat::csvCell).collect(Collectors.joining(",")));
+      AtomicLong defused = new AtomicLong();
+      Function<String, String> cell =
+          text -> {
+            if (!Formulas.couldCall(text)) {
+              return quoted(text);
+            }
+            defused.incrementAndGet();
+            return quoted("'" + text);
+          };
+      console.result(Arrays.stream(rows.columns()).map(cell).collect(Collectors.joining(",")));
       stream(
           rows,
           console,
           row ->
               IntStream.range(0, row.size())
-                  .mapToObj(i -> row.isNullAt(i) ? "" : csvCell(values.text(row.get(i))))
+                  .mapToObj(i -> row.isNullAt(i) ? "" : cell.apply(values.text(row.get(i))))
                   .collect(Collectors.joining(",")));
+      if (defused.get() > 0) {
+        console.message(
+            "%s could call a function in a spreadsheet, and got a leading '. JSON alters no value."
+                .formatted(LoadText.plural(defused.get(), "cell")));
+      }
     }
   },
 
@@ -64,10 +78,6 @@ enum RowFormat {
 
   private static final int TABLE_ROWS = 100;
   private static final int ROWS_PER_FLUSH = 1000;
-
-  /** What a spreadsheet would run. It reads a negative number as a number, so that is let be. */
-  private static final Pattern FORMULA =
-      Pattern.compile("(?!-[\\d.,]+([eE][-+]?\\d+)?\\z)([\t\r\n]|[\\s\\p{Z}]*[-=+@＝＋－＠])");
 
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",;\t\r\n]|\\A\\s|\\s\\z|\\A\\z");
 
@@ -88,8 +98,7 @@ enum RowFormat {
     }
   }
 
-  private static String csvCell(String text) {
-    String inert = FORMULA.matcher(text).lookingAt() ? "'" + text : text;
-    return NEEDS_QUOTES.matcher(inert).find() ? '"' + inert.replace("\"", "\"\"") + '"' : inert;
+  private static String quoted(String text) {
+    return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
   }
 }

@@ -5,6 +5,8 @@ import dev.varve.job.Layout;
 import dev.varve.job.Names;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
+import dev.varve.model.Shape;
+import dev.varve.plan.history.Rules;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -12,21 +14,36 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns of the facts that a lookup reads and writes.
  *
  * @param key one for each key column, in the job's order
+ * @param versioned whether the dimension keeps versions, without which a fact needs no time
  * @param output as the facts spell it, if they have it already
  */
-record FactColumns(List<StructField> key, StructField at, String output, boolean rekeys) {
+record FactColumns(
+    List<StructField> key,
+    @Nullable StructField at,
+    boolean versioned,
+    String output,
+    boolean rekeys) {
 
-  static FactColumns of(Job job, LookupOptions options, StructType facts) {
+  static FactColumns of(Job job, Shape shape, LookupOptions options, StructType facts) {
     List<StructField> key =
         keyNames(job, options).stream()
             .map(name -> require(facts, name, "Name the one that holds the key with --key."))
             .toList();
-    StructField at = require(facts, options.at(), "Name their date or time with --at.");
+    boolean versioned = keepsVersions(job, shape);
+    String time = options.at();
+    if (time == null && versioned) {
+      throw new InvalidJobException(
+          "%s keeps versions, so a fact needs a time. Name the facts' date or time with --at. Their columns are: %s."
+              .formatted(job.name(), String.join(", ", facts.fieldNames())));
+    }
+    StructField at =
+        time == null ? null : require(facts, time, "Name their date or time with --at.");
     String output = Objects.requireNonNullElse(options.column(), job.layout().surrogateKey());
     Optional<StructField> existing = Names.find(facts, output);
     if (existing.filter(it -> key.contains(it) || it.equals(at)).isPresent()) {
@@ -43,7 +60,15 @@ record FactColumns(List<StructField> key, StructField at, String output, boolean
               .formatted(output));
     }
     return new FactColumns(
-        key, at, existing.map(StructField::name).orElse(output), existing.isPresent());
+        key, at, versioned, existing.map(StructField::name).orElse(output), existing.isPresent());
+  }
+
+  /** Until a load has brought the attributes, only the job tells what roles they will have. */
+  private static boolean keepsVersions(Job job, Shape shape) {
+    List<String> attributes = List.of(shape.attributes().fieldNames());
+    return Rules.of(job, attributes).versioned()
+        || (attributes.isEmpty()
+            && job.columns().values().stream().anyMatch(it -> it.role().versioned()));
   }
 
   /** What the facts call each key column. */

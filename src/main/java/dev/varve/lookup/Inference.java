@@ -10,6 +10,8 @@ import dev.varve.model.Stored;
 import dev.varve.plan.Plan;
 import dev.varve.plan.Planner;
 import dev.varve.source.FactValues;
+import dev.varve.table.Dimension;
+import dev.varve.table.UnsetFlags;
 import dev.varve.table.Writer;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
@@ -27,11 +29,16 @@ record Inference(Job job, State state, Dataset<Row> facts, FactColumns columns) 
     try (Planner planner =
         new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
       Plan plan = planner.placeholders(members, shape);
-      if (plan.changes().inserts() > 0 || state.dimension().isEmpty()) {
+      if (plan.changes().inserts() > 0
+          || state.dimension().map(Inference::hasUnsetFlags).orElse(true)) {
         commit(plan, stored);
       }
       return plan.counts().added();
     }
+  }
+
+  private static boolean hasUnsetFlags(Dimension dimension) {
+    return UnsetFlags.of(dimension, dimension.rows().schema()).any();
   }
 
   private void commit(Plan plan, Stored stored) {

@@ -52,18 +52,20 @@ public final class Lookup {
 
   /** Inserts a placeholder for each key that the dimension has not seen, and counts them. */
   public static long infer(Job job, State state, Dataset<Row> facts, LookupOptions options) {
-    return new Inference(job, state, facts, FactColumns.of(job, options, facts.schema())).execute();
+    FactColumns columns = FactColumns.of(job, state.shape(), options, facts.schema());
+    return new Inference(job, state, facts, columns).execute();
   }
 
   /** Reads the dimension now. The facts are not read until the result is used. */
   public static Lookup of(Job job, State state, Dataset<Row> facts, LookupOptions options) {
-    FactColumns columns = FactColumns.of(job, options, facts.schema());
     Dimension dimension = state.requireDimension();
+    FactColumns columns = FactColumns.of(job, state.shape(), options, facts.schema());
     StructType key = state.shape().key();
     Probe probe = Probe.of(job, facts, columns, key);
 
     Totals totals = state.totals();
-    Intervals intervals = Intervals.of(dimension, totals.rows());
+    Intervals stored = Intervals.of(dimension, totals.rows());
+    Intervals intervals = columns.versioned() ? stored : stored.timeless();
     String table = state.table().name();
     Search search =
         BroadcastSearch.suits(facts.sparkSession(), intervals, key)
@@ -107,7 +109,7 @@ public final class Lookup {
 
   private List<String> samples() {
     List<String> names =
-        Stream.concat(columns.key().stream(), Stream.of(columns.at()))
+        Stream.concat(columns.key().stream(), Stream.ofNullable(columns.at()))
             .map(StructField::name)
             .toList();
     return joined

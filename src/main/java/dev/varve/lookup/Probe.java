@@ -1,12 +1,12 @@
 package dev.varve.lookup;
 
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Job;
-import dev.varve.job.Names;
 import dev.varve.model.Versions;
 import dev.varve.source.FactValues;
 import java.util.ArrayList;
@@ -37,11 +37,22 @@ record Probe(Dataset<Row> rows, List<String> key) {
       String name = Intervals.PREFIX + "fact_" + i;
       added.put(name, FactValues.key(job, fact, stored.fields()[i]));
       // A value that the key's type cannot hold must not pass for a null key.
-      Column trulyNull = Names.column(fact.name()).isNull().and(lit(job.allowNullKeys()));
+      Column trulyNull = FactValues.tidied(fact).isNull().and(lit(job.allowNullKeys()));
       usable = usable.and(col(name).isNotNull().or(trulyNull));
     }
-    Column tick = when(usable, FactValues.tick(job, columns.at()));
+    Column tick = when(usable, tick(job, columns));
     return new Probe(facts.withColumns(added).withColumn(TICK, tick), List.copyOf(added.keySet()));
+  }
+
+  /** Where there are no versions, a fact without a time gets the member's newest row. */
+  private static Column tick(Job job, FactColumns columns) {
+    Column latest = lit(Versions.OPEN - 1);
+    StructField at = columns.at();
+    if (at == null) {
+      return latest;
+    }
+    Column tick = FactValues.tick(job, at);
+    return columns.versioned() ? tick : coalesce(tick, latest);
   }
 
   Column[] keyColumns() {

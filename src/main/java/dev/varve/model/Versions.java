@@ -39,6 +39,9 @@ public final class Versions {
   /** Boolean: whether the row is a placeholder. */
   public static final String INFERRED = "inferred";
 
+  /** Boolean, in stored rows only: whether the row is as another tool wrote it. */
+  public static final String INHERITED = "inherited";
+
   /** Long, nullable: the hash of the attributes. */
   public static final String HASH = "hash";
 

@@ -10,7 +10,6 @@ import dev.varve.model.Shape;
 import dev.varve.model.Structs;
 import dev.varve.model.Versions;
 import dev.varve.plan.history.Rules;
-import java.time.LocalDateTime;
 import java.util.Arrays;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -22,9 +21,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Rows of a change set that need no history: each is the first and only version of a member. */
 record FirstVersions(Rules rules, Shape shape) {
-
-  /** Where rows start that must match a fact of any time, unless the layout has a first start. */
-  private static final LocalDateTime LONG_AGO = LocalDateTime.of(1900, 1, 1, 0, 0);
 
   /** Opens a version at the tick {@code start} for each row of keys and values. */
   Dataset<Row> of(Dataset<Row> members, Column id, long start, boolean inferred) {
@@ -46,8 +42,7 @@ record FirstVersions(Rules rules, Shape shape) {
 
   /** A row without values for each key, from the earliest time. */
   Dataset<Row> blank(Dataset<Row> keys, Column id, boolean inferred) {
-    long start =
-        rules.firstStart() == Versions.OPEN ? rules.grain().tick(LONG_AGO) : rules.firstStart();
+    long start = rules.placeholderStart();
     return of(keys.withColumn(Versions.VALUES, nulls(shape.attributes())), id, start, inferred);
   }
 

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.hex;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.substring;
@@ -59,6 +60,13 @@ record Histories(Dimension dimension, Shape shape) {
         .codec()
         .decode(rows.where(Listing.hasKey(dimension.job(), rows.schema(), key)), shape)
         .where(col(Versions.START).lt(col(Versions.END)));
+  }
+
+  /** The versions that count as members', so without the reserved rows of another tool. */
+  Dataset<Row> counted() {
+    Dataset<Row> rows = dimension.rows().where(not(dimension.codec().reserved()));
+    return new Histories(new Dimension(dimension.job(), dimension.version(), rows), shape)
+        .versions(Map.of());
   }
 
   /** The named members, or the busiest if none is. Part of a key names the busiest that have it. */

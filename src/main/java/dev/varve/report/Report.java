@@ -59,7 +59,7 @@ public final class Report {
     Shape shape = state.shape();
     Histories histories = new Histories(state.requireDimension(), shape);
     List<Histories.Member> chosen = histories.of(members);
-    Growth growth = Growth.of(job, histories.versions(Map.of()));
+    Growth growth = Growth.of(job, histories.counted());
     TimeAxis axis = growth.axis();
     List<PastLoad> loads = state.ledger().pastLoads();
     List<String> attributes = List.of(shape.attributes().fieldNames());

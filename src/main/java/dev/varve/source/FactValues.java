@@ -14,6 +14,7 @@ import dev.varve.job.ColumnType;
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.Names;
+import dev.varve.model.Field;
 import dev.varve.model.RefusedException;
 import java.sql.Date;
 import java.sql.Timestamp;
@@ -49,11 +50,16 @@ public final class FactValues {
     return type;
   }
 
+  /** A fact column as a load would read it. The facts keep their own spelling. */
+  public static Column tidied(StructField fact) {
+    return Names.column(fact.name());
+  }
+
   /** A fact column in the type of a key column, or null where that type has no equal value. */
   public static Column key(Job job, StructField fact, StructField key) {
     DataType from = Types.plain(fact.dataType());
     DataType to = key.dataType();
-    Column value = Names.column(fact.name());
+    Column value = tidied(fact);
     if (Types.fits(from, to)) {
       return value.cast(to);
     }
@@ -62,11 +68,20 @@ public final class FactValues {
           "The facts' column %s is %s, but the key %s is text, where 7.0 is not 7. Cast the column first."
               .formatted(fact.name(), from.simpleString(), key.name()));
     }
+    if (!hasFieldsOf(from, to) || !hasFieldsOf(to, from)) {
+      throw new RefusedException(
+          "The facts' column %s is %s, but the key %s is %s. Give it the same fields first."
+              .formatted(fact.name(), from.simpleString(), key.name(), to.simpleString()));
+    }
     Conversion conversion =
         new Conversions("A fact", false, fact.name(), job.types().get(key.name()), job.timezone())
             .along(List.of(from, to, to));
     UDF1<@Nullable Object, @Nullable Object> convert = it -> conversion.orNull(modern(it));
     return udf(convert, to).apply(value);
+  }
+
+  private static boolean hasFieldsOf(DataType type, DataType other) {
+    return Field.in("", other).stream().allMatch(field -> field.isIn(type));
   }
 
   /** The tick of a column of dates, times or ISO text. Text that is no time fails the query. */

@@ -9,6 +9,7 @@ import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
 import dev.varve.job.Job;
+import dev.varve.job.Layout;
 import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.model.RefusedException;
@@ -93,13 +94,13 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
         codec
             .isMember()
             .and(codec.end().equalTo(Versions.OPEN))
-            .and(not(codec.deleted().or(codec.inferred())));
+            .and(not(codec.deleted().or(codec.inferred()).or(codec.reserved())));
     Row found =
         rows.agg(
                 coalesce(max(codec.id()), lit(0L)),
                 count("*"),
                 count_if(current),
-                coalesce(bool_or(not(codec.isMember())), lit(false)))
+                coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)))
             .first();
     return new Totals(
         Math.max(0, found.getLong(0)),

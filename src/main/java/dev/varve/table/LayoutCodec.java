@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.date_from_unix_date;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
@@ -14,6 +15,7 @@ import static org.apache.spark.sql.types.DataTypes.DateType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.job.Grain;
@@ -28,10 +30,13 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +46,9 @@ import org.jspecify.annotations.Nullable;
  * means.
  */
 public final class LayoutCodec {
+
+  /** The types in which a table can hold its starts and ends. */
+  public static final Set<DataType> TIMES = Set.of(DateType, TimestampType, TimestampNTZType);
 
   private final Job job;
   private final Layout layout;
@@ -76,17 +84,45 @@ public final class LayoutCodec {
             stored(layout.operation(), StringType).as(Versions.OPERATION),
             deleted().as(Versions.DELETED),
             inferred().as(Versions.INFERRED),
+            inherited().as(Versions.INHERITED),
             stored(Layout.HASH, LongType).as(Versions.HASH),
             coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(Versions.LOAD_ID));
   }
 
+  /** The surrogate key. In a table that is not yet adopted it may be missing, or no number. */
   public Column id() {
-    return column(layout.surrogateKey()).cast(LongType);
+    String name = layout.surrogateKey();
+    if (Names.find(schema, name).filter(it -> it.dataType() instanceof NumericType).isPresent()) {
+      return column(name).cast(LongType);
+    }
+    Column text = stored(name, StringType);
+    return when(text.rlike("\\A-?\\d{1,18}\\z"), text).cast(LongType);
   }
 
-  /** False for the unknown member's row. */
+  /** Whether a row is as another tool wrote it. */
+  public Column inherited() {
+    return isNull(Layout.LOAD_ID).and(isNull(Layout.HASH));
+  }
+
+  /**
+   * Whether an inherited row has a key below 1, as those for "unknown" or "not applicable" do. It
+   * becomes a member's once a source lists its business key, and is left alone until then.
+   */
+  public Column reserved() {
+    return id().isNotNull().and(id().lt(1)).and(inherited());
+  }
+
+  /** True for the unknown member's row, and for a reserved one that no source could list. */
+  public Column namesNoOne() {
+    Column keyless = job.key().stream().map(this::isNull).reduce(Column::or).orElseThrow();
+    Column unknown = id().eqNullSafe(Layout.UNKNOWN_KEY).and(keyless.or(lit(job.unknownMember())));
+    Column incomplete = isNull(layout.validFrom()).or(keyless.and(lit(!job.allowNullKeys())));
+    return unknown.or(reserved().and(incomplete));
+  }
+
+  /** Whether a row can be part of a member's history. */
   public Column isMember() {
-    return id().notEqual(Layout.UNKNOWN_KEY);
+    return id().isNotNull().and(not(namesNoOne()));
   }
 
   /** The tick at which a row is shown to start. */
@@ -191,7 +227,12 @@ public final class LayoutCodec {
   }
 
   private Column stored(@Nullable String name, DataType type) {
-    return (name != null && has(name) ? column(name) : lit(null)).cast(type);
+    Optional<StructField> found = name == null ? Optional.empty() : Names.find(schema, name);
+    return found.map(it -> StoredValues.of(it, type)).orElseGet(() -> lit(null).cast(type));
+  }
+
+  private Column isNull(String name) {
+    return has(name) ? column(name).isNull() : lit(true);
   }
 
   private boolean has(String name) {

@@ -2,14 +2,18 @@ package dev.varve.table;
 
 import static dev.varve.job.Names.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.job.LooseEnds;
 import dev.varve.job.Names;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.Map;
@@ -26,21 +30,66 @@ import org.jspecify.annotations.Nullable;
 /** A table's rows in the order in which people read them, picked by key and time. */
 public final class Listing {
 
+  private static final String MEANT_END = "__varve_end";
+
   private Listing() {}
 
+  /** The table need not be Varve's, and needs only the columns that the choice of rows takes. */
   public static Dataset<Row> of(
       Dataset<Row> table, Job job, Map<String, String> key, @Nullable Instant at) {
-    LayoutCodec codec = new LayoutCodec(job, table.schema());
+    Layout layout = job.layout();
     Dataset<Row> rows = table.where(hasKey(job, table.schema(), key));
     if (at != null) {
-      long tick = Grain.of(job).tick(at);
-      rows = rows.where(codec.start().leq(tick).and(codec.end().gt(tick)));
+      rows = validAt(rows, job, Grain.of(job).tick(at));
     }
-    return rows.orderBy(
+    Column[] order =
         Stream.concat(
-                job.key().stream().map(Names::column),
-                Stream.of(codec.start(), codec.end(), codec.id()))
-            .toArray(Column[]::new));
+                job.key().stream(),
+                Stream.of(layout.validFrom(), layout.validTo(), layout.surrogateKey()))
+            .filter(name -> Names.find(table.schema(), name).isPresent())
+            .map(it -> it.equals(layout.validTo()) ? column(it).asc_nulls_last() : column(it))
+            .toArray(Column[]::new);
+    return order.length == 0 ? rows : rows.orderBy(order);
+  }
+
+  private static Dataset<Row> validAt(Dataset<Row> rows, Job job, long tick) {
+    StructType schema = rows.schema();
+    job.key().forEach(name -> require(job, schema, name, "key"));
+    requireTimes(job, schema, job.layout().validFrom(), "layout.valid_from");
+    requireTimes(job, schema, job.layout().validTo(), "layout.valid_to");
+
+    LayoutCodec codec = new LayoutCodec(job, schema);
+    Grain grain = Grain.of(job);
+    long reach = new LooseEnds(grain).reach();
+    Succession order =
+        new Succession(job.key().stream().map(Names::column).toList(), codec.start(), codec.end());
+    return rows.where(codec.start().leq(tick + reach).and(codec.end().gt(tick - reach - 1)))
+        .withColumn(MEANT_END, order.meantEnd(grain, codec.inherited()))
+        .where(codec.start().leq(tick).and(col(MEANT_END).gt(tick)))
+        .drop(MEANT_END);
+  }
+
+  private static void requireTimes(Job job, StructType schema, String name, String setting) {
+    DataType type = require(job, schema, name, setting);
+    if (!LayoutCodec.TIMES.contains(type)) {
+      throw new RefusedException(
+          "The column %s of %s is %s, not a date or timestamp, so rows cannot be picked by time. Convert it, or leave out --at."
+              .formatted(name, job.target().name(), type.simpleString()));
+    }
+  }
+
+  private static DataType require(Job job, StructType schema, String name, String setting) {
+    return Names.find(schema, name)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "%s has no column %s. Give the table's own name in `%s`. Its columns are: %s."
+                        .formatted(
+                            job.target().name(),
+                            name,
+                            setting,
+                            String.join(", ", schema.fieldNames()))))
+        .dataType();
   }
 
   /** True where the given key columns have the given values. An empty value also matches null. */
@@ -53,7 +102,7 @@ public final class Listing {
             "%s is not a key column of %s. The key is: %s."
                 .formatted(name, job.name(), String.join(", ", job.key())));
       }
-      DataType type = Names.find(schema, name).orElseThrow().dataType();
+      DataType type = require(job, schema, name, "key");
       Column equal = column(name).equalTo(parsed(part.getValue(), type));
       matches = matches.and(part.getValue().isEmpty() ? column(name).isNull().or(equal) : equal);
     }

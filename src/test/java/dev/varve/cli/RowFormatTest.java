@@ -27,10 +27,28 @@ class RowFormatTest {
   }
 
   @Test
-  void csvHoldsNothingThatASpreadsheetRuns() {
+  void csvAltersOnlyWhatCouldCallAFunctionAndSaysSo() {
+    assertThat(print(RowFormat.CSV, texts("=x", "=1+1", " @f(1)", "+44 20", " a", "a,\"b\"", "")))
+        .startsWith("'=x", "'=1+1", "' @f(1)", "+44 20", "\" a\"", "\"a,\"\"b\"\"\"", "\"\"")
+        .last()
+        .asString()
+        .contains("3 cells", "JSON");
+  }
+
+  @Test
+  void aSignAloneCallsNoFunction() {
+    assertThat(List.of("+44 (0) 20 7946", "-5", "-1.5E-3", "@ann", "-", "=", "-50% off!", "f(x)"))
+        .noneMatch(Formulas::couldCall);
     assertThat(
-            print(RowFormat.CSV, texts("=x", "=1+1", " @a", "-2+3", "+1", "-2.5", "a,\"b\"", "")))
-        .containsExactly("'=x", "'=1+1", "' @a", "'-2+3", "'+1", "-2.5", "\"a,\"\"b\"\"\"", "\"\"");
+            List.of(
+                "=A1",
+                "+SUM(1)",
+                "-2+log10 (5)",
+                "\t@SUM(1)",
+                "＝NOW（）",
+                "-2+cmd|' /C x'!A0",
+                "+1\n+PI()"))
+        .allMatch(Formulas::couldCall);
   }
 
   @Test
