@@ -4,6 +4,7 @@ import dev.varve.job.Names;
 import dev.varve.model.Observations;
 import dev.varve.source.Lines.Line;
 import dev.varve.source.Records.Cells;
+import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -11,9 +12,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
@@ -40,17 +41,8 @@ record DelimitedFile(
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
   @Override
-  public long size() {
-    return piece.size();
-  }
-
-  @Override
-  public Iterator<Row> read(Configuration hadoop) {
-    Lines lines = TextScan.closedWithTask(Lines.open(piece, options.charset(), hadoop));
-    for (long i = piece.linesBefore(); i < header.lastLine(); i++) {
-      lines.next();
-    }
-    return new Rows(this, lines);
+  public Iterator<Row> read(InputStream bytes) {
+    return new Rows(this, new Lines(piece, bytes, options.charset()));
   }
 
   private static final class Rows implements Iterator<Row> {
@@ -67,6 +59,7 @@ record DelimitedFile(
     private final int[] unnamedCells;
     private final Deque<Row> ready = new ArrayDeque<>();
     private @Nullable Cells ahead;
+    private long count;
 
     Rows(DelimitedFile source, Lines lines) {
       this.source = source;
@@ -84,23 +77,58 @@ record DelimitedFile(
           IntStream.range(0, header.width())
               .filter(i -> i >= names.size() || names.get(i).isEmpty())
               .toArray();
-      ahead = records.next();
+      passHeader();
+      ahead = following(null);
+    }
+
+    private void passHeader() {
+      for (long i = source.piece().linesBefore(); i < header.lastLine(); i++) {
+        Line line = lines.next();
+        if (line != null && header.strays().contains(line.number())) {
+          add(
+              records.alone(line),
+              "the line is above the header, but could be a row. Put the header first. If it is a title, remove it, or leave it out with where on the key.");
+        }
+      }
+    }
+
+    /** The next row, passing over what a database client has printed around the rows. */
+    private @Nullable Cells following(@Nullable Cells previous) {
+      Cells record = records.next();
+      while (record != null && (isRule(record, previous) || isFooter(record))) {
+        record = records.next();
+      }
+      count += record == null ? 0 : 1;
+      return record;
+    }
+
+    /** Dashes elsewhere are data, if they have the width of a row. */
+    private boolean isRule(Cells record, @Nullable Cells previous) {
+      boolean border = record.cells().length != header.width();
+      return header.rule() != null
+          && header.rule().equals(record.text())
+          && (border || (previous != null && repeatsHeader(previous.cells())));
+    }
+
+    /** A count that is wrong stays, as a bad row. A piece of a file cannot check it. */
+    private boolean isFooter(Cells record) {
+      OptionalLong said = Printout.rowCount(record);
+      if (said.isEmpty() || (source.piece().start() == 0 && said.getAsLong() != count)) {
+        return false;
+      }
+      Cells next = records.next();
+      if (next != null) {
+        records.unread(next);
+      }
+      return next == null && lines.endsFile();
     }
 
     @Override
     public boolean hasNext() {
       if (ready.isEmpty() && ahead != null) {
         Cells record = ahead;
-        ahead = records.next();
-        String fault = fault(record, ahead == null && lines.endsFile());
-        ready.add(row(record, fault));
-        if (record.cells().length != header.width()) {
-          addOtherReadings(record, fault);
-          addRowsInsideQuotes(record);
-        }
-      }
-      if (ready.isEmpty()) {
-        lines.close();
+        ahead = following(record);
+        add(record, fault(record, ahead == null && lines.endsFile()));
       }
       return !ready.isEmpty();
     }
@@ -111,6 +139,15 @@ record DelimitedFile(
         throw new NoSuchElementException();
       }
       return ready.remove();
+    }
+
+    private void add(Cells record, @Nullable String fault) {
+      boolean asWritten = fault == null && source.options().asWritten();
+      ready.add(row(asWritten ? records.asWritten(record) : record, fault));
+      if (record.cells().length != header.width()) {
+        addOtherReadings(record, fault);
+        addRowsInsideQuotes(record);
+      }
     }
 
     /** A cell too many or too few before the key shifts it, and its member must not close. */
@@ -149,6 +186,10 @@ record DelimitedFile(
       if (record.brokenQuotes()) {
         return "a quote is not closed, or text follows its end. Close it and double the quotes inside a cell, or set quote or escape in options.";
       }
+      if (last && Printout.rowCount(record).isPresent()) {
+        return "the footer counts other rows than the %d above it. Export the file again, or remove the footer."
+            .formatted(count - 1);
+      }
       if (found.length != header.width()) {
         return "the row has %d cell%s where the others have %d. %s"
             .formatted(
@@ -168,23 +209,23 @@ record DelimitedFile(
       if (repeatsHeader(found)) {
         return "the row repeats the header. Remove it, or leave it out with where.";
       }
-      if (last && source.mindTotals() && looksLikeTotals(found)) {
-        return "the last row looks like totals, not like a member. Remove it, or set where to say which rows count.";
+      if (last && source.mindTotals() && looksLikeTotals(record.filled())) {
+        return "the last row looks like totals, not like a member. Remove it, or leave it out with where. If it is a member, set totalsRow: false in options.";
       }
       return null;
     }
 
     private boolean repeatsHeader(@Nullable String[] found) {
       for (int cell : cells) {
-        if (cell >= 0 && !header.names().get(cell).equalsIgnoreCase(found[cell])) {
+        if (cell >= found.length
+            || (cell >= 0 && !header.names().get(cell).equalsIgnoreCase(found[cell]))) {
           return false;
         }
       }
       return true;
     }
 
-    private static boolean looksLikeTotals(@Nullable String[] found) {
-      List<String> filled = Arrays.stream(found).filter(Objects::nonNull).toList();
+    private static boolean looksLikeTotals(List<String> filled) {
       return TOTAL.matcher(filled.get(0)).matches()
           && filled.size() > 1
           && filled.stream().skip(1).allMatch(it -> it.matches("[^\\p{L}]*"));

@@ -50,7 +50,7 @@ final class DelimitedFiles {
                 order,
                 order.stream().filter(it -> key.contains(steps.renamed(it))).toList(),
                 reading.extract(listed.input(), layout),
-                steps.source().where() == null));
+                options.totalsRow() && steps.source().where() == null));
       }
     }
     return groups.values().stream().map(group -> part(reading, kind, group)).toList();

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.col;
 
 import dev.varve.job.Job;
+import dev.varve.job.Location;
 import dev.varve.job.Names;
+import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
@@ -17,9 +19,14 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
 
 /** Facts at a path, read by the same rules as a dimension's sources. */
 public final class FactFiles {
+
+  /** Marks the columns of a delimited file, whose cells a load would have tidied. */
+  static final String DELIMITED = "varve.delimited";
 
   private FactFiles() {}
 
@@ -34,7 +41,7 @@ public final class FactFiles {
       return spark.read().format("delta").load(path);
     }
     Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
-    Job plain = plain(job, key);
+    Job plain = plain(job, path, key);
     try {
       return read(new Reading(spark, plain, Shape.NONE, List.of(input), true), input);
     } catch (Exception e) {
@@ -80,17 +87,22 @@ public final class FactFiles {
         throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
       }
     }
+    Metadata mark = new MetadataBuilder().putBoolean(DELIMITED, true).build();
+    boolean delimited = part.origin() == Part.Origin.DELIMITED;
     return part.rows()
-        .select(Stream.of(part.columns().fieldNames()).map(Names::column).toArray(Column[]::new));
+        .select(
+            Stream.of(part.columns().fieldNames())
+                .map(it -> delimited ? Names.column(it).as(it, mark) : Names.column(it))
+                .toArray(Column[]::new));
   }
 
   /** The job's settings for its own sources do not apply to facts. */
-  private static Job plain(Job job, List<String> key) {
+  private static Job plain(Job job, String path, List<String> key) {
     return new Job(
         job.name(),
         key,
         job.target(),
-        null,
+        Source.of(new Location.Path(path, null, TextOptions.OF_FACTS), Map.of()),
         null,
         job.type(),
         Map.of(),

@@ -11,20 +11,30 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a delimited file is laid out.
  *
- * @param lastLine the line on which the header ends
+ * @param lastLine the line on which the header ends, or the rule under it
  * @param names the name of each cell, empty where it has none
  * @param width the number of cells in a row, which a trailing separator may set apart from the
  *     header's
+ * @param strays the lines above the header that could be rows
+ * @param rule the line drawn under the header, if there is one
  */
-record Header(String separator, long lastLine, List<String> names, int width)
+record Header(
+    String separator,
+    long lastLine,
+    List<String> names,
+    int width,
+    List<Long> strays,
+    @Nullable String rule)
     implements Serializable {
 
   /** The first line with which Excel is told the separator. */
@@ -51,19 +61,18 @@ record Header(String separator, long lastLine, List<String> names, int width)
                     .toList())
             : steps.keySources();
     List<Records> readers = readers(lines, options, separators);
-    Line first = null;
+    List<Line> above = new ArrayList<>();
     for (Line line = lines.next(); line != null && line.number() <= SEARCHED; line = lines.next()) {
       if (line.text().isBlank() || options.isComment(line.text())) {
         continue;
       }
-      if (first == null && SEP_LINE.matcher(line.text()).matches()) {
+      if (above.isEmpty() && SEP_LINE.matcher(line.text()).matches()) {
         int at = line.text().indexOf('=') + 1;
         separators =
             options.separator() != null ? separators : List.of(line.text().substring(at, at + 1));
         readers = readers(lines, options, separators);
         continue;
       }
-      first = first == null ? line : first;
       Cells best = null;
       int chosen = 0;
       for (int i = 0; i < readers.size(); i++) {
@@ -82,10 +91,18 @@ record Header(String separator, long lastLine, List<String> names, int width)
       }
       if (best != null) {
         best.lines().stream().skip(1).forEach(it -> lines.next());
-        return Optional.of(of(best, separators.get(chosen), readers.get(chosen), steps, job));
+        List<String> names = names(best, steps, job);
+        List<Integer> keyCells =
+            IntStream.range(0, names.size())
+                .filter(i -> key.contains(steps.renamed(names.get(i))))
+                .boxed()
+                .toList();
+        return Optional.of(
+            of(best, names, keyCells, separators.get(chosen), readers.get(chosen), above));
       }
+      above.add(line);
     }
-    if (first == null && lines.next() == null) {
+    if (above.isEmpty() && lines.next() == null) {
       return Optional.empty();
     }
     throw new RefusedException(
@@ -95,9 +112,10 @@ record Header(String separator, long lastLine, List<String> names, int width)
                 key.size() == 1 ? "" : "s",
                 String.join(", ", key),
                 SEARCHED,
-                first == null
+                above.isEmpty()
                     ? ""
-                    : StringUtils.abbreviate(first.text(), 200).replaceAll("\\p{Cntrl}", " ")));
+                    : StringUtils.abbreviate(above.get(0).text(), 200)
+                        .replaceAll("\\p{Cntrl}", " ")));
   }
 
   /** The names of the columns, in the file's order. */
@@ -114,7 +132,7 @@ record Header(String separator, long lastLine, List<String> names, int width)
     return !row.brokenQuotes() && Names.setOf(names).containsAll(key);
   }
 
-  private static Header of(Cells row, String separator, Records rest, Steps steps, Job job) {
+  private static List<String> names(Cells row, Steps steps, Job job) {
     List<String> names = new ArrayList<>();
     for (String cell : row.names()) {
       // A column with no name is there only if the job speaks of it, as Spark would call it,
@@ -126,21 +144,42 @@ record Header(String separator, long lastLine, List<String> names, int width)
               || !steps.renamed(standIn).equals(standIn);
       names.add(cell != null ? cell : wanted ? standIn : "");
     }
-    long lastLine = row.lines().get(row.lines().size() - 1).number();
-    return new Header(separator, lastLine, List.copyOf(names), width(names, rest));
+    return List.copyOf(names);
+  }
+
+  private static Header of(
+      Cells row,
+      List<String> names,
+      List<Integer> keyCells,
+      String separator,
+      Records rest,
+      List<Line> above) {
+    List<Cells> sample =
+        new ArrayList<>(
+            Stream.generate(rest::next).limit(SAMPLED).takeWhile(Objects::nonNull).toList());
+    Predicate<Cells> isRule = it -> Printout.isRule(it, row.names());
+    Cells rule = !sample.isEmpty() && isRule.test(sample.get(0)) ? sample.get(0) : null;
+    sample.removeIf(isRule.or(it -> Printout.rowCount(it).isPresent()));
+
+    int width = width(names, sample);
+    List<Cells> candidates = above.stream().map(rest::alone).filter(isRule.negate()).toList();
+    return new Header(
+        separator,
+        rule != null ? rule.line() : row.lines().get(row.lines().size() - 1).number(),
+        names,
+        width,
+        new Titles(width, keyCells, sample).strays(candidates),
+        rule == null ? null : rule.text());
   }
 
   /**
    * The header's width, unless the rows agree on another that differs only by empty cells at the
    * end. One such row among others is ragged: an unquoted separator may have moved its cells.
    */
-  private static int width(List<String> names, Records rest) {
+  private static int width(List<String> names, List<Cells> sample) {
     int named =
         IntStream.range(0, names.size()).filter(i -> !names.get(i).isEmpty()).max().orElse(-1) + 1;
-    List<@Nullable String[]> rows = new ArrayList<>();
-    for (Cells row = rest.next(); row != null && rows.size() < SAMPLED; row = rest.next()) {
-      rows.add(row.cells());
-    }
+    List<@Nullable String[]> rows = sample.stream().map(Cells::cells).toList();
     for (int width : List.of(named, named + 1)) {
       long agree =
           rows.stream()

@@ -5,9 +5,11 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.job.Names;
 import dev.varve.source.Conversion.Unfit;
 import dev.varve.source.JsonRecords.Entry;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -15,8 +17,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.ArrayType;
@@ -27,19 +29,25 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the records of a JSON file, or of a piece of one, as rows of {@code columns}. */
-record JsonFile(Piece piece, TextOptions options, StructType columns, int extract)
+/**
+ * Reads the records of a JSON file, or of a piece of one, as rows of {@code columns}.
+ *
+ * @param asText the fields, by folded name, whose objects and arrays are read as text
+ * @param key the fields, by folded name, that the key is made from
+ */
+record JsonFile(
+    Piece piece,
+    TextOptions options,
+    Set<String> asText,
+    Set<String> key,
+    StructType columns,
+    int extract)
     implements TextScan.Task<Row> {
 
   @Override
-  public long size() {
-    return piece.size();
-  }
-
-  @Override
-  public Iterator<Row> read(Configuration hadoop) {
-    Lines lines = TextScan.closedWithTask(Lines.open(piece, options.charset(), hadoop));
-    JsonRecords records = new JsonRecords(piece.file().path(), lines, options.multiLine());
+  public Iterator<Row> read(InputStream bytes) {
+    Lines lines = new Lines(piece, bytes, options.charset());
+    JsonRecords records = new JsonRecords(piece.file().path(), lines, options.multiLine(), asText);
     return Stream.iterate(records.next(), Objects::nonNull, it -> records.next())
         .map(this::row)
         .iterator();
@@ -56,7 +64,11 @@ record JsonFile(Piece piece, TextOptions options, StructType columns, int extrac
       fault = e.getMessage();
     }
     for (int i = 0; i < fields.length; i++) {
-      JsonNode value = found.get(Names.fold(fields[i].name()));
+      String name = Names.fold(fields[i].name());
+      JsonNode value = found.get(name);
+      if (value != null && key.contains(name) && fields[i].dataType().equals(StringType)) {
+        value = withoutEmptyFraction(value);
+      }
       try {
         values[i] =
             value == null
@@ -74,6 +86,13 @@ record JsonFile(Piece piece, TextOptions options, StructType columns, int extrac
     values[at++] = fault;
     values[at] = fault != null;
     return RowFactory.create(values);
+  }
+
+  /** A writer that keeps its numbers as doubles spells the key 1001 as 1001.0. */
+  private static JsonNode withoutEmptyFraction(JsonNode value) {
+    return value.isFloatingPointNumber()
+        ? TextNode.valueOf(value.asText().replaceFirst("\\.0+$", ""))
+        : value;
   }
 
   private static @Nullable Object value(@Nullable JsonNode value, DataType type) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,14 +12,20 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.job.Names;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Lines.Line;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a JSON file: one to a line, or spread over lines, perhaps inside one array. */
 final class JsonRecords {
+
+  /** How deep a column's objects and arrays may go. Spark recurses over a type many times. */
+  static final int MAX_DEPTH = 64;
 
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -38,13 +45,16 @@ final class JsonRecords {
 
   private final String file;
   private final Lines lines;
+  private final Set<String> asText;
 
   /** Null if each line is a record. */
   private final @Nullable JsonParser document;
 
   private long linesAbove;
 
-  JsonRecords(String file, Lines lines, boolean multiLine) {
+  /** Reads records, in which the fields that {@code asText} has by folded name may nest freely. */
+  JsonRecords(String file, Lines lines, boolean multiLine, Set<String> asText) {
+    this.asText = asText;
     this.file = file;
     this.lines = lines;
     Line first = lines.next();
@@ -76,7 +86,8 @@ final class JsonRecords {
     try {
       return document == null ? nextLine() : nextValue(document);
     } catch (JsonProcessingException e) {
-      long line = linesAbove + (e.getLocation() == null ? 1 : e.getLocation().getLineNr());
+      long line = linesAbove + (document == null ? 1 : document.currentLocation().getLineNr());
+      refuseIfTooDeep(line, e);
       throw new RefusedException("%s, line %d: %s".formatted(file, line, invalid(e)), e);
     } catch (IOException e) {
       throw ReadFailures.unreadable(file, e);
@@ -90,7 +101,9 @@ final class JsonRecords {
         try {
           return entry(line.number(), line.text(), LINE.readTree(line.text()));
         } catch (JsonProcessingException e) {
-          return new Entry(line.number(), line.text(), salvage(line.text()), invalid(e));
+          refuseIfTooDeep(line.number(), e);
+          JsonNode fields = shallow(line.number(), salvage(line.text()));
+          return new Entry(line.number(), line.text(), fields, invalid(e));
         }
       }
     }
@@ -110,14 +123,51 @@ final class JsonRecords {
     return entry(line, value.toString(), value);
   }
 
-  private static Entry entry(long line, String text, JsonNode value) {
+  private Entry entry(long line, String text, JsonNode value) {
     return value.isObject()
-        ? new Entry(line, text, value, null)
+        ? new Entry(line, text, shallow(line, (ObjectNode) value), null)
         : new Entry(
             line, text, JSON.createObjectNode(), "the record is not a JSON object. Correct it.");
   }
 
-  private static JsonNode salvage(String text) throws IOException {
+  /**
+   * The record with the fields that are wanted as text made so, and all others within the limit.
+   */
+  private ObjectNode shallow(long line, ObjectNode fields) {
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      JsonNode value = field.getValue();
+      if (value.isContainerNode() && asText.contains(Names.fold(field.getKey()))) {
+        field.setValue(fields.textNode(value.toString()));
+      } else if (isDeeper(value, MAX_DEPTH)) {
+        throw new RefusedException(
+            "%s, line %d: column %s is nested deeper than the limit of %d levels. Flatten it, make it a string in types, or give it the role ignore."
+                .formatted(file, line, field.getKey(), MAX_DEPTH));
+      }
+    }
+    return fields;
+  }
+
+  private static boolean isDeeper(JsonNode value, int levels) {
+    for (JsonNode inner : value) {
+      if (levels > 0 && isDeeper(inner, levels - 1)) {
+        return true;
+      }
+    }
+    return levels == 0 && value.isContainerNode();
+  }
+
+  /** Jackson stops at a depth of its own, far beyond the limit. */
+  private void refuseIfTooDeep(long line, JsonProcessingException failure) {
+    if (failure instanceof StreamConstraintsException
+        && String.valueOf(failure.getMessage()).contains("nesting depth")) {
+      throw new RefusedException(
+          "%s, line %d: the record is nested deeper than the limit of %d levels, and too deep to be kept as text. Flatten it."
+              .formatted(file, line, MAX_DEPTH),
+          failure);
+    }
+  }
+
+  private static ObjectNode salvage(String text) throws IOException {
     ObjectNode fields = JSON.createObjectNode();
     try (JsonParser parser = JSON.createParser(text)) {
       parser.nextToken();

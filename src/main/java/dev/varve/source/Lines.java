@@ -6,89 +6,106 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.CodingErrorAction;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import org.apache.commons.io.input.ReaderInputStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.util.LineReader;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The numbered lines of a text file. Unlike BufferedReader it keeps each line's end, which inside
- * quotes is data, and it has a limit on length.
- */
+/** The numbered lines of a text file, split by Hadoop and strictly decoded one by one. */
 final class Lines implements AutoCloseable {
 
   /** The most characters in a row, and so in a cell. */
   static final int MAX_LENGTH = 16_000_000;
 
-  /** What the decoder puts for bytes that it rejects. Unicode keeps it for such private use. */
-  private static final char UNDECODED = '\uffff';
+  /** What that many characters can take in any encoding. */
+  private static final int MAX_BYTES = 4 * MAX_LENGTH;
 
+  /** A line, and its end, which inside quotes is data. */
   record Line(long number, String text, String end) {}
+
+  /** Hadoop's reader, made to tell which line end it took. */
+  private static final class Splitter extends LineReader {
+
+    private byte[] buffer = {};
+
+    Splitter(InputStream bytes) {
+      super(bytes);
+    }
+
+    @Override
+    protected int fillBuffer(InputStream in, byte[] into, boolean inDelimiter) throws IOException {
+      buffer = into;
+      return in.readNBytes(into, 0, into.length);
+    }
+
+    String end(int length) {
+      boolean feed = getBufferPosn() > 0 && buffer[getBufferPosn() - 1] == '\n';
+      return length == 0 ? "" : length == 2 ? "\r\n" : feed ? "\n" : "\r";
+    }
+  }
 
   private final String file;
   private final boolean endsFile;
   private final Charset charset;
-  private final Reader reader;
+  private final Splitter splitter;
+  private final CharsetDecoder decoder;
+  private final Text bytes = new Text();
   private final Deque<Line> unread = new ArrayDeque<>();
-  private final char[] buffer = new char[1 << 15];
-  private int position;
-  private int limit;
   private long count;
 
-  private Lines(Piece piece, InputStream bytes, Charset charset) {
+  Lines(Piece piece, InputStream in, Charset charset) {
     this.file = piece.file().path();
     this.endsFile = piece.isLast();
     this.count = piece.linesBefore();
     this.charset = charset;
-    // Marking bad bytes, where reporting them would fail a whole buffer, tells which line has them.
-    this.reader =
-        new InputStreamReader(
-            bytes,
-            charset
-                .newDecoder()
-                .onMalformedInput(CodingErrorAction.REPLACE)
-                .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                .replaceWith(String.valueOf(UNDECODED)));
+    boolean splits = splitsAsBytes(charset);
+    this.splitter = new Splitter(splits ? in : asUtf8(in, charset));
+    this.decoder = (splits ? charset : StandardCharsets.UTF_8).newDecoder();
   }
 
   static Lines open(Piece piece, Charset charset, Configuration hadoop) {
-    try {
-      return new Lines(piece, piece.open(hadoop), charset);
-    } catch (IOException | RuntimeException e) {
-      throw ReadFailures.unreadable(piece.file().path(), e);
-    }
+    return new Lines(piece, piece.open(hadoop), charset);
   }
 
   @Nullable Line next() {
     if (!unread.isEmpty()) {
       return unread.pop();
     }
-    if (!fill()) {
+    int taken;
+    String text;
+    try {
+      taken = splitter.readLine(bytes, MAX_BYTES, MAX_BYTES);
+      text =
+          taken >= MAX_BYTES
+              ? null
+              : decoder.decode(ByteBuffer.wrap(bytes.getBytes(), 0, bytes.getLength())).toString();
+    } catch (CharacterCodingException e) {
+      throw undecodable(e);
+    } catch (IOException | RuntimeException e) { // Some decompressors throw unchecked ones.
+      throw ReadFailures.unreadable(file, e);
+    }
+    if (taken == 0) {
       return null;
     }
     count++;
-    String text = upToBreak();
-    if (position == limit) {
-      StringBuilder whole = new StringBuilder(text);
-      while (position == limit && fill()) {
-        if (whole.append(upToBreak()).length() > MAX_LENGTH) {
-          throw tooLong(count);
-        }
-      }
-      text = whole.toString();
+    if (text == null || text.length() > MAX_LENGTH) {
+      throw tooLong();
     }
-    if (text.indexOf(UNDECODED) >= 0) {
-      throw new RefusedException(
-          "%s, line %d: the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
-              .formatted(file, count, charset.name()));
-    }
-    String end = skip('\r') ? (skip('\n') ? "\r\n" : "\r") : (skip('\n') ? "\n" : "");
     // A byte order mark also starts later lines, where files were joined.
-    return new Line(count, text.startsWith("\ufeff") ? text.substring(1) : text, end);
+    return new Line(
+        count,
+        text.startsWith("\ufeff") ? text.substring(1) : text,
+        splitter.end(taken - bytes.getLength()));
   }
 
   /** Makes {@link #next} give these lines again. */
@@ -133,43 +150,35 @@ final class Lines implements AutoCloseable {
             .formatted(file, count, Names.MAX_COLUMNS));
   }
 
-  private RefusedException tooLong(long line) {
+  private RefusedException tooLong() {
     return new RefusedException(
         "%s, line %d: the row is longer than the limit of %d characters. Check the source's format, or use Parquet for values this large."
-            .formatted(file, line, MAX_LENGTH));
+            .formatted(file, count, MAX_LENGTH));
   }
 
-  private String upToBreak() {
-    int start = position;
-    while (position < limit && buffer[position] != '\n' && buffer[position] != '\r') {
-      position++;
-    }
-    return new String(buffer, start, position - start);
+  private RefusedException undecodable(CharacterCodingException cause) {
+    return new RefusedException(
+        "%s, line %d%s: the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
+            .formatted(file, count + 1, splitsAsBytes(charset) ? "" : " or later", charset.name()),
+        cause);
   }
 
-  private boolean skip(char wanted) {
-    boolean found = fill() && buffer[position] == wanted;
-    position += found ? 1 : 0;
-    return found;
+  /** Whether line ends are the bytes that they are in ASCII, and a line decodes by itself. */
+  private static boolean splitsAsBytes(Charset charset) {
+    return new String(new byte[] {'\r', '\n'}, charset).equals("\r\n")
+        && !charset.name().contains("2022");
   }
 
-  /** Whether there is a character at {@code position}. */
-  private boolean fill() {
-    if (position == limit) {
-      try {
-        limit = Math.max(0, reader.read(buffer));
-        position = 0;
-      } catch (IOException e) {
-        throw ReadFailures.unreadable(file, e);
-      }
-    }
-    return position < limit;
+  @SuppressWarnings("deprecation") // The builder is newer than the library in some Spark 3.5s.
+  private static InputStream asUtf8(InputStream in, Charset charset) {
+    return new ReaderInputStream(
+        new InputStreamReader(in, charset.newDecoder()), StandardCharsets.UTF_8);
   }
 
   @Override
   public void close() {
     try {
-      reader.close();
+      splitter.close();
     } catch (IOException e) {
       throw ReadFailures.unreadable(file, e);
     }

@@ -1,7 +1,7 @@
 package dev.varve.source;
 
-import dev.varve.job.Names;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -9,15 +9,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.compress.CompressionCodec;
-import org.apache.hadoop.io.compress.CompressionCodecFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Whole lines of a text file, from byte {@code start} up to {@code end}, for one task to read. */
 record Piece(DataFile file, long start, long end, long linesBefore) implements Serializable {
@@ -33,28 +30,19 @@ record Piece(DataFile file, long start, long end, long linesBefore) implements S
   private record Count(Piece piece, char quote) implements TextScan.Task<Tally> {
 
     @Override
-    public long size() {
-      return piece.size();
-    }
-
-    @Override
-    public Iterator<Tally> read(Configuration hadoop) {
+    public Iterator<Tally> read(InputStream in) throws IOException {
       long lines = 0;
       long quotes = 0;
       byte before = 0;
       byte[] bytes = new byte[1 << 16];
-      try (InputStream in = piece.open(hadoop)) {
-        for (int length = in.read(bytes); length >= 0; length = in.read(bytes)) {
-          for (int i = 0; i < length; before = bytes[i++]) {
-            if (bytes[i] == quote) {
-              quotes++;
-            } else if (bytes[i] == '\r' || (bytes[i] == '\n' && before != '\r')) {
-              lines++;
-            }
+      for (int length = in.read(bytes); length >= 0; length = in.read(bytes)) {
+        for (int i = 0; i < length; before = bytes[i++]) {
+          if (bytes[i] == quote) {
+            quotes++;
+          } else if (bytes[i] == '\r' || (bytes[i] == '\n' && before != '\r')) {
+            lines++;
           }
         }
-      } catch (IOException e) {
-        throw ReadFailures.unreadable(piece.file().path(), e);
       }
       return List.of(new Tally(lines, quotes)).iterator();
     }
@@ -73,12 +61,12 @@ record Piece(DataFile file, long start, long end, long linesBefore) implements S
     if (file.size() < 2 * step
         || !reading.mayCut()
         || !bytewise
-        || codec(file, reading.hadoop()) != null) {
+        || Compression.of(file, reading.hadoop()).isPresent()) {
       return List.of(whole(file));
     }
     List<Piece> even = atLineEnds(file, step, reading.hadoop());
     List<Tally> tallies =
-        TextScan.run(reading, even.stream().map(it -> new Count(it, quote)).toList()).collect();
+        TextScan.collect(reading, even.stream().map(it -> new Count(it, quote)).toList());
     List<Piece> pieces = new ArrayList<>();
     Piece rest = whole(file);
     long lines = 0;
@@ -122,23 +110,36 @@ record Piece(DataFile file, long start, long end, long linesBefore) implements S
     return end == file.size();
   }
 
+  /** The piece's bytes, unpacked. */
+  InputStream open(Configuration hadoop) {
+    try {
+      return unpacked(hadoop);
+    } catch (IOException | RuntimeException e) {
+      throw ReadFailures.unreadable(file.path(), e);
+    }
+  }
+
   @SuppressWarnings("deprecation") // The builder is newer than the library in Spark 3.5.0.
-  InputStream open(Configuration hadoop) throws IOException {
-    CompressionCodec codec = start == 0 ? codec(file, hadoop) : null;
+  private InputStream unpacked(Configuration hadoop) throws IOException {
+    if (Compression.isCutToNothing(file)) {
+      throw new EOFException("it has no bytes, unlike a compressed empty file");
+    }
+    Optional<Compression> compression = Compression.of(file, hadoop);
     // Hadoop's local checksums fail on a colon in the name, and on a file that was mended by hand.
     FileSystem files = file.location().getFileSystem(hadoop);
     FSDataInputStream bytes =
         (files instanceof LocalFileSystem local ? local.getRaw() : files).open(file.location());
-    if (codec != null) {
-      return codec.createInputStream(bytes);
+    try {
+      if (compression.isPresent()) {
+        return compression.get().open(bytes);
+      }
+      if (start > 0 && start < file.size()) {
+        bytes.seek(start);
+      }
+      return new BoundedInputStream(bytes, size());
+    } catch (IOException | RuntimeException e) {
+      bytes.close();
+      throw e;
     }
-    if (start > 0 && start < file.size()) {
-      bytes.seek(start);
-    }
-    return new BoundedInputStream(bytes, size());
-  }
-
-  private static @Nullable CompressionCodec codec(DataFile file, Configuration hadoop) {
-    return new CompressionCodecFactory(hadoop).getCodec(new Path(Names.fold(file.path())));
   }
 }

@@ -6,12 +6,10 @@ import com.univocity.parsers.csv.CsvParserSettings;
 import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.varve.job.Names;
 import dev.varve.source.Lines.Line;
-import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Records {
 
   private static final String END = "\ufffe";
-
-  /** A letter and its accents, or the parts of a Korean syllable, as separate characters. */
-  private static final Pattern DECOMPOSED = Pattern.compile("\\P{M}\\p{M}+|[\u1100-\u11ff]{2,}");
 
   /**
    * One row.
@@ -41,6 +36,11 @@ final class Records {
       return Arrays.stream(cells)
           .<@Nullable String>map(cell -> cell == null ? null : cell.replace('\u00a0', ' '))
           .toList();
+    }
+
+    /** The cells that hold anything. */
+    List<String> filled() {
+      return Arrays.stream(cells).filter(Objects::nonNull).toList();
     }
 
     long line() {
@@ -75,6 +75,7 @@ final class Records {
   private final String separator;
   private final CsvParserSettings settings = new CsvParserSettings();
   private CsvParser parser;
+  private @Nullable CsvParser untrimming;
 
   @SuppressWarnings("deprecation") // RAISE_ERROR alone lets text follow a closing quote.
   Records(Lines lines, TextOptions options, String separator) {
@@ -113,6 +114,33 @@ final class Records {
   /** A line as a row of its own, whatever follows it. */
   Cells alone(Line line) {
     return alone(line, split(line.text()));
+  }
+
+  /** Makes {@link #next} give this row again. */
+  void unread(Cells row) {
+    lines.unread(row.lines());
+  }
+
+  /** A sound row with its cells untidied, in which only a bare empty cell is null. */
+  Cells asWritten(Cells row) {
+    if (untrimming == null) {
+      CsvParserSettings exact = settings.clone();
+      exact.trimValues(false);
+      exact.setEmptyValue("");
+      untrimming = new CsvParser(exact);
+    }
+    @Nullable String[] cells = split(row.text()).cells();
+    try {
+      @Nullable String[] written = untrimming.parseLine(row.text() + separator + END);
+      for (int i = 0; i < cells.length && written.length == cells.length + 1; i++) {
+        // A space before a quote makes the quote part of the cell here, which it was not.
+        String cell = written[i];
+        cells[i] = cell != null && Objects.equals(tidy(cell), row.cells()[i]) ? cell : cells[i];
+      }
+    } catch (TextParsingException spaceBesideQuote) {
+      untrimming = null;
+    }
+    return new Cells(row.lines(), cells, false);
   }
 
   private Cells alone(Line line, Split split) {
@@ -192,7 +220,8 @@ final class Records {
     return cells;
   }
 
-  private static @Nullable String tidy(String cell) {
+  /** A cell trimmed and with its accents joined, or null if nothing is left. */
+  static @Nullable String tidy(String cell) {
     int start = 0;
     int end = cell.length();
     while (start < end && isSpace(cell.charAt(start))) {
@@ -201,27 +230,10 @@ final class Records {
     while (start < end && isSpace(cell.charAt(end - 1))) {
       end--;
     }
-    return start == end ? null : composed(cell.substring(start, end));
+    return start == end ? null : TextKeys.composed(cell.substring(start, end));
   }
 
   private static boolean isSpace(char c) {
     return c <= ' ' || (c >= '\u00a0' && Character.isSpaceChar(c));
-  }
-
-  /** Not NFC of the whole cell, which would also replace some Chinese characters and symbols. */
-  private static String composed(String cell) {
-    for (int i = 0; i < cell.length(); i++) {
-      if (cell.charAt(i) >= '\u0300') {
-        return Normalizer.isNormalized(cell, Normalizer.Form.NFC)
-            ? cell
-            : DECOMPOSED
-                .matcher(cell)
-                .replaceAll(
-                    it ->
-                        Matcher.quoteReplacement(
-                            Normalizer.normalize(it.group(), Normalizer.Form.NFC)));
-      }
-    }
-    return cell;
   }
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param separator null to take the one that the header has
  * @param multiLine whether a JSON record may span lines
+ * @param totalsRow whether a last row that starts with "Total" may be a spreadsheet's totals
+ * @param asWritten whether cells are handed on untidied, as those of facts are
  */
 record TextOptions(
     String encoding,
@@ -23,11 +25,18 @@ record TextOptions(
     char escape,
     @Nullable String comment,
     @Nullable String nullValue,
-    boolean multiLine)
+    boolean multiLine,
+    boolean totalsRow,
+    boolean asWritten)
     implements Serializable {
 
-  /** No line holds this character, because {@link Lines} refuses it. */
+  /** Unicode keeps this character out of text, for such private use. */
   static final char NO_QUOTE = '\uffff';
+
+  private static final String AS_WRITTEN = Part.NOTE + "as_written";
+
+  /** The options under which facts are read. No row of theirs is dropped or altered. */
+  static final Map<String, String> OF_FACTS = Map.of("totalsRow", "false", AS_WRITTEN, "true");
 
   /** Options that ask for what is done anyway. */
   private static final Set<String> IMPLIED =
@@ -48,14 +57,21 @@ record TextOptions(
               switch (Names.fold(name)) {
                 case "sep", "delimiter" -> "sep";
                 case "encoding", "charset" -> "encoding";
-                case "quote", "escape", "comment", "nullvalue", "multiline" -> Names.fold(name);
+                case "quote",
+                    "escape",
+                    "comment",
+                    "nullvalue",
+                    "multiline",
+                    "totalsrow",
+                    AS_WRITTEN ->
+                    Names.fold(name);
                 default -> null;
               };
           if (known != null) {
             options.put(known, value);
           } else if (!IMPLIED.contains(Names.fold(name + "=" + value))) {
             throw new InvalidJobException(
-                "%s.options.%s does not apply to text files, which take encoding, sep, quote, escape, comment, nullValue and multiLine. A delimited file needs a header; types and formats go in types, and bad_rows says what becomes of bad rows."
+                "%s.options.%s does not apply to text files, which take encoding, sep, quote, escape, comment, nullValue, totalsRow and multiLine. A delimited file needs a header; types and formats go in types, and bad_rows says what becomes of bad rows."
                     .formatted(setting, name));
           }
         });
@@ -78,7 +94,9 @@ record TextOptions(
         character(setting, "escape", options, quote),
         comment.isEmpty() ? null : comment,
         options.get("nullvalue"),
-        Boolean.parseBoolean(options.get("multiline")));
+        Boolean.parseBoolean(options.get("multiline")),
+        !"false".equalsIgnoreCase(options.get("totalsrow")),
+        options.containsKey(AS_WRITTEN));
   }
 
   boolean isComment(String line) {

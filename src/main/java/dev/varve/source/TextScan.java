@@ -1,9 +1,14 @@
 package dev.varve.source;
 
+import dev.varve.model.Packed;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.collections4.iterators.LazyIteratorChain;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -14,6 +19,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 
 /** Spreads the reading of text files over tasks, with small files sharing one. */
 final class TextScan {
@@ -21,11 +27,51 @@ final class TextScan {
   private static final long MIN_TASK_BYTES = 4L << 20;
   private static final long MAX_TASK_BYTES = 128L << 20;
 
-  /** Reads one file on an executor. */
+  /** Reads one piece of a file on an executor. */
   interface Task<T> extends Serializable {
-    long size();
+    Piece piece();
 
-    Iterator<T> read(Configuration hadoop);
+    /** The scan closes {@code bytes}. */
+    Iterator<T> read(InputStream bytes) throws IOException;
+  }
+
+  /** The results of some tasks, with one file open at a time. */
+  private static final class Batch<T> extends LazyIteratorChain<T> {
+
+    private final List<Task<T>> tasks;
+    private final Configuration hadoop;
+    private InputStream open = InputStream.nullInputStream();
+
+    Batch(List<Task<T>> tasks, Configuration hadoop) {
+      this.tasks = tasks;
+      this.hadoop = hadoop;
+      // A task that fails, or needs only some rows, never gets to the end.
+      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
+    }
+
+    @Override
+    protected @Nullable Iterator<T> nextIterator(int number) {
+      close();
+      if (number > 1) {
+        // A partition that is computed again must not read another file than was listed.
+        tasks.get(number - 2).piece().file().requireUnchanged(hadoop);
+      }
+      return number > tasks.size() ? null : start(tasks.get(number - 1));
+    }
+
+    private Iterator<T> start(Task<T> task) {
+      open = task.piece().open(hadoop);
+      try {
+        return task.read(open);
+      } catch (IOException e) {
+        throw ReadFailures.unreadable(task.piece().file().path(), e);
+      }
+    }
+
+    private void close() {
+      IOUtils.closeQuietly(open);
+      open = InputStream.nullInputStream();
+    }
   }
 
   private TextScan() {}
@@ -39,9 +85,14 @@ final class TextScan {
     return reading.spark().createDataFrame(run(reading, tasks), schema);
   }
 
-  static <T> JavaRDD<T> run(Reading reading, List<? extends Task<T>> tasks) {
+  /** What the tasks give, in their order. */
+  static <T> List<T> collect(Reading reading, List<? extends Task<T>> tasks) {
+    return run(reading, tasks).map(Packed<T>::new).collect().stream().map(Packed::unpack).toList();
+  }
+
+  private static <T> JavaRDD<T> run(Reading reading, List<? extends Task<T>> tasks) {
     JavaSparkContext context = JavaSparkContext.fromSparkContext(reading.spark().sparkContext());
-    long total = tasks.stream().mapToLong(Task::size).sum();
+    long total = tasks.stream().mapToLong(task -> task.piece().size()).sum();
     long perTask = taskBytes(reading, total);
     List<List<Task<T>>> batches = new ArrayList<>();
     long filled = perTask;
@@ -51,25 +102,18 @@ final class TextScan {
         filled = 0;
       }
       batches.get(batches.size() - 1).add(task);
-      filled += task.size();
+      filled += task.piece().size();
     }
     Broadcast<SerializableConfiguration> hadoop =
         context.broadcast(new SerializableConfiguration(reading.hadoop()));
     return context
-        .parallelize(batches, batches.size())
-        .flatMap(List::iterator)
-        .flatMap(task -> task.read(hadoop.value().value()));
+        .parallelize(batches.stream().map(Packed<List<Task<T>>>::new).toList(), batches.size())
+        .flatMap(batch -> new Batch<>(batch.unpack(), hadoop.value().value()));
   }
 
   /** How many of {@code total} bytes one task should read. */
   static long taskBytes(Reading reading, long total) {
     long share = total / reading.spark().sparkContext().defaultParallelism();
     return Math.max(MIN_TASK_BYTES, Math.min(MAX_TASK_BYTES, share));
-  }
-
-  /** A reader closes its file at the end, but a task that fails never gets there. */
-  static Lines closedWithTask(Lines lines) {
-    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> lines.close());
-    return lines;
   }
 }

@@ -72,6 +72,14 @@ class JsonTest {
   }
 
   @Test
+  void aWholeNumberWithAPointIsTheSameTextKey() {
+    folder.file("a.jsonl", "{\"id\": 1001.0, \"code\": 7.0}\n{\"id\": \"7.0\"}\n{\"id\": 1.10}");
+
+    assertThat(folder.read(shape("id string", "code string"), ONE).good())
+        .containsExactly("1001: 7.0", "7.0: null", "1.10: null");
+  }
+
+  @Test
   void aCorruptLineIsABadRowWithItsKeyIfThatCameFirst() {
     folder.file(
         "a.jsonl",

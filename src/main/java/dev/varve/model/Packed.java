@@ -1,0 +1,37 @@
+package dev.varve.model;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.Serializable;
+import org.apache.commons.io.input.ClassLoaderObjectInputStream;
+import org.apache.commons.lang3.SerializationUtils;
+
+/**
+ * A value that travels by Java serialisation whatever {@code spark.serializer} says. That setting
+ * applies to all that is parallelised, broadcast or collected, and Spark's Kryo can handle neither
+ * records nor the JDK's enum and immutable collections.
+ */
+public final class Packed<T> implements Serializable {
+
+  private static final long serialVersionUID = 1L;
+
+  private final byte[] bytes;
+
+  /** Packs a value that is {@link Serializable}. */
+  public Packed(T value) {
+    this.bytes = SerializationUtils.serialize((Serializable) value);
+  }
+
+  /** A new copy of the value. */
+  @SuppressWarnings({"unchecked", "BanSerializableRead"}) // The constructor wrote these bytes.
+  public T unpack() {
+    try (ObjectInputStream in =
+        new ClassLoaderObjectInputStream(
+            Packed.class.getClassLoader(), new ByteArrayInputStream(bytes))) {
+      return (T) in.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.varve;
+
+import static dev.varve.TestSpark.SPARK;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.varve.model.LoadOptions;
+import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** One member is never taken for two because its key is spelled otherwise. */
+class KeySpellingTest {
+
+  private static final String FOLDERS = "snapshots: {path: '{date}'}\n";
+  private static final String JOINED = "Zo\u00eb";
+  private static final String APART = "Zoe\u0308";
+
+  @Test
+  void anAccentIsJoinedToItsLetterInEveryFormat() throws IOException {
+    Bed bed = Bed.of(FOLDERS);
+    write(bed, 1, "csv", "id,colour", APART + ",red");
+    write(bed, 2, "json", "{\"id\": \"" + APART + "\", \"colour\": \"red\"}");
+    Bed.members(APART + ":blue").write().parquet(bed.folder() + "/2024-01-03");
+
+    bed.varve().load();
+
+    assertThat(bed.histories()).containsExactly(entry(JOINED, "red[1,3) blue[3,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void aMemberThatIsStoredWithItsAccentApartGoesOn() throws IOException {
+    Bed bed = Bed.of(FOLDERS);
+    SPARK
+        .sql(
+            "SELECT 1L surrogate_key, '%s' id, 'red' colour, timestamp'2024-01-01' valid_from, timestamp(null) valid_to, true is_current"
+                .formatted(APART))
+        .write()
+        .format("delta")
+        .save(bed.folder() + "/dim");
+    bed.varve().adopt(false);
+    write(bed, 2, "csv", "id,colour", JOINED + ",red", "B,red");
+    write(bed, 3, "csv", "id,colour", APART + ",blue", "B,red");
+
+    bed.varve().load();
+
+    assertThat(bed.histories())
+        .containsExactly(entry("B", "red[2,)"), entry(APART, "red[1,3) blue[3,)"));
+  }
+
+  @Test
+  void aKeyThatASpreadsheetHasRoundedIsABadRowUnlessItIsDeclaredText() throws IOException {
+    Bed bed = Bed.of(FOLDERS);
+    write(
+        bed,
+        1,
+        "csv",
+        "id;colour",
+        "4.00638E+11;a",
+        "4,00638E+11;b",
+        "4E+11;c",
+        "1E5;d",
+        "12E345;e");
+
+    assertThatThrownBy(() -> bed.varve().load())
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("line 2", "line 3", "line 4", "'4.00638E+11'", "string in types")
+        .hasMessageNotContainingAny("line 5", "line 6");
+    assertThat(
+            bed.with(FOLDERS + "types: {id: string}")
+                .varve()
+                .load(LoadOptions.DEFAULT.withDryRun(true))
+                .get(0)
+                .counts()
+                .added())
+        .isEqualTo(5);
+  }
+
+  @Test
+  @Tag("ci")
+  void inQuarantineARoundedKeyClosesNoMemberThatItMayStandFor() throws IOException {
+    Bed bed = Bed.of(FOLDERS + "bad_rows: quarantine\nguards: {max_closed: 1}");
+    write(
+        bed,
+        1,
+        "csv",
+        "id,colour",
+        "400638133393,red",
+        "400637900000,red",
+        "500000000001,red",
+        "A,red");
+    bed.varve().load();
+    write(bed, 2, "csv", "id,colour", "4.00638E+11,blue", "712345678901,red", "A,red");
+    write(bed, 3, "csv", "id;colour", "4,00638E+11;blue", "7,12346E+11;red", "A;red");
+
+    assertThat(bed.varve().load().get(0).counts().quarantined()).isEqualTo(3);
+    assertThat(bed.histories())
+        .containsExactly(
+            entry("400637900000", "red[1,)"),
+            entry("400638133393", "red[1,)"),
+            entry("500000000001", "red[1,2)"),
+            entry("712345678901", "red[2,)"),
+            entry("A", "red[1,)"));
+  }
+
+  private static void write(Bed bed, int day, String format, String... lines) throws IOException {
+    Path folder = Files.createDirectories(bed.folder().resolve("2024-01-0" + day));
+    Files.write(folder.resolve("a." + format), List.of(lines));
+  }
+}
