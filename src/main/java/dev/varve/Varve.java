@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.adopt.Adoption;
 import dev.varve.audit.Audit;
 import dev.varve.erase.Erase;
+import dev.varve.erase.Relapse;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Location;
@@ -62,6 +63,9 @@ public final class Varve {
   }
 
   public static Varve of(SparkSession spark, Job job) {
+    if (job.key().isEmpty()) {
+      throw new InvalidJobException("A job needs a key: the columns that identify a member.");
+    }
     return new Varve(spark, job);
   }
 
@@ -116,7 +120,13 @@ public final class Varve {
     LoadReport report =
         run(
             spark ->
-                new Load(job, State.open(spark, job), List.of(input), List.of(), options, began)
+                new Load(
+                        job,
+                        Relapse.open(spark, job, options.dryRun()),
+                        List.of(input),
+                        List.of(),
+                        options,
+                        began)
                     .execute(shape -> new Sources(caller, spark, job).read(rows, input, shape)));
     options.listener().loaded(report);
     return report;
@@ -173,7 +183,12 @@ public final class Varve {
 
   /** Takes over a table that another tool built, or with {@code dryRun} only checks that it can. */
   public AdoptReport adopt(boolean dryRun) {
-    return run(spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
+    AdoptReport report =
+        run(spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
+    if (!dryRun) {
+      run(this::openToWrite);
+    }
+    return report;
   }
 
   /** Takes back the last load. Its input is pending again. */
@@ -188,7 +203,10 @@ public final class Varve {
 
   /** Is never tried again, since by then the last load would be another one. */
   private UndoReport undo(OptionalLong keep) {
-    return PrivateSession.run(caller, job, spark -> new Undo(State.open(spark, job)).execute(keep));
+    UndoReport report =
+        PrivateSession.run(caller, job, spark -> new Undo(State.open(spark, job)).execute(keep));
+    run(this::openToWrite); // afterwards, since no undo can cross an erasure
+    return report;
   }
 
   /**
@@ -198,7 +216,7 @@ public final class Varve {
    * @param columns the attributes to blank, or none for all
    */
   public EraseReport erase(Map<String, String> key, List<String> columns) {
-    return run(spark -> new Erase(State.open(spark, job)).execute(key, columns));
+    return run(spark -> new Erase(openToWrite(spark)).execute(key, columns));
   }
 
   /** Compacts, purges and vacuums the table and its siblings, each with its own retention. */
@@ -221,9 +239,7 @@ public final class Varve {
       run(this::addUnknownMember);
     }
     long inferred =
-        options.infer()
-            ? run(spark -> Lookup.infer(job, State.open(spark, job), facts, options))
-            : 0;
+        options.infer() ? run(spark -> Lookup.infer(job, openToWrite(spark), facts, options)) : 0;
     Lookup lookup = run(spark -> Lookup.of(job, State.open(spark, job), facts, options));
     return new KeyedFacts(lookup.rows(), () -> Attempts.run(() -> lookup.report(inferred)));
   }
@@ -232,6 +248,7 @@ public final class Varve {
   private Optional<LoadReport> addUnknownMember(SparkSession spark) {
     return Optional.of(State.open(spark, job))
         .filter(State::lacksUnknownMember)
+        .map(Relapse::mend)
         .map(
             state ->
                 new Load(job, state, List.of(), List.of(), LoadOptions.DEFAULT, Instant.now())
@@ -240,8 +257,12 @@ public final class Varve {
 
   /** The same for the facts in a file, a folder or a Delta table. */
   public KeyedFacts lookup(String path, LookupOptions options) {
-    Dataset<Row> facts = run(spark -> Lookup.read(spark, job, path, options));
-    return lookup(facts, options);
+    return lookup(facts(path, options), options);
+  }
+
+  /** The facts in a file, a folder or a Delta table, as a lookup reads them. */
+  public Dataset<Row> facts(String path, LookupOptions options) {
+    return run(spark -> Lookup.read(spark, job, path, options));
   }
 
   /**
@@ -251,6 +272,11 @@ public final class Varve {
    */
   public String report(List<Map<String, String>> members) {
     return run(spark -> Report.html(job, State.open(spark, job), audit(), members));
+  }
+
+  /** The state, once any erased values that have come back are erased again. */
+  private State openToWrite(SparkSession spark) {
+    return Relapse.mend(State.open(spark, job));
   }
 
   /** Runs work in a private session, and again if another writer came first. */

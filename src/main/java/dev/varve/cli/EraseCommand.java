@@ -20,7 +20,8 @@ final class EraseCommand implements Command {
       The key remains, so that facts still join. The old values remain
         in old data files, until you run `varve maintain` twice, the retention apart (7 days by
           default), or once with `--retain-hours 0 --force` while nothing else uses the table;
-        in the Delta log, as files' lowest and highest values, until it expires (30 days by default);
+        in the Delta log, if it has statistics or partitions on these columns, until it expires
+          (30 days by default), or that same `--retain-hours 0 --force` clears it;
         and in the sources and any backups, which Varve does not touch.""";
 
   @Override

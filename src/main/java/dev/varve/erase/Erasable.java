@@ -1,14 +1,18 @@
 package dev.varve.erase;
 
+import dev.varve.job.Names;
 import dev.varve.ledger.Definition;
+import dev.varve.ledger.EventsTable;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import dev.varve.table.Dimension;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
 
 /** The columns that hold attributes' values, those that the job now ignores among them. */
@@ -16,16 +20,7 @@ record Erasable(Dimension dimension, Definition definition) {
 
   /** The columns of the named attributes, or of all if none is named, in the table's order. */
   List<String> columns(List<String> attributes) {
-    Set<String> others = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    others.addAll(dimension.job().key());
-    others.addAll(dimension.job().reservedColumns());
-    if (attributes.isEmpty()) {
-      others.add("dbt_scd_id"); // a hash of key and time, on which older facts may join
-    }
-    List<StructField> all =
-        Arrays.stream(dimension.rows().schema().fields())
-            .filter(field -> !others.contains(field.name()))
-            .toList();
+    List<StructField> all = candidates().toList();
     List<String> known = all.stream().map(this::attribute).distinct().toList();
     for (String name : attributes) {
       if (known.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -36,15 +31,43 @@ record Erasable(Dimension dimension, Definition definition) {
                 .formatted(name, dimension.job().name(), String.join(", ", known)));
       }
     }
-    List<StructField> chosen =
+    List<String> chosen =
         all.stream()
             .filter(
                 it ->
                     attributes.isEmpty()
-                        || attributes.stream().anyMatch(attribute(it)::equalsIgnoreCase))
+                        ? !onlyByName(it)
+                        : attributes.stream().anyMatch(attribute(it)::equalsIgnoreCase))
+            .map(StructField::name)
             .toList();
     chosen.forEach(this::requireNullable);
-    return chosen.stream().map(StructField::name).toList();
+    return chosen;
+  }
+
+  /** By column, true in the events of the erasures that blank it. */
+  Map<String, Column> erasedByEvent() {
+    Map<String, Column> erased = new LinkedHashMap<>();
+    candidates()
+        .forEach(
+            it ->
+                erased.put(
+                    it.name(),
+                    onlyByName(it)
+                        ? EventsTable.names(attribute(it))
+                        : EventsTable.erases(attribute(it))));
+    return erased;
+  }
+
+  private Stream<StructField> candidates() {
+    Set<String> others = Names.setOf(dimension.job().key());
+    others.addAll(dimension.job().reservedColumns());
+    return Arrays.stream(dimension.rows().schema().fields())
+        .filter(field -> !others.contains(field.name()));
+  }
+
+  /** This is a hash of key and time, on which older facts may join. */
+  private static boolean onlyByName(StructField field) {
+    return field.name().equalsIgnoreCase("dbt_scd_id");
   }
 
   /** The attribute whose values a column holds. */
@@ -56,11 +79,11 @@ record Erasable(Dimension dimension, Definition definition) {
         .orElse(field.name());
   }
 
-  private void requireNullable(StructField field) {
-    if (!field.nullable()) {
+  void requireNullable(String column) {
+    if (!dimension.rows().schema().apply(column).nullable()) {
       throw new RefusedException(
           "The column %s of %s is NOT NULL, so it cannot be blanked. Drop that constraint, or name the other columns."
-              .formatted(field.name(), dimension.job().target().name()));
+              .formatted(column, dimension.job().target().name()));
     }
   }
 }

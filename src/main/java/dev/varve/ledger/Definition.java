@@ -3,12 +3,15 @@ package dev.varve.ledger;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.job.Role;
 import dev.varve.model.Debut;
 import dev.varve.model.RefusedException;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,18 +21,61 @@ import org.jspecify.annotations.Nullable;
  * @param settings by their names in a job file
  * @param debuts by attribute
  * @param companions the attribute of each previous or current column that the table ever had
+ * @param lineage how to know the columns named here under another name
  */
 public record Definition(
     @JsonProperty("settings") Map<String, String> settings,
     @JsonProperty("debuts") Map<String, Debut> debuts,
-    @JsonProperty("companions") Map<String, String> companions) {
+    @JsonProperty("companions") Map<String, String> companions,
+    @JsonProperty("lineage") Lineage lineage) {
+
+  /** Format 1 has no lineage. */
+  public Definition {
+    lineage = Objects.requireNonNullElse(lineage, Lineage.NONE);
+  }
 
   /** The definition after a load by {@code job}. */
   public static Definition of(Job job, Map<String, Debut> debuts, Optional<Definition> before) {
     Map<String, String> companions = new TreeMap<>();
     before.ifPresent(it -> companions.putAll(it.companions));
     debuts.keySet().forEach(name -> job.companion(name).ifPresent(it -> companions.put(it, name)));
-    return new Definition(settings(job, debuts), debuts, companions);
+    return new Definition(
+        settings(job, debuts),
+        debuts,
+        companions,
+        before.map(Definition::lineage).orElse(Lineage.NONE));
+  }
+
+  /**
+   * The same in other names. A dropped attribute loses its debut: if it comes again, it is new.
+   *
+   * @param columns the names that the table had
+   * @param names the new name for each of them that is left
+   */
+  Definition renamed(Set<String> columns, Map<String, String> names, Lineage now) {
+    Map<String, Debut> newDebuts = new LinkedHashMap<>();
+    debuts.forEach(
+        (name, debut) -> {
+          if (names.containsKey(name) || !columns.contains(name)) {
+            newDebuts.put(names.getOrDefault(name, name), debut);
+          }
+        });
+    Map<String, String> newCompanions = new TreeMap<>();
+    Map<String, String> newSettings = new LinkedHashMap<>(settings);
+    Map<String, String> extraColumns = new LinkedHashMap<>();
+    companions.forEach(
+        (companion, attribute) -> {
+          String newAttribute = names.getOrDefault(attribute, attribute);
+          newCompanions.put(names.getOrDefault(companion, companion), newAttribute);
+          for (Role role : Role.values()) {
+            String column = newSettings.remove(extraColumn(attribute, role));
+            if (column != null) {
+              extraColumns.put(extraColumn(newAttribute, role), names.getOrDefault(column, column));
+            }
+          }
+        });
+    newSettings.putAll(extraColumns);
+    return new Definition(newSettings, newDebuts, newCompanions, now);
   }
 
   /** Refuses a job that would read the stored rows in another way than they were written. */
@@ -83,10 +129,14 @@ public record Definition(
       settings.put("timezone", job.timezone().normalized().getId().replaceFirst("^Z$", "UTC"));
     }
     for (String name : debuts.keySet()) {
-      String setting = "the extra column of " + name + " in role " + job.role(name).label();
+      String setting = extraColumn(name, job.role(name));
       job.companion(name).ifPresent(companion -> settings.put(setting, companion));
     }
     return settings;
+  }
+
+  private static String extraColumn(String attribute, Role role) {
+    return "the extra column of " + attribute + " in role " + role.label();
   }
 
   private static String text(@Nullable Object value) {

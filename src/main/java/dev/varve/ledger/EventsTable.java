@@ -1,19 +1,36 @@
 package dev.varve.ledger;
 
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.exists;
+import static org.apache.spark.sql.functions.get;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.lower;
+import static org.apache.spark.sql.functions.map_from_arrays;
+import static org.apache.spark.sql.functions.size;
+import static org.apache.spark.sql.functions.transform;
+import static org.apache.spark.sql.functions.try_element_at;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Names;
 import dev.varve.model.Events;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
 import dev.varve.table.DeltaStore;
+import dev.varve.table.Redaction;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -22,7 +39,12 @@ import org.apache.spark.sql.types.StructType;
  */
 public record EventsTable(DeltaStore store) {
 
-  static final String ATTEMPT = "attempt";
+  public static final String ATTEMPT = "attempt";
+
+  /** Array of strings: for an erasure, the id in {@link Lineage} of each column that it names. */
+  private static final String COLUMN_IDS = "column_ids";
+
+  private static final DataType TEXTS = DataTypes.createArrayType(StringType);
 
   public static EventsTable of(DeltaStore dimension) {
     return new EventsTable(dimension.sibling("_varve_events"));
@@ -30,7 +52,7 @@ public record EventsTable(DeltaStore store) {
 
   public void append(Dataset<Row> events, Attempt attempt) {
     store.append(
-        withFile(events)
+        completed(events)
             .select(
                 lit(attempt.loadId()).as(Events.LOAD_ID),
                 col(Events.AT),
@@ -38,11 +60,51 @@ public record EventsTable(DeltaStore store) {
                 KeyText.of(col(Events.KEY)).as(Events.KEY),
                 col(Events.DETAIL),
                 lit(attempt.id()).as(ATTEMPT),
-                col(Events.FILE)));
+                col(Events.FILE),
+                col(COLUMN_IDS)));
+  }
+
+  /**
+   * The event of an erasure.
+   *
+   * @param key one row with the column {@link Events#KEY}
+   * @param attributes none for all
+   */
+  public static Dataset<Row> erasure(
+      Dataset<Row> key, List<String> attributes, Lineage lineage, Instant at) {
+    Map<String, String> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    ids.putAll(lineage.ids());
+    return key.select(
+        col(Events.KEY),
+        lit(Events.Kind.ERASED.name()).as(Events.KIND),
+        lit(at).as(Events.AT),
+        texts(attributes.stream()).as(Events.DETAIL),
+        texts(attributes.stream().map(it -> ids.getOrDefault(it, it))).as(COLUMN_IDS));
+  }
+
+  /** True in the event of an erasure that takes in an attribute. */
+  public static Column erases(String attribute) {
+    return size(col(Events.DETAIL)).equalTo(0).or(names(attribute));
+  }
+
+  /** True in the event of an erasure that takes it in by name. */
+  public static Column names(String attribute) {
+    return exists(col(Events.DETAIL), name -> lower(name).equalTo(lower(lit(attribute))));
+  }
+
+  /** Blanks keys, given as text, that were never a member's. Their events then count no more. */
+  public void forget(List<String> keys) {
+    if (!keys.isEmpty() && store.exists()) {
+      new Redaction(store)
+          .apply(
+              store.read().where(col(Events.KEY).isInCollection(keys)),
+              Map.of(Events.KEY, lit(null).cast(StringType)));
+    }
   }
 
   /** The standing events at or after a time, and every erasure, even one that was undone. */
-  public Optional<Dataset<Row>> since(Instant time, Ledger ledger, StructType key) {
+  public Optional<Dataset<Row>> since(
+      Instant time, Ledger ledger, StructType key, Lineage lineage) {
     List<Entry> recent =
         ledger.standing().stream()
             .filter(
@@ -51,16 +113,39 @@ public record EventsTable(DeltaStore store) {
                         && it.work().newestEvent() != null
                         && !it.work().newestEvent().isBefore(time))
             .toList();
-    List<Entry> erasures = ledger.entries().stream().filter(EventsTable::erases).toList();
+    List<Entry> erasures = erasing(ledger);
     if (recent.isEmpty() && erasures.isEmpty()) {
       return Optional.empty();
     }
     Column observed = writtenBy(recent).and(col(Events.AT).geq(time)).and(not(Events.Kind.MOVED));
-    return Optional.of(read(observed.or(writtenBy(erasures)), key));
+    Dataset<Row> events = read(observed.or(writtenBy(erasures)), key);
+    return Optional.of(erasures.isEmpty() ? events : inPresentNames(events, lineage));
+  }
+
+  Dataset<Row> erasures(Ledger ledger, StructType key, Lineage lineage) {
+    return inPresentNames(read(writtenBy(erasing(ledger)), key), lineage);
+  }
+
+  /** An erasure follows its columns through renames. One that has gone keeps its name. */
+  private static Dataset<Row> inPresentNames(Dataset<Row> events, Lineage lineage) {
+    Map<String, String> names = lineage.names();
+    Column byId = map_from_arrays(texts(names.keySet().stream()), texts(names.values().stream()));
+    Column present =
+        transform(
+            col(Events.DETAIL),
+            (name, i) ->
+                coalesce(
+                    try_element_at(byId, coalesce(get(col(COLUMN_IDS), i), lower(name))), name));
+    return events.withColumn(
+        Events.DETAIL, when(not(Events.Kind.ERASED), col(Events.DETAIL)).otherwise(present));
+  }
+
+  private static List<Entry> erasing(Ledger ledger) {
+    return ledger.entries().stream().filter(EventsTable::isErasure).toList();
   }
 
   /** An adoption has events only where it took over those of {@link #allErasures}. */
-  private static boolean erases(Entry entry) {
+  static boolean isErasure(Entry entry) {
     return entry.action() == Action.ERASE
         || (entry.action() == Action.ADOPT
             && entry.work() != null
@@ -90,16 +175,24 @@ public record EventsTable(DeltaStore store) {
           "The table %s is gone, and late data cannot be placed without it. Restore it from a backup."
               .formatted(store.name()));
     }
-    return withFile(store.read())
-        .where(condition)
+    return completed(store.read())
+        .where(condition.and(col(Events.KEY).isNotNull()))
         .withColumn(Events.KEY, KeyText.parse(col(Events.KEY), key));
   }
 
-  /** Only changes have a file, and a table of format 1 has no column for it. */
-  private static Dataset<Row> withFile(Dataset<Row> events) {
-    return Names.find(events.schema(), Events.FILE).isPresent()
+  /** Adds the columns that only some kinds of event have, and that format 1 lacks. */
+  private static Dataset<Row> completed(Dataset<Row> events) {
+    return with(with(events, Events.FILE, StringType), COLUMN_IDS, TEXTS);
+  }
+
+  private static Dataset<Row> with(Dataset<Row> events, String column, DataType type) {
+    return Names.find(events.schema(), column).isPresent()
         ? events
-        : events.withColumn(Events.FILE, lit(null).cast("string"));
+        : events.withColumn(column, lit(null).cast(type));
+  }
+
+  private static Column texts(Stream<String> texts) {
+    return array(texts.map(it -> lit(it)).toArray(Column[]::new)).cast(TEXTS);
   }
 
   private static Column not(Events.Kind kind) {

@@ -3,11 +3,14 @@ package dev.varve.ledger;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.model.Events;
 import dev.varve.model.Rejects;
+import dev.varve.model.Settings;
 import dev.varve.table.DeltaStore;
+import dev.varve.table.Redaction;
 import dev.varve.table.WriteLock;
 import java.util.ConcurrentModificationException;
 import java.util.List;
@@ -27,14 +30,16 @@ public record RejectsTable(DeltaStore store) {
   }
 
   public void append(Dataset<Row> rejects, Attempt attempt) {
-    store.append(
-        rejects.select(
-            lit(attempt.loadId()).as(Events.LOAD_ID),
-            KeyText.of(col(Rejects.KEY)).as(Rejects.KEY),
-            col(Rejects.REASON),
-            col(Rejects.SOURCE),
-            col(Rejects.ROW),
-            lit(attempt.id()).as(EventsTable.ATTEMPT)));
+    try (Settings unused = Settings.apply(store.spark(), Redaction.NEW_TABLE)) {
+      store.append(
+          rejects.select(
+              lit(attempt.loadId()).as(Events.LOAD_ID),
+              KeyText.of(col(Rejects.KEY)).as(Rejects.KEY),
+              col(Rejects.REASON),
+              col(Rejects.SOURCE),
+              col(Rejects.ROW),
+              lit(attempt.id()).as(EventsTable.ATTEMPT)));
+    }
   }
 
   /** The keys of the rows whose key could be read, in the key's own columns. */
@@ -49,13 +54,27 @@ public record RejectsTable(DeltaStore store) {
         : Optional.empty();
   }
 
-  /** Takes all values out of some rows. A reason may quote one. */
-  public void blank(Column condition) {
-    store
-        .delta()
-        .update(
-            condition,
-            Map.of(Rejects.REASON, lit(Rejects.ERASED), Rejects.ROW, lit(null).cast(StringType)));
+  /** The rows that have not been blanked, if there is a table. */
+  public Optional<Dataset<Row>> legible() {
+    return store.exists()
+        ? Optional.of(store.read().where(col(Rejects.REASON).notEqual(Rejects.ERASED)))
+        : Optional.empty();
+  }
+
+  /**
+   * Takes all values out of some of those rows. A reason may quote one.
+   *
+   * @param strayKey true where the key is itself such a value
+   */
+  public void blank(Dataset<Row> rows, Column strayKey) {
+    Redaction redaction = new Redaction(store);
+    redaction.limitStatistics();
+    redaction.apply(
+        rows,
+        Map.of(
+            Rejects.KEY, when(not(strayKey), col(Rejects.KEY)),
+            Rejects.REASON, lit(Rejects.ERASED),
+            Rejects.ROW, lit(null).cast(StringType)));
   }
 
   /**

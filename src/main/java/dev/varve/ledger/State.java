@@ -6,29 +6,42 @@ import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.model.Stored;
 import dev.varve.model.Totals;
+import dev.varve.table.ColumnIds;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
  * A dimension and its ledger at one version, checked against the job: where all work starts.
  *
  * @param dimension empty before the first load
+ * @param definition the ledger's, in the names that the columns have now
  */
-public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimension) {
+public record State(
+    DeltaStore table,
+    Ledger ledger,
+    Optional<Dimension> dimension,
+    Optional<Definition> definition) {
 
   /** Opens a dimension that Varve has created or adopted, or that does not exist yet. */
   public static State open(SparkSession spark, Job job) {
     DeltaStore table = new DeltaStore(spark, job.target());
     Ledger ledger = Ledger.open(table).requireOwnTable();
-    ledger.definition().ifPresent(definition -> definition.check(job));
-    return new State(
-        table,
-        ledger,
-        ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny());
+    Optional<Dimension> dimension =
+        ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny();
+    Optional<Definition> definition =
+        dimension.flatMap(
+            rows ->
+                ledger
+                    .definition()
+                    .map(it -> Renames.follow(it, ledger, rows, new ColumnIds(table))));
+    definition.ifPresent(it -> it.check(job));
+    return new State(table, ledger, dimension, definition);
   }
 
   public Dimension requireDimension() {
@@ -40,8 +53,7 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
   }
 
   public Shape shape() {
-    Set<String> companions =
-        ledger.definition().map(it -> it.companions().keySet()).orElse(Set.of());
+    Set<String> companions = definition.map(it -> it.companions().keySet()).orElse(Set.of());
     Shape shape = dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
     boolean onlyFacts = ledger.standing().stream().allMatch(it -> it.action() == Action.INFER);
     return new Shape(shape.key(), shape.attributes(), onlyFacts);
@@ -58,13 +70,28 @@ public record State(DeltaStore table, Ledger ledger, Optional<Dimension> dimensi
     return dimension.map(ledger::totals).orElse(Totals.EMPTY);
   }
 
+  public boolean hasErasures() {
+    return ledger.entries().stream().anyMatch(EventsTable::isErasure);
+  }
+
+  /** The event of every erasure, even of one that was undone, if there is any. */
+  public Optional<Dataset<Row>> erasures() {
+    return hasErasures()
+        ? Optional.of(EventsTable.of(table).erasures(ledger, shape().key(), lineage()))
+        : Optional.empty();
+  }
+
+  private Lineage lineage() {
+    return definition.map(Definition::lineage).orElse(Lineage.NONE);
+  }
+
   /** What a planner needs, for observations of the given shape. */
   public Stored stored(Shape shape, Totals totals) {
     return new Stored(
         dimension.map(it -> it.versions(shape)),
-        since -> EventsTable.of(table).since(since, ledger, shape.key()),
+        since -> EventsTable.of(table).since(since, ledger, shape.key(), lineage()),
         ledger.snapshots(),
-        ledger.definition().map(Definition::debuts).orElse(Map.of()),
+        definition.map(Definition::debuts).orElse(Map.of()),
         totals,
         dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent());
   }

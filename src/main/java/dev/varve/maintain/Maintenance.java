@@ -3,15 +3,16 @@ package dev.varve.maintain;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
+import dev.varve.erase.Relapse;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.Ledger;
 import dev.varve.ledger.LoadsTable;
 import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
-import dev.varve.model.InvalidJobException;
 import dev.varve.model.MaintainReport;
-import dev.varve.model.RefusedException;
 import dev.varve.table.DeltaStore;
+import dev.varve.table.LogExpiry;
+import dev.varve.table.Redaction;
 import dev.varve.table.WriteLock;
 import dev.varve.undo.Way;
 import io.delta.tables.DeltaTable;
@@ -24,10 +25,11 @@ import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Compacts, purges and vacuums a dimension and its siblings. No row changes. */
+/**
+ * Compacts, purges and vacuums a dimension and its siblings. No row changes, unless erased values
+ * have come back.
+ */
 public record Maintenance(State state) {
-
-  private static final double MILLIS_PER_HOUR = Duration.ofHours(1).toMillis();
 
   /**
    * Does the work.
@@ -47,32 +49,24 @@ public record Maintenance(State state) {
             .filter(DeltaStore::exists)
             .toList();
     if (retention != null) {
-      tables.forEach(table -> check(retention, force, table));
+      Retention.check(retention, force, tables);
     }
     configure(dimension.spark(), retention != null);
 
-    state.ledger().catchUp(); // before the commits below let the log expire
+    State erased = Relapse.search(state);
+    erased.ledger().catchUp(); // before the commits below let the log expire
     List<MaintainReport.Table> done =
-        WriteLock.holding(dimension, () -> tables.stream().map(it -> tidy(it, retention)).toList());
+        WriteLock.holding(
+            dimension, () -> tables.stream().map(it -> tidy(it, retention, erased)).toList());
     return new MaintainReport(name, done, Way.reach(dimension, Ledger.open(dimension)));
-  }
-
-  private static void check(Duration retention, boolean force, DeltaStore table) {
-    if (retention.isNegative()) {
-      throw new InvalidJobException("A retention cannot be negative.");
-    }
-    if (!force && retention.compareTo(table.retention()) < 0) {
-      throw new RefusedException(
-          """
-          %s keeps unused files for %d hours. Deleting them sooner breaks running queries and \
-          writes, and shortens the reach of undo. Stop all readers and writers and add --force."""
-              .formatted(table.name(), table.retention().toHours()));
-    }
   }
 
   private static void configure(SparkSession spark, boolean retentionChecked) {
     RuntimeConfig conf = spark.conf();
     conf.set("spark.databricks.delta.retentionDurationCheck.enabled", !retentionChecked);
+    conf.set("spark.databricks.delta.vacuum.retentionWindowIgnore.enabled", false);
+    // A lite VACUUM passes over the files of writes that never committed.
+    conf.set("spark.databricks.delta.vacuum.lite.enabled", false);
     conf.set("spark.databricks.delta.vacuum.logging.enabled", true);
     // VACUUM would list even the smallest table with 10,000 tasks.
     conf.set(
@@ -80,23 +74,35 @@ public record Maintenance(State state) {
         spark.sparkContext().defaultParallelism());
   }
 
-  private static MaintainReport.Table tidy(DeltaStore table, @Nullable Duration retention) {
+  private static MaintainReport.Table tidy(
+      DeltaStore table, @Nullable Duration retention, State state) {
+    LogExpiry log = new LogExpiry(table);
+    log.resume();
+    if (table.equals(RejectsTable.of(state.table()).store())) {
+      new Redaction(table).limitStatistics();
+    }
     long before = files(table);
     table.delta().optimize().executeCompaction();
     // Rows that a deletion vector hides, erased values among them, are still in their files.
     table.spark().sql("REORG TABLE " + table.identifier() + " APPLY (PURGE)");
     vacuum(table.delta(), retention);
-    return new MaintainReport.Table(table.name(), before, files(table), deleted(table));
+    long deleted = deleted(table);
+
+    if (Duration.ZERO.equals(retention) && new LoggedValues(state).mayBeErased(table)) {
+      // A partition's folder is named for its value, and VACUUM deletes it only once it is empty.
+      List<String> partitions =
+          table.delta().detail().select("partitionColumns").first().getList(0);
+      partitions.forEach(level -> vacuum(table.delta(), retention));
+      log.run(!partitions.isEmpty());
+    }
+    return new MaintainReport.Table(table.name(), before, files(table), deleted);
   }
 
   /** Delta prints a line of its own, and standard output is the caller's. */
   private static void vacuum(DeltaTable table, @Nullable Duration retention) {
     scala.Console.withOut(
         OutputStream.nullOutputStream(),
-        () ->
-            retention == null
-                ? table.vacuum()
-                : table.vacuum(retention.toMillis() / MILLIS_PER_HOUR));
+        () -> retention == null ? table.vacuum() : table.vacuum((double) retention.toHours()));
   }
 
   private static long files(DeltaStore table) {

@@ -5,10 +5,13 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 
+import dev.varve.job.DeltaNames;
 import dev.varve.model.ConflictException;
+import dev.varve.model.Settings;
 import dev.varve.model.Tripwire;
 import io.delta.tables.DeltaMergeBuilder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -43,7 +46,11 @@ public record Amendment(DeltaStore table, Dimension planned) {
       merge = merge.whenMatched().update(quoted);
     }
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
-    stamp.on(table.spark(), merge.whenNotMatched(col(NEVER)).insert(key)::execute);
+    try (Settings unused =
+        Settings.apply(
+            table.spark(), DeltaNames.settingsForMerge(List.of(planned.rows().columns())))) {
+      stamp.on(table.spark(), merge.whenNotMatched(col(NEVER)).insert(key)::execute);
+    }
   }
 
   /** Replaces all rows instead, with ones that may have more columns. */

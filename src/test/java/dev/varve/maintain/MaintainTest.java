@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Bed;
 import dev.varve.Foreign;
+import dev.varve.model.InvalidJobException;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -64,6 +68,31 @@ class MaintainTest {
     bed.varve().maintain(Duration.ZERO, true);
 
     assertThat(inDataFiles(someone)).contains("red").doesNotContain("secret");
+  }
+
+  @Test
+  void aRetentionIsKeptToOrRefused() throws IOException {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    Path old = unused(bed, 30);
+    Path recent = unused(bed, 20);
+
+    assertThatThrownBy(() -> bed.varve().maintain(Duration.ofHours(720), true))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("only 168 hours", "'interval 720 hours'");
+    assertThatThrownBy(() -> bed.varve().maintain(Duration.ofMinutes(20), true))
+        .isInstanceOf(InvalidJobException.class)
+        .hasMessageContaining("whole number of hours");
+    bed.varve().maintain(Duration.ofHours(24), true);
+
+    assertThat(old).doesNotExist();
+    assertThat(recent).exists();
+  }
+
+  private static Path unused(Bed bed, int hours) throws IOException {
+    Path file = Files.createFile(bed.folder().resolve("dim/" + hours + ".parquet"));
+    return Files.setLastModifiedTime(
+        file, FileTime.from(Instant.now().minus(Duration.ofHours(hours))));
   }
 
   private static String inDataFiles(Foreign someone) throws IOException {

@@ -1,0 +1,69 @@
+package dev.varve.erase;
+
+import static dev.varve.job.Names.column;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.job.Layout;
+import dev.varve.ledger.Attempt;
+import dev.varve.ledger.Definition;
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.State;
+import dev.varve.ledger.Work;
+import dev.varve.model.Debut;
+import dev.varve.model.PastLoad;
+import dev.varve.table.Amendment;
+import dev.varve.table.Dimension;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Column;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commit of an erasure.
+ *
+ * @param rows true in the dimension's rows that lose a value, and with it their hash
+ * @param columns by name, true in those of them in which that column is blanked
+ */
+record Blanking(State state, Column rows, Map<String, Column> columns) {
+
+  /** The dimension comes last: until then it has the values by which a rerun finds the rejects. */
+  Entry commit(@Nullable Instant newestEvent, Consumer<Attempt> inSiblings) {
+    Dimension dimension = state.requireDimension();
+    Definition definition = state.definition().orElseThrow();
+    Work work = Work.withoutInputs(PastLoad.Action.ERASE, newestEvent, state.totals(), definition);
+    return state
+        .ledger()
+        .commit(
+            work,
+            attempt -> {
+              inSiblings.accept(attempt);
+              new Amendment(state.table(), dimension)
+                  .commit(rows, values(dimension, definition, attempt), attempt.stamp());
+            });
+  }
+
+  private Map<String, Column> values(Dimension dimension, Definition definition, Attempt attempt) {
+    Map<String, Column> values = new LinkedHashMap<>();
+    columns.forEach((name, blanked) -> values.put(name, when(not(blanked), column(name))));
+    if (dimension.has(Layout.HASH)) {
+      values.put(Layout.HASH, lit(null).cast("long"));
+    }
+    if (dimension.has(Layout.LOAD_ID)) {
+      // A row from before a column was added keeps its id, which shows that its null is no value.
+      // One that another tool wrote has neither id nor hash, and is known by that.
+      long newestColumn =
+          definition.debuts().values().stream().mapToLong(Debut::lastLoadId).max().orElse(0);
+      Column loadId = col(Layout.LOAD_ID);
+      Column hashed = dimension.has(Layout.HASH) ? col(Layout.HASH).isNotNull() : lit(false);
+      Column complete = coalesce(loadId, when(hashed, 0L)).geq(newestColumn);
+      values.put(Layout.LOAD_ID, when(complete, attempt.loadId()).otherwise(loadId));
+    }
+    return values;
+  }
+}

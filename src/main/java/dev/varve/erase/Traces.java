@@ -1,0 +1,94 @@
+package dev.varve.erase;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.regexp_replace;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.job.Names;
+import dev.varve.ledger.EventsTable;
+import dev.varve.ledger.KeyText;
+import dev.varve.ledger.RejectsTable;
+import dev.varve.ledger.State;
+import dev.varve.model.Rejects;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The rejects that show a member's values.
+ *
+ * @param strayKeys the keys, as text, that are such a value and no member's key. A row that lacks a
+ *     field is filed under the value of the next.
+ */
+record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
+
+  /**
+   * Finds the rejects that have the member's key, and those whose key could not be read but whose
+   * text holds that key or one of its values in the given columns. A ragged row can be filed under
+   * a wrong key, so one that holds both counts whatever its key.
+   */
+  static Optional<Traces> find(State state, Member member, List<String> columns) {
+    return RejectsTable.of(state.table())
+        .legible()
+        .map(rejects -> among(rejects, state, member, columns));
+  }
+
+  private static Traces among(
+      Dataset<Row> rejects, State state, Member member, List<String> columns) {
+    StructType type = state.shape().key();
+    Column stored = col(Rejects.KEY);
+    Column same = KeyText.parse(stored, type).equalTo(KeyText.parse(lit(member.keyText()), type));
+    Column namesKey =
+        member.typed().values().stream()
+            .filter(value -> !value.isEmpty())
+            .map(value -> Mentions.in(col(Rejects.ROW), List.of(value)))
+            .reduce(lit(true), Column::and);
+
+    Optional<List<String>> values =
+        Spellings.of(state.requireDimension().rows().where(member.inTable()), columns);
+    // A reason starts with a file and a line, whose numbers are no one's values.
+    Column reason = regexp_replace(col(Rejects.REASON), "^.*?: ", "");
+    Column namesValue =
+        values
+            .map(them -> Mentions.in(col(Rejects.ROW), them).or(Mentions.in(reason, them)))
+            .orElse(lit(true));
+    List<String> strayKeys = strayKeys(state, rejects.where(not(same)), values.orElse(List.of()));
+
+    Column shows =
+        when(stored.isNull(), namesKey.or(namesValue))
+            .otherwise(same.or(namesKey.and(namesValue)).or(stored.isInCollection(strayKeys)));
+    return new Traces(state, rejects.where(shows), strayKeys);
+  }
+
+  private static List<String> strayKeys(State state, Dataset<Row> rejects, List<String> values) {
+    StructType type = state.shape().key();
+    Column key = KeyText.parse(col(Rejects.KEY), type);
+    Column holdsValue =
+        Arrays.stream(type.fieldNames())
+            .map(it -> Mentions.in(key.getField(it).cast("string"), values))
+            .reduce(lit(false), Column::or);
+    Column[] columns = Arrays.stream(type.fieldNames()).map(Names::column).toArray(Column[]::new);
+    Dataset<Row> members = state.requireDimension().rows().select(struct(columns).as("member"));
+    return rejects
+        .where(holdsValue)
+        .join(members, key.equalTo(col("member")), "left_anti")
+        .select(Rejects.KEY)
+        .distinct()
+        .as(Encoders.STRING())
+        .collectAsList();
+  }
+
+  /** The events come first, since only the rejects tell a second run of the stray keys. */
+  void blank() {
+    EventsTable.of(state.table()).forget(strayKeys);
+    RejectsTable.of(state.table()).blank(rejects, col(Rejects.KEY).isInCollection(strayKeys));
+  }
+}
