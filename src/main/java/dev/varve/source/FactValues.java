@@ -52,7 +52,11 @@ public final class FactValues {
 
   /** A fact column as a load would read it. The facts keep their own spelling. */
   public static Column tidied(StructField fact) {
-    return Names.column(fact.name());
+    Column value = Names.column(fact.name());
+    UDF1<@Nullable String, @Nullable String> tidy = it -> it == null ? null : Records.tidy(it);
+    return fact.metadata().contains(FactFiles.DELIMITED) && fact.dataType().equals(StringType)
+        ? udf(tidy, StringType).apply(value)
+        : TextKeys.composed(value, fact.dataType());
   }
 
   /** A fact column in the type of a key column, or null where that type has no equal value. */

@@ -20,7 +20,6 @@ import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.job.Job;
-import dev.varve.job.Names;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
 import dev.varve.model.Resources;
@@ -84,11 +83,7 @@ public final class KnownKeys {
 
   /** A member keeps the spelling that it has. Of two, the one of its newest version goes on. */
   private Dataset<Row> spelledAsStored(Dataset<Row> rows) {
-    Column composed = col(KEY);
-    for (String column : textColumns) {
-      Column value = TextKeys.composed(col(KEY).getField(column), StringType);
-      composed = composed.withField(Names.quote(column), value);
-    }
+    Column composed = TextKeys.composedFields(col(KEY), read.shape().key());
     Dataset<Row> stored = versions.orElse(null);
     if (stored == null || stored.where(composed.notEqual(col(KEY))).isEmpty()) {
       return rows;

@@ -9,12 +9,15 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.job.Names;
 import java.text.Normalizer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which one key comes to be spelled as two texts. */
@@ -44,6 +47,19 @@ public final class TextKeys {
         };
     Column beyondAscii = octet_length(value).notEqual(length(value));
     return coalesce(when(beyondAscii, udf(changed, StringType).apply(value)), value);
+  }
+
+  /** The same for a struct of key columns. */
+  public static Column composedFields(Column key, StructType columns) {
+    Column all = key;
+    for (StructField field : columns.fields()) {
+      if (field.dataType().equals(StringType)) {
+        all =
+            all.withField(
+                Names.quote(field.name()), composed(key.getField(field.name()), StringType));
+      }
+    }
+    return all;
   }
 
   /** Not NFC of the whole text, which would also replace some Chinese characters and symbols. */
