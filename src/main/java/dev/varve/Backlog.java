@@ -1,5 +1,8 @@
 package dev.varve;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.erase.Relapse;
 import dev.varve.job.Job;
 import dev.varve.ledger.State;
 import dev.varve.model.Counts;
@@ -8,6 +11,7 @@ import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Settings;
+import dev.varve.source.Inbox;
 import dev.varve.source.Sources;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -31,12 +36,20 @@ final class Backlog {
   /** Every flagged member meets every snapshot of its load, so their number is bounded too. */
   private static final int MOST_SNAPSHOTS = 400;
 
+  private static final int MOST_NAMED = 10;
+
   private final SparkSession spark;
   private final Job job;
   private final Sources sources;
   private final LoadOptions options;
   private final List<Input> pending;
   private final List<Input> skipped;
+  private final Set<Input> groupStarts;
+
+  /** These two go with the first load. */
+  private List<Input> repeats;
+
+  private List<String> warnings;
 
   /** How many inputs the ledger had when the sources were listed. */
   private final int loadedBefore;
@@ -52,22 +65,57 @@ final class Backlog {
     this.job = job;
     this.sources = sources;
     this.options = options;
-    State state = State.open(spark, job);
+    State state = Relapse.open(spark, job, options.dryRun());
     List<Input> loaded = state.ledger().loaded();
-    pending = new ArrayList<>(sources.pending(options, loaded));
-    skipped = new ArrayList<>(sources.toSkip(options, pending, loaded));
-    if (options.asOf() == null && options.source() == null) {
-      pending.stream().filter(state.ledger()::predatesAdoption).forEach(skipped::add);
-    }
-    pending.removeAll(skipped);
+    Inbox inbox = sources.inbox(options, loaded, applied(state));
+    ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
+    List<Input> old =
+        OldLoader.of(job, state)
+            .map(it -> it.applied(inbox.pending(), options, reader))
+            .orElse(List.of());
+    pending = new ArrayList<>(inbox.pending());
+    pending.removeAll(new HashSet<>(old));
+    skipped = new ArrayList<>(inbox.skipped());
+    skipped.addAll(old);
+    repeats = inbox.repeats();
+    warnings = warnings(inbox, old);
+    groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, reader).starts(pending);
     loadedBefore = loaded.size();
     fresh = Optional.of(state);
+  }
+
+  private static List<Input> applied(State state) {
+    return state.ledger().standing().stream()
+        .flatMap(entry -> Objects.requireNonNull(entry.work()).inputs().stream())
+        .toList();
+  }
+
+  private static List<String> warnings(Inbox inbox, List<Input> old) {
+    List<String> warnings = new ArrayList<>(inbox.notReady().stream().limit(MOST_NAMED).toList());
+    if (!inbox.passedOver().isEmpty()) {
+      warnings.add(
+          "passed over, as the source's path does not match: %s. Rename what is to be loaded, or widen the path with *."
+              .formatted(someOf(inbox.passedOver())));
+    }
+    if (!old.isEmpty()) {
+      warnings.add(
+          "skipped, as loaded before the adoption: %s. If one was not, load its date with --as-of DATE --force, or copy an undated file to a new name."
+              .formatted(someOf(old.stream().map(Input::name).toList())));
+    }
+    return warnings;
+  }
+
+  /** The last names, which are the newest as a rule. */
+  private static String someOf(List<String> names) {
+    int others = Math.max(0, names.size() - MOST_NAMED);
+    return String.join(", ", names.subList(others, names.size()))
+        + (others == 0 ? "" : " and " + others + " more");
   }
 
   List<LoadReport> work() {
     List<LoadReport> reports = new ArrayList<>();
     int most = Integer.MAX_VALUE;
-    while (reports.isEmpty() || !pending.isEmpty()) {
+    while (reports.isEmpty() || !pending.isEmpty() || !skipped.isEmpty()) {
       int limit = most;
       try {
         reports.add(done(Attempts.run(() -> next(limit))));
@@ -80,12 +128,12 @@ final class Backlog {
   }
 
   private LoadReport next(int limit) {
-    State state = fresh.orElseGet(() -> State.open(spark, job));
+    State state = fresh.orElseGet(() -> Relapse.open(spark, job, options.dryRun()));
     fresh = Optional.empty();
     // Another process may have loaded some meanwhile. Doing so again could undo a correction.
-    Set<Input> meanwhile =
-        new HashSet<>(state.ledger().loaded().stream().skip(loadedBefore).toList());
-    pending.removeAll(meanwhile);
+    Set<Object> meanwhile =
+        state.ledger().loaded().stream().skip(loadedBefore).map(this::identity).collect(toSet());
+    pending.removeIf(input -> meanwhile.contains(identity(input)));
 
     List<Input> inputs = group(limit);
     if (inputs.isEmpty() && skipped.isEmpty() && !state.lacksUnknownMember()) {
@@ -96,11 +144,34 @@ final class Backlog {
           job.name()
               + " has no table yet to record a skipped file in. Pass --skip again when there is a file to load.");
     }
-    Load load = new Load(job, state, inputs, List.copyOf(skipped), options, began);
+    if (!options.force()) {
+      new Retractions(job, state, sources).refuseAmong(inputs);
+    }
+    List<Input> passed = new ArrayList<>(nextSkipped());
+    if (meanwhile.isEmpty()) { // Else a repeat may no longer be what its name held last.
+      repeats.stream().limit(ChangeFiles.most(spark)).forEach(passed::add);
+    }
+    Load load = new Load(job, state, inputs, List.copyOf(passed), options, began);
     return inputs.isEmpty() ? load.execute() : load.execute(shape -> sources.read(inputs, shape));
   }
 
-  /** The inputs of the next load. Changes go with the last snapshots, and a dry run takes all. */
+  /** Two runs date one file differently, unless they are given the time. */
+  private Object identity(Input input) {
+    return input.digest() == null || options.asOf() != null
+        ? input
+        : List.of(input.kind(), input.name(), input.digest());
+  }
+
+  /** As many as a ledger entry should hold. */
+  private List<Input> nextSkipped() {
+    return options.dryRun()
+        ? skipped
+        : skipped.subList(0, Math.min(skipped.size(), ChangeFiles.most(spark)));
+  }
+
+  /**
+   * The inputs of the next load. Changes start with the last snapshots, and a dry run takes all.
+   */
   private List<Input> group(int limit) {
     long budget = Settings.number(spark, GROUP_BYTES, DEFAULT_GROUP_BYTES);
     int count = 0;
@@ -110,6 +181,8 @@ final class Backlog {
         if (count > 0 && !options.dryRun() && (budget < 0 || count == MOST_SNAPSHOTS)) {
           break;
         }
+      } else if (count > 0 && groupStarts.contains(input)) {
+        break;
       }
       count++;
     }
@@ -146,10 +219,13 @@ final class Backlog {
     return cuts.length == 0 ? 0 : cuts[cuts.length / 2];
   }
 
-  private LoadReport done(LoadReport report) {
+  private LoadReport done(LoadReport load) {
+    LoadReport report = load.warning(warnings);
     options.listener().loaded(report);
     pending.subList(0, report.inputs().size()).clear();
-    skipped.clear();
+    nextSkipped().clear();
+    repeats = List.of();
+    warnings = List.of();
     began = Instant.now();
     return report;
   }

@@ -61,7 +61,13 @@ public record Observations(
   public static final String FILE = "file";
 
   /** A check that can also run on an executor, and throws if it fails. */
-  public interface Check extends Runnable, Serializable {}
+  public interface Check extends Runnable, Serializable {
+
+    /** Checks no more than concerns one file, which Spark names by its URI. */
+    default void runFor(String file) {
+      run();
+    }
+  }
 
   public Observations {
     extracts = List.copyOf(extracts);

@@ -1,7 +1,6 @@
 package dev.varve.source;
 
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
@@ -12,7 +11,6 @@ import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -96,7 +94,7 @@ final class ChangeFeed {
         loaded.stream().filter(it -> Stretch.of(it).isPresent()).reduce((a, b) -> b).orElse(null);
     Stretch stretch;
     if (before == null) {
-      stretch = firstStretch(table, latest);
+      stretch = firstStretch(table, latest, force);
     } else {
       long position = Objects.requireNonNull(before.version());
       boolean sameTable = Objects.equals(before.tableId(), now.tableId()) && position <= latest;
@@ -104,7 +102,7 @@ final class ChangeFeed {
         return List.of();
       }
       stretch = new Stretch(table.name(), false, position + 1, latest);
-      if (force && !(sameTable && isReadable(table, stretch))) {
+      if (force && !(sameTable && isReadable(table, stretch, force))) {
         stretch = new Stretch(table.name(), true, latest, latest);
       } else if (!sameTable) {
         throw lost(
@@ -116,7 +114,7 @@ final class ChangeFeed {
   }
 
   /** From the oldest version after which the feed is complete. */
-  private static Stretch firstStretch(DeltaSource table, long latest) {
+  private static Stretch firstStretch(DeltaSource table, long latest, boolean force) {
     Column enabled = col("properties").getItem(PROPERTY).cast("boolean");
     if (table.table().detail().where(enabled).isEmpty()) {
       throw new RefusedException(
@@ -135,7 +133,7 @@ final class ChangeFeed {
     for (Row commit : history) {
       Stretch stretch = new Stretch(table.name(), true, commit.getLong(0), latest);
       boolean mayStart = commit.equals(history.get(0)) || Objects.equals(commit.get(1), true);
-      if (mayStart && isReadable(table, stretch)) {
+      if (mayStart && isReadable(table, stretch, force)) {
         return stretch;
       }
     }
@@ -143,12 +141,12 @@ final class ChangeFeed {
   }
 
   /** Only reading tells, because VACUUM removes files that the log still lists. */
-  private static boolean isReadable(DeltaSource table, Stretch stretch) {
+  private static boolean isReadable(DeltaSource table, Stretch stretch, boolean force) {
     try {
       rows(table, stretch).write().format("noop").mode("append").save();
       return true;
     } catch (Exception e) {
-      if (ReadFailures.isGone(e)) {
+      if (ReadFailures.isGone(e) || (force && e instanceof RefusedException)) {
         return false;
       }
       throw e;
@@ -184,28 +182,10 @@ final class ChangeFeed {
   }
 
   private static Dataset<Row> rows(DeltaSource table, Stretch stretch) {
-    if (!stretch.whole()) {
-      return changes(table, stretch.first(), stretch.last());
-    }
-    Dataset<Row> commit =
-        table.table().history().where(col("version").equalTo(stretch.first())).select("timestamp");
-    Dataset<Row> start =
-        table
-            .asOf(stretch.first())
-            .withColumn("_change_type", lit("insert"))
-            .withColumn("_commit_version", lit(stretch.first()))
-            .withColumn("_commit_timestamp", lit(commit.first().get(0)));
-    return stretch.first() == stretch.last()
-        ? start
-        : changes(table, stretch.first() + 1, stretch.last()).unionByName(start, true);
-  }
-
-  private static Dataset<Row> changes(DeltaSource table, long first, long last) {
-    return table.load(
-        Map.of(
-            "readChangeFeed", "true",
-            "startingVersion", Long.toString(first),
-            "endingVersion", Long.toString(last)));
+    FeedRanges feed = new FeedRanges(table);
+    return stretch.whole()
+        ? feed.rowsAndChanges(stretch.first(), stretch.last())
+        : feed.changes(stretch.first(), stretch.last());
   }
 
   /**
@@ -222,7 +202,7 @@ final class ChangeFeed {
         .drop(written, GONE, VERSION);
   }
 
-  private static RefusedException lost(String what) {
+  static RefusedException lost(String what) {
     return new RefusedException(
         what
             + ". Use --force to go on from the table as it stands, and load a snapshot of it to close the members deleted meanwhile.");

@@ -27,9 +27,14 @@ record DataFile(String path, long size, long modified, Map<String, String> parti
     return new Input(kind, name, asOf, size, modified, null, null, null);
   }
 
+  /** Some object stores give milliseconds in a listing, and only seconds for a single file. */
+  static boolean sameTime(long one, long other) {
+    return one == other || one == other - other % 1000 || other == one - one % 1000;
+  }
+
   static RefusedException changed(String name) {
     return new RefusedException(
-        name + " changed during the load. Run again once it is completely written.");
+        name + " changed during the load, so it is not ready. Run again once it is completely written.");
   }
 
   Path location() {
@@ -48,7 +53,7 @@ record DataFile(String path, long size, long modified, Map<String, String> parti
   void requireUnchanged(Configuration hadoop) {
     try {
       FileStatus now = location().getFileSystem(hadoop).getFileStatus(location());
-      if (now.getLen() != size || now.getModificationTime() != modified) {
+      if (now.getLen() != size || !sameTime(now.getModificationTime(), modified)) {
         throw changed(path);
       }
     } catch (FileNotFoundException e) {

@@ -2,7 +2,6 @@ package dev.varve.source;
 
 import dev.varve.job.Location;
 import dev.varve.model.Input;
-import dev.varve.model.RefusedException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -43,18 +42,12 @@ final class FileSource {
   }
 
   private static List<DataFile> files(Reading reading, Input input) {
-    Listing listing = new Listing(reading.hadoop());
-    List<DataFile> files = listing.files(input.name());
-    if (!DataFile.input(input.kind(), input.name(), input.asOf(), files).equals(input)) {
-      throw DataFile.changed(input.name());
-    }
-    if (input.kind() == Input.Kind.SNAPSHOT && listing.isBeingWritten(input.name())) {
-      throw new RefusedException(
-          "%s has a _temporary folder, so it is not completely written. Run again when its writer has finished."
-              .formatted(input.name()));
-    }
-    reading.watch(files);
+    Contents contents = new Listing(reading.hadoop()).contents(input.name());
+    contents.requireToBe(input);
+    reading.watch(input, contents.files());
     // Spark leaves an empty file for a partition that has no rows.
-    return files.stream().filter(file -> file.size() > 0).toList();
+    return contents.files().stream()
+        .filter(file -> file.size() > 0 || Compression.isCutToNothing(file))
+        .toList();
   }
 }

@@ -1,20 +1,21 @@
 package dev.varve.source;
 
+import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.LocalDate;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -22,25 +23,19 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 
-/**
- * Finds files on any Hadoop file system. Only {@code {date}} and {@code *} are special in a path,
- * so that brackets and braces, which Hadoop's globs would take for patterns, are just characters.
- */
+/** Finds the files of a {@link PathPattern} on any Hadoop file system. */
 final class Listing {
 
-  private static final String DATE = "{date}";
-  private static final Pattern WILDCARD = Pattern.compile("\\{date}|\\*");
+  private static final String COPYING = "._COPYING_";
   private static final Pattern HIDDEN =
       Pattern.compile("\\..*|_[^=]*|~\\$.*|.*(\\._COPYING_|_\\$folder\\$)");
 
   private final Configuration hadoop;
+  private final Set<String> matched = new HashSet<>();
+  private final Set<String> nearMisses = new TreeSet<>();
 
   Listing(Configuration hadoop) {
     this.hadoop = hadoop;
-  }
-
-  static boolean isDated(String path) {
-    return path.contains(DATE);
   }
 
   boolean isDelta(String path) {
@@ -52,58 +47,84 @@ final class Listing {
     }
   }
 
-  /** Whether nothing is left at an old path, or it is another spelling of a new one. */
-  boolean isGoneOrSame(String old, String now) {
+  /** Whether a file has left its old path, or that is only another spelling of its new one. */
+  boolean hasLeft(Input old, String now) {
     try {
-      Path before = new Path(old);
+      Path before = new Path(old.name());
       Path after = new Path(now);
       FileSystem files = before.getFileSystem(hadoop);
-      return !files.exists(before)
-          || files.makeQualified(before).equals(after.getFileSystem(hadoop).makeQualified(after));
+      if (files.makeQualified(before).equals(after.getFileSystem(hadoop).makeQualified(after))) {
+        return true;
+      }
+      FileStatus there = files.getFileStatus(before);
+      return there.isFile() && !DataFile.sameTime(there.getModificationTime(), old.modified());
+    } catch (FileNotFoundException e) {
+      return true;
     } catch (IOException e) {
-      throw ReadFailures.unreadable(old, e);
+      throw ReadFailures.unreadable(old.name(), e);
+    }
+  }
+
+  /** Whether a path's folder is missing from an object store, where it ends with its last file. */
+  boolean isEmptyPrefix(String path) {
+    Path root = new Path(PathPattern.root(path));
+    try {
+      FileSystem files = root.getFileSystem(hadoop);
+      return !files.getUri().getScheme().matches("file|hdfs|viewfs") && !files.exists(root);
+    } catch (IOException e) {
+      throw ReadFailures.unreadable(path, e);
     }
   }
 
   /** The files and folders that a {@code {date}} pattern matches. */
   SortedMap<LocalDate, List<String>> byDate(String pattern) {
-    Pattern whole = regex(new Path(pattern).toString());
+    PathPattern whole = new PathPattern(new Path(pattern).toString());
     SortedMap<LocalDate, List<String>> found = new TreeMap<>();
-    for (Path path : expand(new Path(pattern))) {
-      Matcher match = whole.matcher(path.toString());
-      if (match.matches()) {
-        List<LocalDate> dates = new ArrayList<>();
-        for (int group = 1; group <= match.groupCount(); group++) {
-          dates.add(date(match.group(group), path));
-        }
-        if (dates.stream().distinct().count() > 1) {
-          throw new RefusedException(
-              "%s has more than one date. Write * for the one that is not the as-of."
-                  .formatted(path));
-        }
-        found.computeIfAbsent(dates.get(0), day -> new ArrayList<>()).add(path.toString());
-      }
+    for (Path path : expand(new Path(pattern), new ArrayList<>())) {
+      whole
+          .date(path.toString())
+          .ifPresent(
+              day -> found.computeIfAbsent(day, it -> new ArrayList<>()).add(path.toString()));
     }
     return found;
   }
 
   /** The file at a path, or the visible files at any depth below it, in order of name. */
   List<DataFile> files(String path) {
+    return contents(path).files();
+  }
+
+  /** The same, with what lies hidden among them. */
+  Contents contents(String path) {
     List<DataFile> files = new ArrayList<>();
-    for (Path root : expand(new Path(path))) {
+    List<String> hidden = new ArrayList<>();
+    boolean folder = PathPattern.hasWildcard(path);
+    for (Path root : expand(new Path(path), hidden)) {
       try {
-        collect(root, root.getFileSystem(hadoop).getFileStatus(root), Map.of(), files);
+        FileStatus status = root.getFileSystem(hadoop).getFileStatus(root);
+        folder |= status.isDirectory();
+        collect(root, status, Map.of(), files, hidden);
       } catch (FileNotFoundException e) {
         throw missing(root);
       } catch (IOException e) {
         throw ReadFailures.unreadable(root.toString(), e);
       }
     }
-    return files;
+    return new Contents(files, hidden, folder);
+  }
+
+  /** What looked as if it was meant for one of the paths listed so far, and matched none. */
+  List<String> passedOver() {
+    return nearMisses.stream().filter(it -> !matched.contains(it)).toList();
   }
 
   private void collect(
-      Path path, FileStatus status, Map<String, String> partition, List<DataFile> files) {
+      Path path,
+      FileStatus status,
+      Map<String, String> partition,
+      List<DataFile> files,
+      List<String> hidden) {
+    matched.add(path.toString());
     if (!status.isDirectory()) {
       files.add(
           new DataFile(path.toString(), status.getLen(), status.getModificationTime(), partition));
@@ -116,19 +137,13 @@ final class Listing {
             "%s is a Delta table, whose files cannot be read one by one. Make it the source's path."
                 .formatted(path));
       }
-      if (!HIDDEN.matcher(name).matches()) {
+      if (HIDDEN.matcher(name).matches()) {
+        hidden.add(child(path, name).toString());
+      } else {
         Map<String, String> values = child.isDirectory() ? with(partition, name) : partition;
-        collect(child(path, name), child, values, files);
+        collect(child(path, name), child, values, files, hidden);
       }
     }
-  }
-
-  /** Whether a Spark or Hadoop job is still writing into a folder. */
-  boolean isBeingWritten(String path) {
-    int wildcard = path.indexOf('*');
-    String folder = wildcard < 0 ? path : path.substring(0, path.lastIndexOf('/', wildcard) + 1);
-    return children(new Path(folder)).stream()
-        .anyMatch(it -> it.getPath().getName().equals("_temporary"));
   }
 
   private static Map<String, String> with(Map<String, String> partition, String folder) {
@@ -144,18 +159,26 @@ final class Listing {
     return values;
   }
 
-  private List<Path> expand(Path pattern) {
-    if (!WILDCARD.matcher(pattern.toString()).find()) {
+  private List<Path> expand(Path pattern, List<String> hidden) {
+    if (!PathPattern.hasWildcard(pattern.toString())) {
       return List.of(pattern);
     }
-    Pattern wanted = regex(pattern.getName());
+    PathPattern wanted = new PathPattern(pattern.getName());
     boolean takesHidden = HIDDEN.matcher(pattern.getName()).matches();
     List<Path> found = new ArrayList<>();
-    for (Path folder : expand(pattern.getParent())) {
+    for (Path folder : expand(pattern.getParent(), hidden)) {
       for (FileStatus child : children(folder)) {
         String name = child.getPath().getName();
-        if (wanted.matcher(name).matches() && (takesHidden || !HIDDEN.matcher(name).matches())) {
-          found.add(child(folder, name));
+        Path path = child(folder, name);
+        boolean visible = takesHidden || !HIDDEN.matcher(name).matches();
+        if (visible && wanted.matches(name)) {
+          found.add(path);
+          matched.add(path.toString());
+        } else if (visible && wanted.nearlyMatches(name)) {
+          nearMisses.add(path.toString());
+        } else if (!visible
+            && (!name.endsWith(COPYING) || wanted.matches(name.replace(COPYING, "")))) {
+          hidden.add(path.toString());
         }
       }
     }
@@ -179,37 +202,6 @@ final class Listing {
   /** Spelt as the job spells the folder. A colon in the name must not be taken for a scheme. */
   private static Path child(Path folder, String name) {
     return new Path(folder + "/" + name);
-  }
-
-  private static Pattern regex(String pattern) {
-    StringBuilder regex = new StringBuilder();
-    Matcher wildcard = WILDCARD.matcher(pattern);
-    int from = 0;
-    while (wildcard.find()) {
-      regex.append(Pattern.quote(pattern.substring(from, wildcard.start())));
-      if (wildcard.group().equals(DATE)) {
-        // Else * would take the first digits of a longer number, and leave a wrong date.
-        regex.append(pattern.startsWith("*", wildcard.start() - 1) ? "(?<!\\d)" : "");
-        regex.append("(\\d{4}-\\d{2}-\\d{2}|\\d{8})");
-      } else {
-        regex.append("[^/]*?");
-      }
-      from = wildcard.end();
-    }
-    // Regardless of case, or a day that was saved as .CSV would silently be left out.
-    return Pattern.compile(
-        regex + Pattern.quote(pattern.substring(from)), Pattern.CASE_INSENSITIVE);
-  }
-
-  private static LocalDate date(String text, Path path) {
-    try {
-      return LocalDate.parse(text.replace("-", ""), DateTimeFormatter.BASIC_ISO_DATE);
-    } catch (DateTimeParseException e) {
-      throw new RefusedException(
-          "%s has %s where its date should be. Rename it with the year, the month and the day, in that order."
-              .formatted(path, text),
-          e);
-    }
   }
 
   private static RefusedException missing(Path path) {

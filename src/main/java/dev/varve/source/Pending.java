@@ -1,5 +1,7 @@
 package dev.varve.source;
 
+import static dev.varve.source.InputHistory.last;
+
 import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.job.Source;
@@ -12,16 +14,14 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what a run has to load, from what the sources hold and what the ledger remembers. */
 final class Pending {
@@ -30,26 +30,42 @@ final class Pending {
   private final SparkSession spark;
   private final Job job;
   private final LoadOptions options;
-  private final List<Input> loaded;
-  private final Map<List<Object>, Input> lastByName = new HashMap<>();
-  private final Map<List<Object>, List<Input>> byFile;
-  private final Listing listing;
+  private final InputHistory history;
   private final Instant asOf;
+  private final Listing listing;
+  private final SnapshotTimes times;
+  private final Candidates candidates;
+  private final Readiness readiness;
+  private final Recognition recognition;
+  private final List<String> notReady = new ArrayList<>();
 
   Pending(
-      SparkSession caller, SparkSession spark, Job job, LoadOptions options, List<Input> loaded) {
+      SparkSession caller, SparkSession spark, Job job, LoadOptions options, InputHistory history) {
+    Configuration hadoop = spark.sessionState().newHadoopConf();
     this.caller = caller;
     this.spark = spark;
     this.job = job;
     this.options = options;
-    this.loaded = loaded;
-    this.byFile = loaded.stream().collect(Collectors.groupingBy(Pending::identity));
-    this.listing = new Listing(spark.sessionState().newHadoopConf());
+    this.history = history;
     this.asOf = options.asOfOrNow();
-    loaded.forEach(input -> lastByName.put(List.of(input.kind(), input.name()), input));
+    this.listing = new Listing(hadoop);
+    this.times = new SnapshotTimes(job, history);
+    this.candidates = new Candidates(caller, spark, options, history, listing, times);
+    this.readiness = new Readiness(history, options.force());
+    this.recognition = new Recognition(history, new Digests(spark, hadoop), options.force());
   }
 
-  List<Input> inputs() {
+  Inbox inbox() {
+    List<Input> found = inputs();
+    List<Input> skipped = toSkip(found);
+    Set<Input> left = Set.copyOf(skipped);
+    List<Input> pending = found.stream().filter(it -> !left.contains(it)).toList();
+    // Repeats are worth no commit of their own.
+    List<Input> repeats = pending.isEmpty() || options.dryRun() ? List.of() : recognition.repeats();
+    return new Inbox(pending, skipped, repeats, notReady, listing.passedOver());
+  }
+
+  private List<Input> inputs() {
     Source snapshots = job.snapshots();
     Source changes = job.changes();
     String path = options.source();
@@ -80,11 +96,11 @@ final class Pending {
   }
 
   /** For each date to skip, its snapshot, or if none is pending its change files. */
-  List<Input> toSkip(List<Input> pending) {
+  private List<Input> toSkip(List<Input> pending) {
     List<Input> skipped = new ArrayList<>();
     for (LocalDate day : options.skip()) {
       List<Input> files = pending.stream().filter(it -> isDated(it, day)).toList();
-      if (files.isEmpty() && loaded.stream().noneMatch(it -> isDated(it, day))) {
+      if (files.isEmpty() && history.recorded().stream().noneMatch(it -> isDated(it, day))) {
         throw new InvalidJobException(
             "--skip %s: %s has no file of that date in a {date} path.".formatted(day, job.name()));
       }
@@ -95,188 +111,146 @@ final class Pending {
 
   private boolean isDated(Input input, LocalDate day) {
     Source source = input.kind() == Kind.SNAPSHOT ? job.snapshots() : job.changes();
-    String pattern = options.source();
-    if (pattern == null && source != null && source.location() instanceof Location.Path path) {
-      pattern = path.path();
-    }
-    return pattern != null && Listing.isDated(pattern) && input.asOf().equals(start(day));
+    boolean dated =
+        options.source() != null
+            ? PathPattern.isDated(options.source())
+            : source != null && Sources.isDated(source);
+    return dated && times.day(input.asOf()).equals(day);
   }
 
   private List<Input> snapshots(Location location) {
-    if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      // What a * matches inside a dated folder is the parts of one snapshot.
-      int folder = path.path().indexOf('/', path.path().lastIndexOf("{date}"));
-      String parts =
-          folder > 0 && path.path().indexOf('*', folder) > 0 ? path.path().substring(folder) : "";
-      String pattern = path.path().substring(0, path.path().length() - parts.length());
-      boolean mayBeNone =
-          proved(Kind.SNAPSHOT) && (options.asOf() == null || job.changes() != null);
-      return dated(pattern, mayBeNone).entrySet().stream()
-          .map(
-              it ->
-                  whole(
-                      Kind.SNAPSHOT,
-                      onlyOne(it.getKey(), it.getValue()) + parts,
-                      start(it.getKey())))
-          .filter(it -> askedForAgain() || isNew(it))
-          .toList();
+    if (location instanceof Location.Path path && PathPattern.isDated(path.path())) {
+      return datedSnapshots(path.path());
     }
-    Input input = whole(Kind.SNAPSHOT, location);
-    if (options.source() != null) {
-      boolean repeat = lastSnapshot(asOf).filter(input::equals).isPresent();
-      return repeat && !askedForAgain() ? List.of() : List.of(input);
+    return options.source() != null ? givenSnapshot(location) : latestSnapshot(location);
+  }
+
+  private List<Input> datedSnapshots(String path) {
+    List<Candidate> ready = ready(candidates.datedSnapshots(path, readiness::note));
+    return recognition.newAmong(ready, it -> askedForAgain(), moves(path)).stream()
+        // Loading an unchanged snapshot once more is how it gets to the time that the job now says.
+        .map(
+            it ->
+                Recognition.isAsBefore(it)
+                    ? it.input().withAsOf(times.taken(times.day(it.input().asOf())))
+                    : it.input())
+        .toList();
+  }
+
+  private List<Input> givenSnapshot(Location location) {
+    Candidate found = candidates.whole(Kind.SNAPSHOT, location, asOf);
+    LocalDate day = times.day(asOf);
+    Instant time = asOf.equals(times.midnight(day)) ? times.of(day, "") : asOf;
+    return ifNew(
+        found.with(found.input().withAsOf(time)),
+        last(history.snapshots(), it -> it.asOf().equals(time)));
+  }
+
+  private List<Input> latestSnapshot(Location location) {
+    Candidate found = candidates.whole(Kind.SNAPSHOT, location, asOf);
+    Input input = found.input();
+    Optional<Input> before = last(history.recorded(), it -> it.kind() == Kind.SNAPSHOT);
+    if (options.asOf() != null || input.modified() == 0 || !times.goByModificationTime()) {
+      refuseBackdating(List.of(input));
+      return ifNew(found, before.filter(it -> !isOpaque(found)));
     }
-    refuseBackdating(input);
-    boolean repeat =
-        !isOpaque(location, input)
-            && lastSnapshot(null).filter(it -> sameContent(it, input)).isPresent();
-    return repeat && !askedForAgain() ? List.of() : List.of(input);
+    Instant written = Instant.ofEpochMilli(Math.min(input.modified(), asOf.toEpochMilli()));
+    List<Input> fresh = ifNew(found.with(input.withAsOf(written)), before);
+    Optional<Instant> newest = newest(history.snapshots(), fresh).filter(written::isBefore);
+    if (!fresh.isEmpty() && newest.isPresent() && !options.force()) {
+      throw new RefusedException(
+          "%s was written at %s, which is its as-of, but a snapshot of %s is loaded already. Export it again; to load it as an old snapshot, use --force."
+              .formatted(input.name(), written, newest.get()));
+    }
+    return fresh;
+  }
+
+  private List<Input> ifNew(Candidate found, Optional<Input> before) {
+    Input last = before.filter(it -> it.name().equals(found.input().name())).orElse(null);
+    List<Candidate> ready = ready(List.of(new Candidate(found.input(), found.contents(), last)));
+    return inputsOf(recognition.newAmong(ready, it -> askedForAgain(), Optional.empty()));
+  }
+
+  /** Leaves out the snapshots that are being written, unless the run is for one of them. */
+  private List<Candidate> ready(List<Candidate> snapshots) {
+    List<Candidate> ready = new ArrayList<>();
+    for (Candidate it : snapshots) {
+      Optional<String> obstacle = Optional.empty();
+      if (it.looksKnown() && !askedForAgain()) {
+        readiness.note(it.input());
+      } else if (options.skip().stream().noneMatch(day -> isDated(it.input(), day))) {
+        obstacle = readiness.obstacle(it);
+      }
+      if (obstacle.isPresent() && (options.asOf() != null || options.source() != null)) {
+        throw new RefusedException(obstacle.get());
+      }
+      obstacle.ifPresentOrElse(notReady::add, () -> ready.add(it));
+    }
+    return ready;
   }
 
   private List<Input> changes(Source source, Location location) {
     if (source.changeFeed()) {
-      return ChangeFeed.pending(caller, spark, location, loaded, asOf, options.force());
+      return ChangeFeed.pending(caller, spark, location, history.recorded(), asOf, options.force());
     }
-    if (location instanceof Location.Path path && Listing.isDated(path.path())) {
-      return dated(path.path(), proved(Kind.CHANGES)).entrySet().stream()
-          .flatMap(it -> it.getValue().stream().flatMap(at -> oneByOne(at, start(it.getKey()))))
-          .filter(it -> askedForAgain() || isNew(it))
-          .toList();
+    if (location instanceof Location.Path path && PathPattern.isDated(path.path())) {
+      List<Candidate> found = candidates.datedChanges(path.path(), notReady::add);
+      return inputsOf(recognition.newAmong(found, it -> askedForAgain(), moves(path.path())));
     }
     boolean timeless = source.effectiveAt() == null;
     boolean given = options.source() != null;
-    boolean redated = timeless && options.asOf() != null && given;
+    Predicate<Candidate> again =
+        timeless && given && options.asOf() != null
+            ? it -> it.last() == null || !it.last().asOf().equals(asOf)
+            : Pending::isOpaque;
     List<Input> inputs =
-        (location instanceof Location.Path path
-                ? oneByOne(path.path(), asOf)
-                : Stream.of(whole(Kind.CHANGES, location)))
-            .filter(it -> isOpaque(location, it) || isNew(it) || (redated && !it.equals(last(it))))
-            .toList();
-    if (timeless && !given) {
-      inputs.forEach(this::refuseBackdating);
+        inputsOf(
+            location instanceof Location.Path path
+                ? recognition.newAmong(
+                    candidates.changes(path.path(), asOf, notReady::add), again, moves(path.path()))
+                : recognition.newAmong(
+                    List.of(candidates.whole(Kind.CHANGES, location, asOf)),
+                    again,
+                    Optional.empty()));
+    if (timeless && !given && !inputs.isEmpty()) {
+      refuseBackdating(inputs);
     }
     return inputs;
   }
 
-  /** Once a path has proved right, a day without files or an archived folder is no fault. */
-  private boolean proved(Kind kind) {
-    return loaded.stream().anyMatch(it -> it.kind() == kind && it.size() > 0);
-  }
-
-  /** The paths that a pattern matches by date; with an as-of, those of its day alone. */
-  private SortedMap<LocalDate, List<String>> dated(String pattern, boolean mayBeNone) {
-    SortedMap<LocalDate, List<String>> found = listing.byDate(pattern);
-    if (found.isEmpty() && !mayBeNone) {
-      throw new RefusedException(
-          "Nothing matches %s. Check the path: {date} stands for a date such as 2026-03-14 or 20260314."
-              .formatted(pattern));
-    }
-    if (options.asOf() == null) {
-      return found;
-    }
-    LocalDate day = LocalDate.ofInstant(asOf, job.timezone());
-    if (!found.containsKey(day) && !mayBeNone) {
-      throw new RefusedException(
-          "Nothing matches %s for %s; the dates there run from %s to %s. Wait for the file, or leave --as-of out to load what is there."
-              .formatted(pattern, day, found.firstKey(), found.lastKey()));
-    }
-    return found.subMap(day, day.plusDays(1));
-  }
-
-  private static String onlyOne(LocalDate day, List<String> paths) {
-    if (paths.size() > 1) {
-      throw new RefusedException(
-          "%s are each a snapshot of %s. Remove all but one, or put the parts of one snapshot in a folder."
-              .formatted(String.join(" and ", paths), day));
-    }
-    return paths.get(0);
-  }
-
-  private Input whole(Kind kind, Location location) {
-    if (location instanceof Location.Path path) {
-      return whole(kind, path.path(), asOf);
-    }
-    return DeltaSource.find(caller, spark, location)
-        .map(table -> table.input(kind, asOf))
-        .orElseGet(() -> Input.named(kind, Frames.name(location), asOf));
-  }
-
-  private Input whole(Kind kind, String path, Instant time) {
-    return listing.isDelta(path)
-        ? DeltaSource.at(spark, path).input(kind, time)
-        : DataFile.input(kind, path, time, listing.files(path));
-  }
-
-  /** An empty file holds no change, and may be one whose writing has only just begun. */
-  private Stream<Input> oneByOne(String path, Instant time) {
-    if (listing.isDelta(path)) {
-      return Stream.of(whole(Kind.CHANGES, path, time));
-    }
-    return listing.files(path).stream()
-        .filter(file -> file.size() > 0)
-        .map(file -> DataFile.input(Kind.CHANGES, file.path(), time, List.of(file)));
-  }
-
-  private void refuseBackdating(Input input) {
-    // Another file may be dated ahead, or was skipped for a mistyped date.
-    Optional<Instant> newest =
-        loaded.stream()
-            .filter(it -> it.name().equals(input.name()) || it.asOf().isBefore(Instant.now()))
-            .map(Input::asOf)
-            .max(Comparator.naturalOrder());
-    if (!options.force() && newest.isPresent() && asOf.isBefore(newest.get())) {
+  private void refuseBackdating(List<Input> inputs) {
+    Optional<Instant> newest = newest(history.applied(), inputs).filter(asOf::isBefore);
+    if (newest.isPresent() && !options.force()) {
       throw new RefusedException(
           "%s shows the present, but the as-of %s is older than the newest loaded, %s. To load an old extract, name it with --source or a {date} path; to backdate these rows, use --force."
-              .formatted(input.name(), asOf, newest.get()));
+              .formatted(inputs.get(0).name(), asOf, newest.get()));
     }
   }
 
-  private Optional<Input> lastSnapshot(@Nullable Instant at) {
+  /** The newest as-of, but for those of other files that are dated ahead. */
+  private static Optional<Instant> newest(List<Input> loaded, List<Input> inputs) {
+    Set<String> own = inputs.stream().map(Input::name).collect(Collectors.toSet());
+    Instant now = Instant.now();
     return loaded.stream()
-        .filter(it -> it.kind() == Kind.SNAPSHOT && (at == null || it.asOf().equals(at)))
-        .reduce((earlier, later) -> later);
+        .filter(it -> own.contains(it.name()) || it.asOf().isBefore(now))
+        .map(Input::asOf)
+        .max(Comparator.naturalOrder());
+  }
+
+  private Optional<Moves> moves(String path) {
+    return Optional.of(new Moves(job, path, history, listing));
   }
 
   private boolean askedForAgain() {
     return options.force() && options.asOf() != null;
   }
 
-  private boolean isNew(Input input) {
-    Input last = last(input);
-    return last == null ? !wasMoved(input) : !sameContent(last, input);
-  }
-
-  /** Whether the file was loaded in another folder, which it has left or is just spelt anew. */
-  private boolean wasMoved(Input input) {
-    return input.size() > 0
-        && byFile.getOrDefault(identity(input), List.of()).stream()
-            .filter(it -> it.asOf().equals(input.asOf()) || input.asOf().equals(asOf))
-            .anyMatch(it -> listing.isGoneOrSame(it.name(), input.name()));
-  }
-
-  private static List<Object> identity(Input input) {
-    String fileName = input.name().substring(input.name().lastIndexOf('/') + 1);
-    return List.of(input.kind(), fileName, input.size(), input.modified());
-  }
-
-  private @Nullable Input last(Input input) {
-    return lastByName.get(List.<Object>of(input.kind(), input.name()));
-  }
-
   /** A query or a database cannot tell whether it has changed. */
-  private static boolean isOpaque(Location location, Input input) {
-    return !(location instanceof Location.Path) && input.version() == null;
+  private static boolean isOpaque(Candidate candidate) {
+    return candidate.contents() == null && candidate.input().version() == null;
   }
 
-  private static boolean sameContent(Input one, Input other) {
-    return one.name().equals(other.name())
-        && one.size() == other.size()
-        && one.modified() == other.modified()
-        && Objects.equals(one.tableId(), other.tableId())
-        && Objects.equals(one.version(), other.version());
-  }
-
-  private Instant start(LocalDate day) {
-    return day.atStartOfDay(job.timezone()).toInstant();
+  private static List<Input> inputsOf(List<Candidate> candidates) {
+    return candidates.stream().map(Candidate::input).toList();
   }
 }

@@ -31,7 +31,8 @@ final class Reading {
 
   private final Map<Object, Integer> positions = new HashMap<>();
   private final List<Set<Input>> extracts = new ArrayList<>();
-  private final List<DataFile> files = new ArrayList<>();
+  private final Map<String, DataFile> files = new HashMap<>();
+  private final List<Input> folders = new ArrayList<>();
   private final Resources resources;
 
   Reading(SparkSession spark, Job job, Shape stored, List<Input> inputs, boolean mayCut) {
@@ -97,14 +98,16 @@ final class Reading {
     return extracts.stream().map(List::copyOf).toList();
   }
 
-  void watch(List<DataFile> listed) {
-    files.addAll(listed);
+  void watch(Input input, List<DataFile> listed) {
+    listed.forEach(file -> files.put(file.location().toUri().getPath(), file));
+    if (input.parts() != null) {
+      folders.add(input);
+    }
   }
 
   Observations.Check unchanged() {
-    List<DataFile> listed = List.copyOf(files);
-    SerializableConfiguration settings = new SerializableConfiguration(hadoop);
-    return () -> listed.forEach(file -> file.requireUnchanged(settings.value()));
+    return new FilesUnchanged(
+        new HashMap<>(files), new ArrayList<>(folders), new SerializableConfiguration(hadoop));
   }
 
   Resources resources() {

@@ -2,6 +2,7 @@ package dev.varve.source;
 
 import dev.varve.job.Job;
 import dev.varve.job.Location;
+import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.Observations;
@@ -35,21 +36,31 @@ public final class Sources {
     this.job = job;
   }
 
+  /** Whether a source's files have their dates in their path. */
+  public static boolean isDated(Source source) {
+    return source.location() instanceof Location.Path path && PathPattern.isDated(path.path());
+  }
+
   /**
-   * What is left to load: the snapshots, oldest first, then the changes.
+   * Sorts what the sources hold by what a run is to do with it.
    *
-   * @param loaded the inputs that the ledger holds, in load order
+   * @param recorded the inputs that the ledger holds, in load order
+   * @param applied the same without those that were only recorded as skipped
    */
+  public Inbox inbox(LoadOptions options, List<Input> recorded, List<Input> applied) {
+    return new Pending(caller, spark, job, options, new InputHistory(recorded, applied)).inbox();
+  }
+
+  /** What is left to load, for a caller that cannot wait for a snapshot that is not ready. */
   public List<Input> pending(LoadOptions options, List<Input> loaded) {
-    return new Pending(caller, spark, job, options, loaded).inputs();
+    Inbox inbox = inbox(options, loaded, loaded);
+    if (!inbox.notReady().isEmpty()) {
+      throw new RefusedException(inbox.notReady().get(0));
+    }
+    return inbox.pending();
   }
 
-  /** Those of the pending inputs that the options say to pass over. */
-  public List<Input> toSkip(LoadOptions options, List<Input> pending, List<Input> loaded) {
-    return new Pending(caller, spark, job, options, loaded).toSkip(pending);
-  }
-
-  /** Reads inputs that {@link #pending} gave, for a table that has the shape {@code stored}. */
+  /** Reads inputs that were pending, for a table that has the shape {@code stored}. */
   public Observations read(List<Input> inputs, Shape stored) {
     try {
       return observe(new Reading(spark, job, stored, inputs, true), it -> parts(it, inputs));

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ChangeFeedTest {
@@ -101,6 +102,51 @@ class ChangeFeedTest {
     assertThat(varve.load())
         .extracting(LoadReport::status)
         .containsExactly(LoadReport.Status.UNCHANGED);
+  }
+
+  @Test
+  @Tag("ci")
+  void aFeedIsReadAcrossRenamesAndDropsUnderItsLatestColumns() {
+    SPARK.sql(
+        "create table "
+            + table
+            + " (no int, nick string, home struct<town: string>, fax string) using delta"
+            + " tblproperties (delta.enableChangeDataFeed = true, delta.columnMapping.mode = 'name')");
+    SPARK.sql("insert into " + table + " select 1, 'a', named_struct('town', 'Leeds'), 'old'");
+    SPARK.sql("alter table " + table + " rename column no to id");
+    List<Input> first = sources.pending(DEFAULT, List.of());
+    SPARK.sql("insert into " + table + " select 2, 'b', named_struct('town', 'York'), 'old'");
+    SPARK.sql("alter table " + table + " rename column home.town to city");
+    SPARK.sql("alter table " + table + " drop column fax");
+    SPARK.sql("alter table " + table + " add column fax string");
+    SPARK.sql("insert into " + table + " select 3, 'c', named_struct('city', 'Hull'), 'new'");
+
+    List<String> later = List.of("2: b|(York)|null [#3]", "3: c|(Hull)|new [#7]");
+    assertThat(changes(sources.pending(DEFAULT, first))).containsExactlyInAnyOrderElementsOf(later);
+    assertThat(changes(sources.pending(DEFAULT, List.of())))
+        .hasSize(3)
+        .containsAll(later)
+        .contains("1: a|(Leeds)|null [#1]");
+  }
+
+  @Test
+  @Tag("ci")
+  void aFeedIsReadAcrossAnOverwriteThatChangesAType() {
+    SPARK.sql(
+        "create table "
+            + table
+            + " using delta tblproperties (delta.enableChangeDataFeed = true) as select 1 id, 7 code");
+    SPARK.sql("insert into " + table + " values (2, 8)");
+    SPARK
+        .sql("select 1 id, 'x7' code")
+        .write()
+        .format("delta")
+        .mode("overwrite")
+        .option("overwriteSchema", true)
+        .save(folder.path("t"));
+
+    assertThat(changes(sources.pending(DEFAULT, List.of())))
+        .containsExactlyInAnyOrder("1: 7 [#0]", "2: 8 [#1]", "1: x7 [#2]", "2: deleted [#2]");
   }
 
   private List<String> changes(List<Input> inputs) {

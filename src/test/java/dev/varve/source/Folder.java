@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -126,6 +128,26 @@ final class Folder {
     try {
       Files.createDirectories(root.resolve(name).getParent());
       Files.write(root.resolve(name), bytes);
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Folder touch(String name, Instant time) {
+    try {
+      Files.setLastModifiedTime(root.resolve(name), FileTime.from(time));
+      return this;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Keeps the modification time. */
+  Folder move(String from, String to) {
+    try {
+      Files.createDirectories(root.resolve(to).getParent());
+      Files.move(root.resolve(from), root.resolve(to), StandardCopyOption.REPLACE_EXISTING);
       return this;
     } catch (IOException e) {
       throw new UncheckedIOException(e);

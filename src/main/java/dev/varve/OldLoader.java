@@ -1,0 +1,153 @@
+package dev.varve;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.date_from_unix_date;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.timestamp_micros;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.job.Grain;
+import dev.varve.job.Job;
+import dev.varve.job.Source;
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.State;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.Observations;
+import dev.varve.model.PastLoad;
+import dev.varve.model.Shape;
+import dev.varve.model.Versions;
+import dev.varve.source.Sources;
+import dev.varve.table.Commit;
+import dev.varve.table.Dimension;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * The tool that loaded a table before its adoption. Its history has the files that it applied, at
+ * times of its own choosing, so loading them again would move the past.
+ *
+ * @param latestStart that of the table when it was adopted
+ */
+record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
+
+  /** A plain UPDATE or DELETE is more likely to be a repair by hand, ahead of the adoption. */
+  private static final Pattern LOADS = Pattern.compile("MERGE|WRITE|STREAMING UPDATE|.*AS SELECT");
+
+  private static final String LAST_MOVE = "last_move";
+
+  static Optional<OldLoader> of(Job job, State state) {
+    return state.ledger().entries().stream()
+        .filter(entry -> entry.action() == PastLoad.Action.ADOPT)
+        .findFirst()
+        .flatMap(
+            entry ->
+                Optional.ofNullable(entry.work() == null ? null : entry.work().asOf())
+                    .map(latestStart -> new OldLoader(job, state, entry, latestStart)));
+  }
+
+  /** Those of the pending inputs that it has applied, unless the options ask for them. */
+  List<Input> applied(List<Input> pending, LoadOptions options, ChangeFiles reader) {
+    if (options.source() != null) {
+      return List.of();
+    }
+    List<Input> applied = new ArrayList<>();
+    List<Input> changeFiles = new ArrayList<>();
+    for (Input input : pending) {
+      if (input.modified() >= adoption.committedAt().toEpochMilli()) {
+        continue;
+      }
+      if (input.kind() == Input.Kind.CHANGES && input.size() > 0) {
+        changeFiles.add(input);
+      } else if (input.kind() == Input.Kind.SNAPSHOT && options.asOf() == null && isOlder(input)) {
+        applied.add(input);
+      }
+    }
+    Source changes = job.changes();
+    if (changes == null
+        || changeFiles.isEmpty()
+        || (Sources.isDated(changes) && options.asOf() != null)) {
+      return applied;
+    }
+    long lastLoad = lastLoad().toEpochMilli();
+    if (changes.effectiveAt() != null) {
+      applied.addAll(shownByTheTable(changeFiles, lastLoad, reader));
+    } else {
+      changeFiles.stream()
+          .filter(it -> Sources.isDated(changes) ? isOlder(it) : it.modified() <= lastLoad)
+          .forEach(applied::add);
+    }
+    return applied;
+  }
+
+  private boolean isOlder(Input input) {
+    return input.asOf().isBefore(latestStart);
+  }
+
+  /** When it last wrote to the table. What arrived later, it cannot have applied. */
+  private Instant lastLoad() {
+    return LongStream.iterate(adoption.basedOn(), it -> it >= 0, it -> it - 1)
+        .mapToObj(state.table().log()::commit)
+        .takeWhile(Optional::isPresent)
+        .flatMap(Optional::stream)
+        .filter(commit -> LOADS.matcher(commit.operation()).matches())
+        .map(Commit::at)
+        .findFirst()
+        .orElse(latestStart);
+  }
+
+  /**
+   * The files whose every change the history has gone past: that of its own member or, for a file
+   * that was there at the last load, that of any member.
+   */
+  private List<Input> shownByTheTable(List<Input> files, long lastLoad, ChangeFiles reader) {
+    Dimension adopted = Dimension.at(state.table(), job, adoption.deltaVersion());
+    Grain grain = Grain.of(job);
+    Row reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).first();
+    Instant beyond = reach.isNullAt(0) ? latestStart : grain.start(reach.getLong(0) + 1);
+    Column lastMove =
+        grain.days()
+            ? date_from_unix_date(col(LAST_MOVE).cast("int")).cast("timestamp")
+            : timestamp_micros(col(LAST_MOVE));
+    Column at = col(Observations.AT);
+
+    Set<Integer> newer = new HashSet<>();
+    reader.read(
+        files,
+        (rows, shape) ->
+            rows.join(lastMoves(adopted, shape), Observations.KEY, "left")
+                .where(not(coalesce(at.leq(lastMove), lit(false))))
+                .groupBy(ChangeFiles.POSITION)
+                .agg(coalesce(max(at.geq(beyond)), lit(false)))
+                .collectAsList()
+                .stream()
+                .filter(it -> it.getBoolean(1) || files.get(it.getInt(0)).modified() > lastLoad)
+                .forEach(it -> newer.add(it.getInt(0))));
+    return IntStream.range(0, files.size())
+        .filter(position -> !newer.contains(position))
+        .mapToObj(files::get)
+        .toList();
+  }
+
+  /** Each member's key, and the last tick at which one of its versions starts or ends. */
+  private static Dataset<Row> lastMoves(Dimension dimension, Shape shape) {
+    Column end = col(Versions.END);
+    return dimension
+        .versions(shape)
+        .groupBy(Versions.KEY)
+        .agg(max(when(end.equalTo(Versions.OPEN), col(Versions.START)).otherwise(end)).as(LAST_MOVE));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.varve.source;
+
+import static dev.varve.model.LoadOptions.DEFAULT;
+import static dev.varve.source.Folder.day;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.junit.jupiter.api.Test;
+
+/** A file is known by its name and content. */
+class KnownFilesTest {
+
+  private static final String LEEDS = "id,town\n1,Leeds\n";
+  private static final String PARIS = "id,town\n1,Paris\n";
+
+  private final Folder folder = new Folder();
+  private final Runs runs = new Runs(folder, "changes: {path: c}");
+
+  private void deliver(String name, String text, int day) {
+    folder.file(name, text).touch(name, day(day));
+  }
+
+  @Test
+  void aFileIsComparedWithWhatItsNameHeldLast() {
+    deliver("c/a.csv", LEEDS, 1);
+    assertThat(runs.load()).hasSize(1);
+    deliver("c/a.csv", LEEDS, 2);
+    assertThat(runs.load()).isEmpty();
+    deliver("c/a.csv", PARIS, 3);
+    assertThat(runs.load()).hasSize(1);
+    deliver("c/a.csv", LEEDS, 4);
+    assertThat(runs.load()).hasSize(1);
+    deliver("c/a.csv", PARIS, 4);
+    assertThat(runs.load()).as("with the same size and time").hasSize(1);
+  }
+
+  @Test
+  void theNextLoadRecordsATouchedFilesNewTime() {
+    deliver("c/a.csv", LEEDS, 1);
+    runs.load();
+    deliver("c/a.csv", LEEDS, 2);
+    deliver("c/b.csv", PARIS, 3);
+    assertThat(runs.look().repeats()).map(Input::modified).containsExactly(day(2).toEpochMilli());
+
+    assertThat(runs.load()).containsExactly("c/b.csv");
+    deliver("c/c.csv", PARIS, 4);
+    assertThat(runs.look().repeats()).isEmpty();
+  }
+
+  @Test
+  void onlyItsContentMakesAFileTheOneThatWasArchived() {
+    deliver("c/1/x.csv", LEEDS, 1);
+    runs.load();
+    folder.move("c/1/x.csv", "c/archive/x.csv");
+    deliver("c/2/x.csv", PARIS, 1);
+    assertThat(runs.load()).containsExactly("c/2/x.csv");
+
+    folder.move("c/2/x.csv", "c/archive/x.csv");
+    deliver("c/2/x.csv", "id,town\n1,Derby\n", 1);
+    assertThat(runs.load()).containsExactly("c/2/x.csv");
+
+    deliver("c/3/x.csv", LEEDS, 3);
+    assertThat(runs.load()).as("a return to an earlier value").containsExactly("c/3/x.csv");
+  }
+
+  @Test
+  void filesThatGetANewTimeAsTheyMoveAreNotLoadedAgain() {
+    deliver("c/1/x.csv", LEEDS, 1);
+    deliver("c/2/x.csv", PARIS, 2);
+    runs.load();
+    folder.move("c", "d").touch("d/1/x.csv", day(5)).touch("d/2/x.csv", day(5));
+
+    assertThat(runs.with("changes: {path: d}").load()).isEmpty();
+  }
+
+  @Test
+  void aSnapshotFolderIsKnownByItsPartsAndTheirPartitions() {
+    deliver("s/land=a/part-1.csv", LEEDS, 1);
+    runs.with("snapshots: {path: s}").load();
+    folder.move("s/land=a/part-1.csv", "s/land=a/part-2.csv").touch("s/land=a/part-2.csv", day(2));
+    assertThat(runs.load()).isEmpty();
+
+    folder.move("s/land=a", "s/land=b").touch("s/land=b/part-2.csv", day(1));
+    assertThat(runs.load()).containsExactly("s");
+  }
+
+  @Test
+  void filesOfFormat1StayLoadedAndAreNotRepeatedOnAGuess() {
+    deliver("c/a.csv", LEEDS, 1);
+    deliver("c/b.csv", PARIS, 2);
+    runs.load();
+    runs.asInFormat1();
+    assertThat(runs.load()).isEmpty();
+
+    folder.touch("c/a.csv", day(3));
+    assertThatThrownBy(runs::load)
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("a.csv", "2024-01-01T00:00:00Z", "--force");
+    assertThat(runs.look(DEFAULT.withForce(true)).pending()).hasSize(1);
+
+    // The last file can undo nothing, and its load gives the others their digests.
+    folder.touch("c/a.csv", day(1)).touch("c/b.csv", day(3));
+    assertThat(runs.load()).containsExactly("c/b.csv");
+    folder.touch("c/a.csv", day(4));
+    assertThat(runs.load()).isEmpty();
+  }
+
+  @Test
+  void everyByteCountsWhereverTheDigestIsMade() {
+    byte[] bytes = new byte[33 << 20];
+    folder.file("a", bytes).file("small", LEEDS);
+    bytes[bytes.length - 1] = 1;
+    folder.file("b", bytes);
+    Configuration hadoop = Folder.LOAD.sessionState().newHadoopConf();
+    List<Contents> files =
+        Stream.of("small", "a", "b").map(folder::path).map(new Listing(hadoop)::contents).toList();
+    Digests digests = new Digests(Folder.LOAD, hadoop);
+
+    assertThat(digests.of(files))
+        .doesNotHaveDuplicates()
+        .isEqualTo(digests.onExecutors(files))
+        .as("what ledgers hold")
+        .startsWith("41b7d511060ff67f7471e200");
+  }
+
+  @Test
+  void filesThatNearlyMatchAreNamedButThoseOfOtherJobsAreNot() {
+    List<String> near =
+        List.of("c-20250103.csv", "c_2025-1-4.csv", "c_20250102_0600.csv", "c_20250105.csv.gz", "c_latest.csv");
+    Stream.concat(
+            near.stream(),
+            Stream.of("c_20250101.csv", "c_address_20250101.csv", "c_20250101.delta.csv", "job.yaml"))
+        .forEach(name -> folder.file(name, LEEDS));
+    runs.with("snapshots: {path: 'c_{date}.csv'}", "changes: {path: 'c_{date}.delta.csv'}");
+
+    assertThat(runs.look().passedOver()).map(Contents::fileName).isEqualTo(near);
+  }
+}
