@@ -61,7 +61,7 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
         observations
             .rows()
             .where(
-                Tripwire.afterEachTask(
+                Tripwire.onOwnFiles(
                     observations.rows().sparkSession(), observations.unchanged()))
             .withColumn("place", KeyRanges.place());
     Dataset<Row> versions =
