@@ -39,7 +39,7 @@ final class MemberPlanner {
   private final Consumer<InternalRow> output;
 
   private final List<Sighting> sightings = new ArrayList<>();
-  private final List<Version> stored = new ArrayList<>();
+  private final StoredHistory stored = new StoredHistory();
   private final Set<Long> staleHashes = new HashSet<>();
   private final Erasure erasure = new Erasure();
   private final Past past;
@@ -64,7 +64,7 @@ final class MemberPlanner {
   }
 
   void add(StoredRow row) {
-    stored.add(row.version());
+    stored.add(row.version(), row.inherited());
     precedents.add(row.version());
     if (row.staleHash()) {
       staleHashes.add(row.version().id());
@@ -90,12 +90,20 @@ final class MemberPlanner {
     if (key == null || brief.extracts().isEmpty()) {
       return;
     }
-    History history = new History(brief.rules(), stored, past);
+    List<Version> versions = stored.versions(brief.rules().grain());
+    List<Sighting> seen = screening.observations();
+    if (stored.awaitsListing(versions)) {
+      seen = seen.stream().dropWhile(MemberPlanner::isAbsence).toList();
+      if (seen.isEmpty()) {
+        return;
+      }
+    }
+    History history = new History(brief.rules(), versions, past);
     if (!history.sound()) {
       tally.extracts.get(0).note(Fault.BROKEN_HISTORY, this::name);
       return;
     }
-    List<Sighting> observations = precedents.sift(screening.observations(), this::leaveOut);
+    List<Sighting> observations = precedents.sift(seen, this::leaveOut);
     for (Sighting row : screening.repeats()) {
       tallyOf(row).repeats++;
       countUnchanged(row);
@@ -152,7 +160,7 @@ final class MemberPlanner {
       reject(row, "another row for " + name() + " has the same time and order, and other values");
     }
     for (int extract : screening.unobserved()) {
-      tally.extracts.get(extract).unobserved += stored.stream().anyMatch(Version::current) ? 1 : 0;
+      tally.extracts.get(extract).unobserved += stored.hasCurrent() ? 1 : 0;
       emit(Events.Kind.QUARANTINED, brief.extracts().get(extract).asOf(), List.of(), null);
     }
   }
@@ -241,7 +249,7 @@ final class MemberPlanner {
     Version before = revision.before();
     Version after = revision.after();
     tally.gained += (after != null && after.current() ? 1 : 0);
-    tally.gained -= (before != null && before.current() ? 1 : 0);
+    tally.gained -= (before != null && before.current() && !stored.isReserved(before) ? 1 : 0);
     if (before == null && after != null) {
       output.accept(Planned.version(key, ChangeSet.INSERT, ++tally.inserts, partition, after));
     } else if (before != null && after == null) {
@@ -254,7 +262,9 @@ final class MemberPlanner {
   }
 
   private boolean needsHash(Version row) {
-    return staleHashes.contains(row.id()) && row.current() && row.fullyObserved();
+    return staleHashes.contains(row.id())
+        && row.current()
+        && (row.fullyObserved() || stored.isReserved(row)); // which so becomes a member's row
   }
 
   private void emit(
@@ -265,9 +275,13 @@ final class MemberPlanner {
     }
   }
 
+  private static boolean isAbsence(Sighting row) {
+    return row.values() == null && row.isSnapshot();
+  }
+
   /** Counts a row that does nothing. An absence from a snapshot is no row. */
   private void countUnchanged(Sighting row) {
-    if (row.values() != null || !row.isSnapshot()) {
+    if (!isAbsence(row)) {
       tallyOf(row).count(Outcome.UNCHANGED, 1);
     }
   }

@@ -60,8 +60,8 @@ final class Wire {
     }
   }
 
-  /** A stored version, and whether its hash must be written anew. */
-  record StoredRow(Version version, boolean staleHash) {}
+  /** A stored version, whether its hash must be written anew, and whether another tool wrote it. */
+  record StoredRow(Version version, boolean staleHash, boolean inherited) {}
 
   /** An event of an earlier load. */
   record Event(
@@ -135,7 +135,8 @@ final class Wire {
         col(Versions.DELETED),
         col(Versions.INFERRED),
         col(Versions.LOAD_ID),
-        col(Versions.HASH).eqNullSafe(hashes.values()).as("fresh"));
+        col(Versions.HASH).eqNullSafe(hashes.values()).as("fresh"),
+        col(Versions.INHERITED));
   }
 
   private static StoredRow storedRow(InternalRow row, Brief brief) {
@@ -165,7 +166,7 @@ final class Wire {
             text(row, 7),
             row.getBoolean(8),
             row.getBoolean(9));
-    return new StoredRow(version, !row.getBoolean(11));
+    return new StoredRow(version, !row.getBoolean(11), row.getBoolean(12));
   }
 
   static Dataset<Row> events(Dataset<Row> rows) {
@@ -197,7 +198,7 @@ final class Wire {
     if (!row.isNullAt(1)) {
       member.add(sighting(row.getStruct(1, 8), brief));
     } else if (!row.isNullAt(2)) {
-      member.add(storedRow(row.getStruct(2, 12), brief));
+      member.add(storedRow(row.getStruct(2, 13), brief));
     } else {
       member.add(event(row.getStruct(3, 5)));
     }

@@ -74,7 +74,7 @@ final class MemoryTable {
       MemberPlanner planner =
           new MemberPlanner(Values.of(member.id()), 0, brief, brief.emptyTally(), output::add);
       sightings(batch, member.id()).forEach(planner::add);
-      member.rows().values().forEach(row -> planner.add(new StoredRow(row, false)));
+      member.rows().values().forEach(row -> planner.add(new StoredRow(row, false, false)));
       member.events().forEach(planner::add);
       planner.plan();
       output.forEach(row -> write(row, member, brief));
