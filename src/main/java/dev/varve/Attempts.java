@@ -4,8 +4,11 @@ import dev.varve.model.ConflictException;
 import dev.varve.model.RefusedException;
 import dev.varve.model.VarveException;
 import dev.varve.source.Sources;
+import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -21,6 +24,13 @@ final class Attempts {
   private static final Pattern CONSTRAINT =
       Pattern.compile(
           "DELTA_(NOT_NULL_CONSTRAINT_VIOLATED|VIOLATE_CONSTRAINT.*|EXCEED_CHAR_VARCHAR_LIMIT)");
+
+  /** Another writer took the version of a commit, or created a sibling in the catalog. */
+  private static final Set<String> LOST_RACE =
+      Set.of(
+          "DELTA_MAX_COMMIT_RETRIES_EXCEEDED",
+          "DELTA_TABLE_ALREADY_EXISTS",
+          "TABLE_OR_VIEW_ALREADY_EXISTS");
 
   private Attempts() {}
 
@@ -48,7 +58,7 @@ final class Attempts {
   }
 
   private static Optional<VarveException> explain(Throwable failure) {
-    for (Throwable cause : ExceptionUtils.getThrowableList(failure)) {
+    for (Throwable cause : reasons(failure)) {
       if (cause instanceof SparkThrowable delta
           && CONSTRAINT.matcher(String.valueOf(delta.getErrorClass())).matches()) {
         return Optional.of(
@@ -65,11 +75,31 @@ final class Attempts {
             " If a first load was killed before the catalog had its table, delete that folder.";
         return Optional.of(new ConflictException(cause.getMessage() + remedy, cause));
       }
-      if (cause instanceof ConcurrentModificationException || is(cause, "DELTA_PATH_EXISTS")) {
+      if (isLostRace(cause)) {
         return Optional.of(new ConflictException("Another writer committed first.", cause));
       }
     }
     return Sources.explain(failure).map(VarveException.class::cast);
+  }
+
+  /** A failure's causes, then what they suppressed: Spark so attaches a check at a task's end. */
+  private static List<Throwable> reasons(Throwable failure) {
+    List<Throwable> reasons = new ArrayList<>(ExceptionUtils.getThrowableList(failure));
+    for (int i = 0; i < reasons.size(); i++) {
+      for (Throwable suppressed : reasons.get(i).getSuppressed()) {
+        List<Throwable> more = new ArrayList<>(ExceptionUtils.getThrowableList(suppressed));
+        more.removeAll(reasons);
+        reasons.addAll(more);
+      }
+    }
+    return reasons;
+  }
+
+  private static boolean isLostRace(Throwable failure) {
+    return failure instanceof ConcurrentModificationException
+        || (failure instanceof SparkThrowable spark
+            && LOST_RACE.contains(String.valueOf(spark.getErrorClass())))
+        || is(failure, "DELTA_PATH_EXISTS");
   }
 
   private static boolean is(Throwable failure, String errorClass) {

@@ -1,9 +1,12 @@
 package dev.varve;
 
 import dev.varve.job.Job;
+import dev.varve.ledger.Aftermath;
 import dev.varve.ledger.Attempt;
 import dev.varve.ledger.Definition;
 import dev.varve.ledger.Entry;
+import dev.varve.ledger.ErasedOrder;
+import dev.varve.ledger.EventsCheck;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
@@ -20,6 +23,9 @@ import dev.varve.model.Totals;
 import dev.varve.plan.Plan;
 import dev.varve.plan.Planner;
 import dev.varve.plan.Request;
+import dev.varve.source.KnownKeys;
+import dev.varve.table.Placement;
+import dev.varve.table.PropertyCheck;
 import dev.varve.table.Samples;
 import dev.varve.table.Writer;
 import java.time.Duration;
@@ -54,10 +60,12 @@ record Load(
 
   LoadReport execute(Function<Shape, Observations> source) {
     SparkSession spark = state.table().spark();
+    EventsCheck events = requireFit(state);
     Totals before = state.totals();
     options.listener().step("reading");
     try (Settings unused = Settings.forRows(spark, smallInputs() ? before.rows() : Long.MAX_VALUE);
-        Observations observations = source.apply(state.shape());
+        Observations read = source.apply(state.shape());
+        Observations observations = withKnownKeys(read);
         Planner planner =
             new Planner(
                 spark,
@@ -68,15 +76,40 @@ record Load(
       Plan plan = planner.plan(observations, new Request(inputs, state.ledger().loaded(), options));
 
       Work work = describe(plan);
-      Writer writer = new Writer(state.table(), job, state.dimension(), false);
-      writer.checkRoom(plan.changes(), state.ledger().isAdopted());
+      Writer writer =
+          new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
+      writer.checkRoom(plan.changes(), plan.totals().highestKey());
       if (options.dryRun()) {
         return report(work, null, Samples.of(writer.encode(plan.changes())));
       }
 
       options.listener().step("writing");
-      return report(work, commit(work, plan, writer, observations), List.of());
+      Aftermath aftermath = new Aftermath();
+      Entry entry = commit(work, plan, writer, observations, aftermath);
+      aftermath.run(
+          () -> events.leaveReceipt(entry),
+          "The check of the events could not be noted, which only slows the next load.");
+      return report(work, entry, List.of()).warning(aftermath.warnings());
     }
+  }
+
+  /** Refuses a table or a sibling that is not as the job and the ledger say. */
+  static EventsCheck requireFit(State state) {
+    if (state.dimension().isPresent()) {
+      PropertyCheck.require(state.table());
+    } else {
+      Placement.requireOwnFolders(state.table());
+    }
+    return new EventsCheck(state.table(), state.ledger()).require();
+  }
+
+  /** Only another tool or the first release can have stored a key with its accents apart. */
+  private Observations withKnownKeys(Observations read) {
+    boolean accentsApart =
+        state.ledger().isAdopted()
+            || state.ledger().entries().stream().anyMatch(entry -> entry.varve() == 1);
+    return KnownKeys.match(
+        job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart);
   }
 
   private boolean smallInputs() {
@@ -93,24 +126,29 @@ record Load(
         plan.changesByColumn(),
         plan.newestEvent(),
         plan.totals(),
-        Definition.of(job, plan.debuts(), state.ledger().definition()));
+        Definition.of(job, plan.debuts(), state.definition()));
   }
 
   /** The side tables come first: their rows count only once the dimension's commit names them. */
-  private Entry commit(Work work, Plan plan, Writer writer, Observations observations) {
+  private Entry commit(
+      Work work, Plan plan, Writer writer, Observations observations, Aftermath aftermath) {
     EventsTable events = EventsTable.of(state.table());
     RejectsTable rejects = RejectsTable.of(state.table());
     long rows = plan.totals().rows() + plan.changes().removes();
     Consumer<Attempt> write =
         attempt -> {
-          plan.events().ifPresent(them -> events.append(them, attempt));
+          plan.events()
+              .ifPresent(them -> events.append(new ErasedOrder(state).withhold(them), attempt));
           plan.rejects().ifPresent(them -> rejects.append(them, attempt));
           writer.write(plan.changes(), rows, attempt.stamp(), observations.unchanged());
         };
     try (Settings unused = Settings.forRows(state.table().spark(), rows)) {
-      Entry entry = state.ledger().commit(work, write);
+      Entry entry = state.ledger().commit(work, write, aftermath);
       if (job.badRows() == Job.BadRows.QUARANTINE) {
-        rejects.dropOtherAttempts(state.table(), state.ledger(), entry);
+        aftermath.run(
+            () -> rejects.dropOtherAttempts(state.table(), state.ledger(), entry),
+            "Rejects that failed tries may have left in %s could not be deleted. The next load tries again."
+                .formatted(rejects.store().name()));
       }
       return entry;
     }

@@ -3,6 +3,7 @@ package dev.varve.adopt;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.audit.Audit;
@@ -10,8 +11,12 @@ import dev.varve.audit.RequiredColumns;
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import dev.varve.ledger.Aftermath;
 import dev.varve.ledger.Attempt;
 import dev.varve.ledger.Definition;
+import dev.varve.ledger.Entry;
+import dev.varve.ledger.Erased;
+import dev.varve.ledger.EventsCheck;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.Ledger;
 import dev.varve.ledger.Work;
@@ -28,18 +33,19 @@ import dev.varve.model.Totals;
 import dev.varve.table.Amendment;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
+import dev.varve.table.Placement;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 
 /** Takes over, in place, a dimension that another tool built. */
 public record Adoption(DeltaStore table, Job job) {
@@ -48,45 +54,46 @@ public record Adoption(DeltaStore table, Job job) {
     Ledger ledger = Ledger.open(table);
     long version = ledger.version().orElseThrow(this::noTable);
     Dimension found = Dimension.at(table, job, version);
-    if (ledger.isComplete() && !ledger.standing().isEmpty()) {
-      return alreadyOwned(ledger, found, dryRun);
+    List<Entry> withoutEvents = new EventsCheck(table, ledger).lost();
+    Optional<Definition> known =
+        ledger.standing().isEmpty() ? ledger.definition() : ledger.definition(found);
+    if (ledger.standing().isEmpty()) {
+      RequiredColumns.check(job, found.rows().schema());
+      new Obstacles(table, found).refuse();
+      new Conventions(found).refuseMisreading();
+      Placement.requireOwnFolders(table);
+    } else {
+      known.ifPresent(definition -> definition.check(job));
+      if (ledger.isComplete() && withoutEvents.isEmpty()) {
+        return alreadyOwned(ledger, found, known, dryRun);
+      }
     }
-
-    RequiredColumns.check(job, found.rows().schema());
-    new Obstacles(table, found).refuse();
-    new Conventions(found).refuseMisreading();
     AuditReport audit = audit(found);
 
     boolean keyed = found.has(job.layout().surrogateKey());
     Totals totals = keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.highestKey());
-    Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions(ledger));
+    Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions(known));
+    Losses losses = new Losses(table, ledger, withoutEvents);
+    Aftermath aftermath = new Aftermath();
     if (!dryRun) {
-      commit(ledger, found, shape, totals);
+      Definition definition = Definition.of(job, debuts(ledger, known, shape), known);
+      commit(found, shape.key(), totals, definition, losses, aftermath);
     }
     return new AdoptReport(
         dryRun ? Status.PLANNED : Status.ADOPTED,
         audit,
         keyed ? null : job.layout().surrogateKey(),
         totals.highestKey(),
-        List.of(shape.attributes().fieldNames()));
+        List.of(shape.attributes().fieldNames()),
+        Stream.concat(losses.warnings().stream(), aftermath.warnings().stream()).toList());
   }
 
   /**
-   * The table's log may have stood in for a ledger that was deleted, which is then written anew.
+   * The table's log may have stood in for a ledger that was deleted, which is then written anew, or
+   * have shown that the table is a backup, which the ledger then accepts.
    */
-  private AdoptReport alreadyOwned(Ledger ledger, Dimension dimension, boolean dryRun) {
-    ledger.definition().ifPresent(definition -> definition.check(job));
-    DeltaStore events = EventsTable.of(table).store();
-    boolean hadEvents =
-        ledger.entries().stream()
-            .anyMatch(it -> it.work() != null && it.work().newestEvent() != null);
-    if (hadEvents && !events.exists()) {
-      throw new RefusedException(
-          """
-          Varve has loaded %s before, but %s is gone. Restore it from a backup. Failing that, copy \
-          the rows into a new table, adopt that, and repeat any erasures."""
-              .formatted(table.name(), events.name()));
-    }
+  private AdoptReport alreadyOwned(
+      Ledger ledger, Dimension dimension, Optional<Definition> known, boolean dryRun) {
     AuditReport audit = audit(dimension);
     if (!dryRun) {
       ledger.catchUp();
@@ -96,7 +103,8 @@ public record Adoption(DeltaStore table, Job job) {
         audit,
         null,
         ledger.totals(dimension).highestKey(),
-        List.of(dimension.shape(companions(ledger)).attributes().fieldNames()));
+        List.of(dimension.shape(companions(known)).attributes().fieldNames()),
+        new Losses(table, ledger, List.of()).warnings());
   }
 
   private AuditReport audit(Dimension dimension) {
@@ -113,12 +121,15 @@ public record Adoption(DeltaStore table, Job job) {
     return audit;
   }
 
-  private void commit(Ledger ledger, Dimension found, Shape shape, Totals totals) {
-    Map<String, Debut> debuts = new LinkedHashMap<>();
-    Arrays.stream(shape.attributes().fieldNames()).forEach(it -> debuts.put(it, Debut.ALWAYS));
-    // Members erased under a ledger that has been lost must stay erased.
-    EventsTable events = EventsTable.of(table);
-    Optional<Dataset<Row>> erasures = events.allErasures(shape.key());
+  private void commit(
+      Dimension found,
+      StructType key,
+      Totals totals,
+      Definition definition,
+      Losses losses,
+      Aftermath aftermath) {
+    Ledger ledger = losses.ledger();
+    List<Erased> erased = losses.erasures(key);
     Work work =
         new Work(
             PastLoad.Action.ADOPT,
@@ -126,20 +137,41 @@ public record Adoption(DeltaStore table, Job job) {
             List.of(),
             Counts.NONE,
             Map.of(),
-            erasures.isPresent() ? Instant.now() : null,
+            erased.isEmpty() ? null : Instant.now(),
             totals,
-            Definition.of(job, debuts, ledger.definition()));
+            definition,
+            erased,
+            losses.withoutEvents().stream().map(Entry::loadId).toList());
     ledger.commit(
         work,
         attempt -> {
-          erasures.ifPresent(rows -> events.append(rows, attempt));
+          // Later loads read the events that were lost, so there must be a table, if an empty one.
+          if (!erased.isEmpty() || !losses.withoutEvents().isEmpty()) {
+            EventsTable.of(table).append(Erased.events(table.spark(), erased, key), attempt);
+          }
           write(found, ledger.highestKey(), attempt);
-        });
+        },
+        aftermath);
+  }
+
+  /** An attribute has always been there, unless the ledger knows better. */
+  private static Map<String, Debut> debuts(Ledger ledger, Optional<Definition> known, Shape shape) {
+    Map<String, Debut> debuts = new LinkedHashMap<>();
+    if (!ledger.standing().isEmpty()) {
+      debuts.putAll(known.orElseThrow().debuts());
+    }
+    if (ledger.standing().isEmpty() || !ledger.isComplete()) {
+      for (String name : shape.attributes().fieldNames()) {
+        debuts.putIfAbsent(name, Debut.ALWAYS);
+      }
+    }
+    return debuts;
   }
 
   /** The stored history as an input, so that the ledger knows how far it reaches. */
   private List<Input> history(Dimension found) {
-    Row latest = found.rows().agg(max(found.codec().start())).first();
+    Row latest =
+        found.rows().where(not(found.codec().reserved())).agg(max(found.codec().start())).first();
     if (latest.isNullAt(0)) {
       return List.of();
     }
@@ -167,8 +199,8 @@ public record Adoption(DeltaStore table, Job job) {
     }
   }
 
-  private static Set<String> companions(Ledger ledger) {
-    return ledger.definition().map(it -> it.companions().keySet()).orElse(Set.of());
+  private static Set<String> companions(Optional<Definition> known) {
+    return known.map(it -> it.companions().keySet()).orElse(Set.of());
   }
 
   private RefusedException cannotInsert(AnalysisException refusal) {

@@ -1,14 +1,20 @@
 package dev.varve.job;
 
+import java.util.List;
 import java.util.Map;
 
 /**
  * Where a dimension is stored.
  *
  * @param name an absolute path with no trailing slash, or a catalog name as SQL spells it
- * @param properties Delta table properties, for a table that Varve creates
+ * @param properties Delta table properties, which Varve gives a table that it creates and requires
+ *     of any other
  */
 public record Target(Kind kind, String name, Map<String, String> properties) {
+
+  /** What the names of a dimension's ledger, events and rejects end in. */
+  public static final List<String> SIBLINGS =
+      List.of("_varve_loads", "_varve_events", "_varve_rejects");
 
   /** How a target is addressed. */
   public enum Kind {
@@ -18,6 +24,11 @@ public record Target(Kind kind, String name, Map<String, String> properties) {
 
   public Target {
     properties = Map.copyOf(properties);
+  }
+
+  /** Whether a path or a name is one that Varve gives to a sibling table. */
+  public static boolean isSibling(String name) {
+    return SIBLINGS.stream().anyMatch(Names.fold(name).replace("`", "")::endsWith);
   }
 
   /** The table beside this one whose name ends in {@code suffix}. */

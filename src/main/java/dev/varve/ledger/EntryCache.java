@@ -3,6 +3,7 @@ package dev.varve.ledger;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.table.CommitLog;
+import dev.varve.table.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -21,7 +22,7 @@ record EntryCache(CommitLog ledger) {
   record Content(
       @JsonProperty("version") long version, @JsonProperty("entries") List<String> entries) {}
 
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = Json.mapper();
 
   /** The entries, unless the file is of another version, missing or half written. */
   Optional<List<String>> read(long version) {

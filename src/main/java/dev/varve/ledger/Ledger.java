@@ -6,24 +6,20 @@ import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Snapshot;
 import dev.varve.model.Totals;
+import dev.varve.table.ColumnIds;
 import dev.varve.table.Commit;
 import dev.varve.table.CommitLog;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
-import dev.varve.table.Stamp;
+import dev.varve.table.Placement;
 import dev.varve.table.WriteLock;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -43,11 +39,12 @@ public final class Ledger {
     this.table = table;
     this.recovery = recovery;
     this.entries = Stream.concat(recorded.stream(), recovery.missing().stream()).toList();
-    this.standing = standing(entries);
+    this.standing = Standing.work(entries);
   }
 
-  /** Reads the ledger of a dimension, which need not exist. It writes nothing. */
+  /** Reads the ledger of a dimension, which need not exist. It changes no row or entry. */
   public static Ledger open(DeltaStore table) {
+    Placement.requireUsablePath(table);
     LoadsTable loads = LoadsTable.of(table);
     List<Entry> recorded = loads.read();
     long head = table.newestVersion();
@@ -62,33 +59,25 @@ public final class Ledger {
               .formatted(
                   loads.store().name(), recorded.get(0).tableId(), table.name(), table.name()));
     }
-    return new Ledger(table, recorded, new Recovery(CommitLog.NONE, "", List.of(), false));
-  }
-
-  /** Walks back from the newest entry, and jumps wherever an undo did. */
-  private static List<Entry> standing(List<Entry> entries) {
-    List<Entry> standing = new ArrayList<>();
-    long upTo = Long.MAX_VALUE;
-    for (int i = entries.size() - 1; i >= 0; i--) {
-      Entry entry = entries.get(i);
-      if (entry.deltaVersion() <= upTo && entry.work() == null) {
-        upTo = entry.basedOn();
-      } else if (entry.deltaVersion() <= upTo) {
-        standing.add(entry);
-      }
-    }
-    Collections.reverse(standing);
-    return List.copyOf(standing);
+    return new Ledger(table, recorded, Recovery.NO_TABLE);
   }
 
   /** Refuses a table whose whole past the ledger does not know. */
   public Ledger requireOwnTable() {
-    if (version().isPresent() && entries.isEmpty()) {
+    if (version().isPresent() && entries.isEmpty() && table.log().blankUpTo() != recovery.head()) {
       throw new RefusedException(
           """
           %s exists, but Varve has not created or adopted it. Run `adopt` to take it over with its \
           keys and history, or name another target."""
               .formatted(table.name()));
+    }
+    if (!orphans().isEmpty()) {
+      throw new RefusedException(
+          """
+          %s is older than its ledger, as after a restore from a backup: it lacks %s. Put a newer \
+          table back, or run `adopt` to go on from this one. What it lacks then counts as undone, \
+          and that input is pending again."""
+              .formatted(table.name(), Entry.name(orphans())));
     }
     if (!isComplete()) {
       throw new RefusedException(
@@ -112,8 +101,13 @@ public final class Ledger {
             .mapToLong(Entry::loadId)
             .max()
             .orElse(1);
-    return entries.stream().filter(entry -> entry.loadId() >= first).count()
+    return entries.stream().mapToLong(Entry::loadId).filter(id -> id >= first).distinct().count()
         == nextLoadId() - first;
+  }
+
+  /** The entries that the table lacks, being a backup, until {@link #catchUp} accepts that. */
+  public List<Entry> orphans() {
+    return recovery.orphans();
   }
 
   /** The version of the dimension that this ledger describes, if there is a table. */
@@ -126,6 +120,11 @@ public final class Ledger {
   /** Every entry, oldest first. */
   public List<Entry> entries() {
     return entries;
+  }
+
+  /** The entries that are commits in the table's history, oldest first. */
+  public List<Entry> commits() {
+    return Standing.commits(entries);
   }
 
   /** The work that has not been undone, oldest first. */
@@ -144,7 +143,7 @@ public final class Ledger {
   }
 
   public long nextLoadId() {
-    return entries.stream().mapToLong(Entry::loadId).max().orElse(0) + 1;
+    return entries.stream().mapToLong(Entry::loadId).reduce(recovery.lastLoadId(), Math::max) + 1;
   }
 
   /** The inputs that need not be read again, in the order of their loads. */
@@ -155,22 +154,18 @@ public final class Ledger {
   }
 
   public boolean isAdopted() {
-    return adoption().isPresent();
+    return takeover().isPresent();
   }
 
-  /** Whether a snapshot was there for the tool before Varve, whose history has it already. */
-  public boolean predatesAdoption(Input input) {
-    return input.kind() == Input.Kind.SNAPSHOT
-        && adoption()
-            .filter(entry -> input.modified() < entry.committedAt().toEpochMilli())
-            .map(Entry::work)
-            .map(Work::asOf)
-            .filter(input.asOf()::isBefore)
-            .isPresent();
-  }
-
-  private Optional<Entry> adoption() {
-    return entries.stream().filter(it -> it.action() == PastLoad.Action.ADOPT).findFirst();
+  /**
+   * The adoption before which the ledger does not know what was loaded. Any other only made up for
+   * a lost part of Varve's own records.
+   */
+  public Optional<Entry> takeover() {
+    return entries.stream()
+        .filter(entry -> entry.loadId() == 1 || entry.action() == PastLoad.Action.ADOPT)
+        .findFirst()
+        .filter(entry -> entry.action() == PastLoad.Action.ADOPT);
   }
 
   public List<Snapshot> snapshots() {
@@ -190,6 +185,11 @@ public final class Ledger {
         .reduce((earlier, later) -> later)
         .or(() -> works(entries).findFirst())
         .map(Work::definition);
+  }
+
+  /** The same in the names that the table's columns have now. */
+  public Optional<Definition> definition(Dimension dimension) {
+    return definition().map(it -> Renames.follow(it, this, dimension, new ColumnIds(table)));
   }
 
   /** The highest surrogate key that any load has issued, even one that was undone. */
@@ -216,33 +216,17 @@ public final class Ledger {
   /**
    * Commits the next load and records it.
    *
-   * @param write makes one commit to the dimension, with the attempt's stamp
-   * @throws ConflictException if another load took this one's id
+   * @param write makes one commit to the dimension, with the attempt's stamp, as its last step
+   * @param aftermath hears of what fails once the commit stands
+   * @throws ConflictException if another writer came first
    */
+  public Entry commit(Work work, Consumer<Attempt> write, Aftermath aftermath) {
+    return new Committer(table, this, recovery, aftermath).commit(work, write);
+  }
+
+  /** The same for work whose report has no warnings, which then go to the log only. */
   public Entry commit(Work work, Consumer<Attempt> write) {
-    String id = UUID.randomUUID().toString();
-    long head = recovery.head();
-    Entry draft =
-        new Entry(
-            Entry.FORMAT,
-            nextLoadId(),
-            id,
-            head,
-            head + 1,
-            Instant.now(),
-            recovery.tableId(),
-            work);
-    String lineage = entries.isEmpty() ? id : entries.get(0).attempt();
-    Attempt attempt = new Attempt(id, new Stamp(lineage, draft.loadId(), draft.toJson()));
-    return WriteLock.holding(
-        table,
-        () -> {
-          write.accept(attempt);
-          Entry entry = confirm(draft);
-          LoadsTable.of(table)
-              .append(Stream.concat(recovery.missing().stream(), Stream.of(entry)).toList());
-          return entry;
-        });
+    return commit(work, write, new Aftermath());
   }
 
   /** Copies to the ledger table what only the dimension's log has. */
@@ -251,28 +235,13 @@ public final class Ledger {
       WriteLock.holding(
           table,
           () -> {
-            LoadsTable.of(table).append(recovery.missing());
+            LoadsTable.of(table).append(recovery.missing(), new Aftermath());
             return this;
           });
     }
   }
 
-  /** Delta skips, without a word, a write whose load id is taken. Only the log can tell. */
-  private Entry confirm(Entry draft) {
-    CommitLog log = table.log();
-    String tableId =
-        recovery.head() == CommitLog.NONE ? log.firstId().orElseGet(table::id) : recovery.tableId();
-    return LongStream.rangeClosed(recovery.head() + 1, log.newest())
-        .mapToObj(log::commit)
-        .flatMap(Optional::stream)
-        .flatMap(commit -> Entry.in(commit, tableId).stream())
-        .filter(entry -> entry.attempt().equals(draft.attempt()))
-        .findAny()
-        .orElseThrow(
-            () -> new ConflictException("Another load of " + table.name() + " came first."));
-  }
-
-  private static Stream<Work> works(List<Entry> entries) {
+  static Stream<Work> works(List<Entry> entries) {
     return entries.stream().map(Entry::work).filter(Objects::nonNull);
   }
 }

@@ -8,10 +8,13 @@ import dev.varve.model.Settings;
 import dev.varve.table.CommitLog;
 import dev.varve.table.DeltaStore;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -33,28 +36,41 @@ public record LoadsTable(DeltaStore store) {
     return new LoadsTable(dimension.sibling("_varve_loads"));
   }
 
-  /** The entries, oldest first. Two processes may have copied the same one; it counts once. */
+  /**
+   * The entries, oldest first. Each counts once, though two processes may have copied it, and
+   * format 1 has it again under the version of an auto-compaction that followed.
+   */
   List<Entry> read() {
-    SortedMap<Long, Entry> entries = new TreeMap<>();
-    for (String text : texts(store.newestVersion())) {
-      Entry entry = Entry.parse(text);
-      entries.put(entry.deltaVersion(), entry);
-    }
-    return List.copyOf(entries.values());
+    SortedSet<Entry> entries =
+        new TreeSet<>(
+            Comparator.comparingInt(Entry::generation).thenComparingLong(Entry::deltaVersion));
+    // Format 1 may also give one version to two loads. The table has the later one.
+    texts(store.newestVersion()).stream()
+        .map(Entry::parse)
+        .sorted(Comparator.comparingLong(Entry::loadId).reversed())
+        .forEachOrdered(entries::add);
+    Set<String> seen = new HashSet<>();
+    entries.removeIf(it -> !it.attempt().isEmpty() && !seen.add(it.generation() + it.attempt()));
+    return List.copyOf(entries);
   }
 
-  void append(List<Entry> entries) {
+  void append(List<Entry> entries, Aftermath aftermath) {
     long before = store.newestVersion();
     List<String> texts = new ArrayList<>(texts(before));
     List<Row> rows = entries.stream().map(LoadsTable::row).toList();
     try (Settings unused = Settings.forRows(store.spark(), rows.size())) {
       store.append(store.spark().createDataFrame(rows, SCHEMA).coalesce(1));
     }
-    CommitLog log = store.log();
-    if (log.newest() == before + 1) {
-      entries.forEach(entry -> texts.add(entry.toJson()));
-      new EntryCache(log).write(before + 1, texts);
-    }
+    entries.forEach(entry -> texts.add(entry.toJson()));
+    aftermath.run(
+        () -> {
+          CommitLog log = store.log();
+          if (log.newest() == before + 1) {
+            new EntryCache(log).write(before + 1, texts);
+          }
+        },
+        "The cache in the ledger %s could not be written, which only slows the next run."
+            .formatted(store.name()));
   }
 
   private List<String> texts(long version) {

@@ -1,63 +1,125 @@
 package dev.varve.ledger;
 
 import dev.varve.model.RefusedException;
+import dev.varve.table.Checkpoints;
 import dev.varve.table.Commit;
+import dev.varve.table.CommitLog;
 import dev.varve.table.DeltaStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * What the dimension's log knows and the ledger table does not: loads that died before they were
- * recorded, RESTOREs, and other writers' commits.
+ * recorded, RESTOREs, other writers' commits, and a backup that has taken the table's place.
  *
  * @param head the table's newest version
  * @param missing the entries to add to the ledger, oldest first
- * @param foreignWrites whether someone else may have changed rows since the last entry
+ * @param foreignWrites whether someone else may have changed rows since the last entry was planned
+ * @param lastLoadId the highest id of a load whose commit has left the log, or 0 if all are known
+ * @param orphans the recorded entries that the table does not have, oldest first
  */
-record Recovery(long head, String tableId, List<Entry> missing, boolean foreignWrites) {
+record Recovery(
+    long head,
+    String tableId,
+    List<Entry> missing,
+    boolean foreignWrites,
+    long lastLoadId,
+    List<Entry> orphans) {
+
+  static final Recovery NO_TABLE = new Recovery(CommitLog.NONE, "", List.of(), false, 0, List.of());
 
   static Recovery of(DeltaStore table, long head, List<Entry> recorded) {
-    Optional<Entry> last = recorded.stream().reduce((earlier, later) -> later);
-    if (last.isPresent() && isCommitOf(last.get(), table, head)) {
-      return new Recovery(head, last.get().tableId(), List.of(), false);
+    CommitLog log = table.log();
+    Optional<Commit> newest = log.commit(head);
+    Packing.mend(table, newest);
+    Optional<Entry> last = last(recorded);
+    if (last.isPresent() && newest.filter(last.get()::describes).isPresent()) {
+      return new Recovery(
+          head, last.get().tableId(), List.of(), last.get().wasOvertaken(log), 0, List.of());
     }
 
     String tableId = table.id();
-    if (last.isPresent() && !last.get().tableId().equals(tableId)) {
+    last.ifPresent(entry -> requireSameTable(table, tableId, entry));
+    List<Entry> all = new ArrayList<>(recorded);
+    List<Entry> commits = Standing.commits(recorded);
+    int kept = keptBy(table, head, commits);
+    long seen = kept == 0 ? CommitLog.NONE : commits.get(kept - 1).deltaVersion();
+    if (kept < commits.size()) {
+      all.add(Entry.backup(seen, tableId, generation(all) + 1));
+    }
+
+    List<Commit> unseen = between(table, seen, head);
+    boolean expired = unseen.size() < head - seen;
+    boolean foreign = expired;
+    for (Commit commit : unseen) {
+      Optional<Entry> entry = entryOf(table, commit, tableId, all);
+      entry.ifPresent(all::add);
+      foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
+    }
+    return new Recovery(
+        head,
+        tableId,
+        all.subList(recorded.size(), all.size()),
+        foreign || last(all).filter(entry -> entry.wasOvertaken(log)).isPresent(),
+        expired && !all.isEmpty() ? checkpointed(table, all).orElse(0) : 0,
+        commits.subList(kept, commits.size()));
+  }
+
+  private static void requireSameTable(DeltaStore table, String tableId, Entry last) {
+    if (!last.tableId().equals(tableId)) {
       throw new RefusedException(
           """
           The ledger %s belongs to the Delta table id %s, but %s has the id %s: the table was \
           replaced. Put the old table back, or delete the ledger and `adopt` the new one."""
               .formatted(
-                  LoadsTable.of(table).store().name(),
-                  last.get().tableId(),
-                  table.name(),
-                  tableId));
+                  LoadsTable.of(table).store().name(), last.tableId(), table.name(), tableId));
     }
-    long seen = last.map(Entry::deltaVersion).orElse(-1L);
-    List<Entry> all = new ArrayList<>(recorded);
-    List<Commit> unseen = between(table, seen, head);
-    boolean foreign = unseen.size() < head - seen; // the log has expired
-    for (Commit commit : unseen) {
-      Optional<Entry> entry =
-          commit.isRestore() && !all.isEmpty()
-              ? Optional.of(Entry.undo(commit, Restores.target(table, commit, all), tableId))
-              : Entry.in(commit, tableId);
-      entry.ifPresent(all::add);
-      foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
-    }
-    return new Recovery(head, tableId, all.subList(recorded.size(), all.size()), foreign);
   }
 
-  private static boolean isCommitOf(Entry entry, DeltaStore table, long version) {
-    return table
-        .log()
-        .commit(version)
-        .flatMap(commit -> Entry.in(commit, entry.tableId()))
-        .filter(found -> found.attempt().equals(entry.attempt()))
-        .isPresent();
+  /** How many of the recorded commits the table has. A backup lacks the newest. */
+  private static int keptBy(DeltaStore table, long head, List<Entry> commits) {
+    CommitLog log = table.log();
+    for (int count = commits.size(); count > 0; count--) {
+      Entry entry = commits.get(count - 1);
+      if (entry.deltaVersion() > head) {
+        continue;
+      }
+      Optional<Commit> commit = log.commit(entry.deltaVersion());
+      if (commit.isEmpty()) { // and so have all before it
+        long lastLoadId = checkpointed(table, commits).orElse(Long.MAX_VALUE);
+        return (int)
+            commits.stream().limit(count).takeWhile(it -> it.loadId() <= lastLoadId).count();
+      }
+      if (entry.describes(commit.get())) {
+        return count;
+      }
+    }
+    return 0;
+  }
+
+  private static Optional<Entry> entryOf(
+      DeltaStore table, Commit commit, String tableId, List<Entry> before) {
+    List<Entry> commits = Standing.commits(before);
+    if (commit.isRestore() && !commits.isEmpty()) {
+      long target = Restores.target(table, commit, commits);
+      return Optional.of(Entry.undo(commit, target, tableId, generation(before)));
+    }
+    return Entry.in(commit, tableId, generation(before));
+  }
+
+  private static OptionalLong checkpointed(DeltaStore table, List<Entry> entries) {
+    return new Checkpoints(table).lastLoadId(entries.get(0).attempt());
+  }
+
+  static int generation(List<Entry> entries) {
+    return last(entries).map(Entry::generation).orElse(0);
+  }
+
+  private static Optional<Entry> last(List<Entry> entries) {
+    return entries.isEmpty() ? Optional.empty() : Optional.of(entries.get(entries.size() - 1));
   }
 
   /** The commits after one version and up to another, oldest first. */

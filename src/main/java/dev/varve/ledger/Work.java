@@ -9,12 +9,15 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one of Varve's commits did, and what the dimension was like afterwards.
  *
  * @param newestEvent the time of the newest event written, or null if there was none
+ * @param erased copies of the erasures among its events; format 1 has none
+ * @param eventsLost the loads whose events an adoption went on without
  */
 public record Work(
     @JsonProperty("action") Action action,
@@ -24,13 +27,58 @@ public record Work(
     @JsonProperty("changes_by_column") Map<String, Long> changesByColumn,
     @JsonProperty("newest_event") @Nullable Instant newestEvent,
     @JsonProperty("totals") Totals totals,
-    @JsonProperty("definition") Definition definition) {
+    @JsonProperty("definition") Definition definition,
+    @JsonProperty("erased") List<Erased> erased,
+    @JsonProperty("events_lost") List<Long> eventsLost) {
+
+  public Work {
+    erased = Objects.requireNonNullElse(erased, List.of());
+    eventsLost = Objects.requireNonNullElse(eventsLost, List.of());
+  }
+
+  /** Work that erased nobody. */
+  public Work(
+      Action action,
+      List<Input> inputs,
+      List<Input> skipped,
+      Counts counts,
+      Map<String, Long> changesByColumn,
+      @Nullable Instant newestEvent,
+      Totals totals,
+      Definition definition) {
+    this(
+        action,
+        inputs,
+        skipped,
+        counts,
+        changesByColumn,
+        newestEvent,
+        totals,
+        definition,
+        List.of(),
+        List.of());
+  }
 
   /** Work that observed nothing. */
   public static Work withoutInputs(
       Action action, @Nullable Instant newestEvent, Totals totals, Definition definition) {
     return new Work(
         action, List.of(), List.of(), Counts.NONE, Map.of(), newestEvent, totals, definition);
+  }
+
+  /** The same work, with copies of the erasures that it appends to the events. */
+  public Work erasing(List<Erased> members) {
+    return new Work(
+        action,
+        inputs,
+        skipped,
+        counts,
+        changesByColumn,
+        newestEvent,
+        totals,
+        definition,
+        members,
+        eventsLost);
   }
 
   /** The newest as-of among the inputs. */

@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param addedKey the surrogate key column that the table lacked, or null if it had one
  * @param highestKey new surrogate keys start above this one
  * @param attributes the columns that loads will expect of the source
+ * @param warnings what was given up to go on, and what failed after the commit
  */
 public record AdoptReport(
     Status status,
     AuditReport audit,
     @Nullable String addedKey,
     long highestKey,
-    List<String> attributes) {
+    List<String> attributes,
+    List<String> warnings) {
 
   /** How an adoption ended. */
   public enum Status {

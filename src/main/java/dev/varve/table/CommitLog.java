@@ -4,23 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.model.RefusedException;
 import java.io.BufferedReader;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.storage.LogStore$;
 import org.apache.spark.util.SerializableConfiguration;
+import scala.collection.Iterator$;
 
 /**
  * A glance at the commit files of a table's {@code _delta_log}, as the Delta protocol lays them
@@ -31,8 +39,10 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   /** The version before a table's first. */
   public static final long NONE = -1;
 
+  static final String FOLDER = "_delta_log";
+
   private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = Json.mapper();
 
   /** Commit information, metadata and protocol come before a commit's files. */
   private static final int LEADING_ACTIONS = 5;
@@ -41,7 +51,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   public long newest() {
     long newest = NONE;
     try {
-      for (FileStatus file : files().listStatus(new Path(table, "_delta_log"))) {
+      for (FileStatus file : files().listStatus(new Path(table, FOLDER))) {
         String name = file.getPath().getName();
         if (COMMIT_FILE.matcher(name).matches()) {
           newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
@@ -68,8 +78,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   boolean isBegun() {
     try {
       FileStatus[] found = files().listStatus(new Path(table));
-      boolean begun =
-          Arrays.stream(found).anyMatch(it -> it.getPath().getName().equals("_delta_log"));
+      boolean begun = Arrays.stream(found).anyMatch(it -> it.getPath().getName().equals(FOLDER));
       if (found.length > 0 && !begun) {
         throw new RefusedException(
             "%s holds files, but is not a Delta table. Convert it and run `adopt`, or name an empty folder as the target."
@@ -104,9 +113,56 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
                     info.path("userMetadata").textValue()));
   }
 
+  /** Whether the commits in a range, as far as the log has them, left every row as it was. */
+  public boolean keepsRows(long first, long last) {
+    return LongStream.rangeClosed(first, last)
+        .mapToObj(this::commit)
+        .flatMap(Optional::stream)
+        .allMatch(Commit::keepsRows);
+  }
+
+  /** The last version of a table that Varve made without rows before any came, or {@link #NONE}. */
+  public long blankUpTo() {
+    if (commit(0).filter(first -> Commit.SCHEMA_CHANGE.equals(first.metadata())).isEmpty()) {
+      return NONE;
+    }
+    long version = 0;
+    while (commit(version + 1).filter(Commit::keepsRows).isPresent()) {
+      version++;
+    }
+    return version;
+  }
+
   /** The id that a table's first commit gave it. */
   public Optional<String> firstId() {
     return action(0, "metaData").map(metadata -> metadata.path("id").asText());
+  }
+
+  /** Writes a commit's file again with other metadata, as atomically as Delta writes any. */
+  public void replaceMetadata(SparkSession spark, long version, String metadata) {
+    try {
+      List<String> lines = lines(version);
+      for (int i = 0; i < Math.min(lines.size(), LEADING_ACTIONS); i++) {
+        JsonNode action = JSON.readTree(lines.get(i));
+        if (action.get("commitInfo") instanceof ObjectNode info) {
+          info.put("userMetadata", metadata);
+          lines.set(i, action.toString());
+        }
+      }
+      Path qualified = files().makeQualified(file(version));
+      LogStore$.MODULE$
+          .apply(spark)
+          .write(
+              qualified, Iterator$.MODULE$.single(String.join("\n", lines)), true, hadoop.value());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<String> lines(long version) throws IOException {
+    try (InputStream in = files().open(file(version))) {
+      return new ArrayList<>(new String(in.readAllBytes(), UTF_8).lines().toList());
+    }
   }
 
   private Optional<JsonNode> action(long version, String name) {
@@ -127,7 +183,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   }
 
   private Path file(long version) {
-    return new Path(table, String.format(Locale.ROOT, "_delta_log/%020d.json", version));
+    return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", FOLDER, version));
   }
 
   public FileSystem files() throws IOException {

@@ -81,11 +81,14 @@ public record DeltaStore(SparkSession spark, Target target) {
     if (properties.isEmpty()) {
       return;
     }
-    String pairs =
-        properties.entrySet().stream()
-            .map(it -> literal(it.getKey()) + " = " + literal(it.getValue()))
-            .collect(Collectors.joining(", "));
-    spark.sql("ALTER TABLE " + identifier() + " SET TBLPROPERTIES (" + pairs + ")");
+    spark.sql("ALTER TABLE " + identifier() + " " + setting(properties));
+  }
+
+  /** The clause of ALTER TABLE that sets properties. */
+  static String setting(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .map(it -> literal(it.getKey()) + " = " + literal(it.getValue()))
+        .collect(Collectors.joining(", ", "SET TBLPROPERTIES (", ")"));
   }
 
   private static String literal(String text) {

@@ -116,11 +116,6 @@ final class SchemaChange {
   }
 
   /** Runs the statements, and returns the number of commits made. */
-  int apply() {
-    return apply(true);
-  }
-
-  /** Runs the statements, and returns the number of commits made. */
   int apply(boolean adopted) {
     // The limits of an adopted table are its owner's.
     int lifting = adopted ? 0 : limits.lift();

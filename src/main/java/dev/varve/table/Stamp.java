@@ -16,12 +16,30 @@ public record Stamp(String lineage, long loadId, String metadata) {
   private static final String APP_ID = "spark.databricks.delta.write.txnAppId";
   private static final String VERSION = "spark.databricks.delta.write.txnVersion";
 
-  /** Runs a write that makes one commit. The session must be a private one. */
+  /** How often Delta tries again, on top of a commit that it takes to be harmless. */
+  private static final String RETRIES = "spark.databricks.delta.maxCommitAttempts";
+
+  /**
+   * Runs a write that makes one commit, which fails if any other gets in while it runs. The session
+   * must be a private one.
+   */
   public void on(SparkSession spark, Runnable write) {
     with(
         spark,
-        Map.of(METADATA, metadata, APP_ID, "varve-" + lineage, VERSION, Long.toString(loadId)),
+        Map.of(
+            METADATA,
+            metadata,
+            APP_ID,
+            appId(lineage),
+            VERSION,
+            Long.toString(loadId),
+            RETRIES,
+            "0"),
         write);
+  }
+
+  static String appId(String lineage) {
+    return "varve-" + lineage;
   }
 
   /** Runs statements that change the schema, and so no row. */

@@ -8,6 +8,7 @@ import dev.varve.job.Names;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.NumericType;
@@ -24,7 +25,21 @@ final class TableProperties {
   private static final String STATISTICS_BY_NAME = "delta.dataSkippingStatsColumns";
   private static final String STATISTICS_BY_COUNT = "delta.dataSkippingNumIndexedCols";
 
+  private static final String CHANGE_FEED = "enableChangeDataFeed";
+
   private TableProperties() {}
+
+  /** Whether the job, or else the session's defaults, give a new table a change data feed. */
+  static boolean haveChangeFeed(Job job, SparkSession spark) {
+    String byDefault =
+        spark.conf().get("spark.databricks.delta.properties.defaults." + CHANGE_FEED, "false");
+    return Boolean.parseBoolean(
+        job.target().properties().entrySet().stream()
+            .filter(it -> it.getKey().equalsIgnoreCase("delta." + CHANGE_FEED))
+            .map(Map.Entry::getValue)
+            .findAny()
+            .orElse(byDefault));
+  }
 
   static Map<String, String> of(Job job, StructType schema) {
     Map<String, String> given = job.target().properties();

@@ -5,7 +5,9 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.job.DeltaNames;
 import dev.varve.job.Job;
+import dev.varve.job.Names;
 import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
 import dev.varve.model.Observations.Check;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,13 +33,20 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param planned the table as the plan saw it, unless there was none
  * @param placeholders whether the change set brings inferred members
+ * @param adopted whether another tool made the table, whose features and limits then stay
  */
-public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders) {
+public record Writer(
+    DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders, boolean adopted) {
 
   private static final long FEWEST_ROWS_PER_TASK = 25_000;
   private static final long MOST_ROWS_PER_TASK = 500_000;
 
   private static final String ACTION = "_varve_action";
+
+  /** A writer that leaves the table's features and limits alone. */
+  public Writer(DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders) {
+    this(table, job, planned, placeholders, true);
+  }
 
   /** The change set in the table's own columns, after a first column that holds the action. */
   public Dataset<Row> encode(ChangeSet changes) {
@@ -48,9 +58,16 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     return changes.rows().select(columns.toArray(Column[]::new));
   }
 
-  /** Refuses a change set that needs columns which the table may not be given. */
-  public void checkRoom(ChangeSet changes, boolean adopted) {
+  /**
+   * Refuses a change set that needs columns which the table may not be given, or surrogate keys
+   * that do not fit theirs.
+   */
+  public void checkRoom(ChangeSet changes, long highestKey) {
     planned.ifPresent(it -> schemaChange(it, encode(changes)).check(adopted));
+    planned
+        .filter(any -> changes.inserts() > 0)
+        .flatMap(it -> Names.find(it.rows().schema(), job.layout().surrogateKey()))
+        .ifPresent(column -> KeyLimit.require(table, column, highestKey));
   }
 
   /**
@@ -64,16 +81,22 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
     Dataset<Row> rows = encode(changes);
     if (planned.isEmpty()) {
       inputsUnchanged.run();
-      stamp.on(table.spark(), () -> create(rows.drop(ACTION)));
+      begin(rows.drop(ACTION), stamp);
       return;
     }
+    UnsetFlags flags = UnsetFlags.of(planned.get(), rows.schema());
     Fence fence = Fence.after(table, makeRoom(planned.get(), rows));
     Check checks =
         () -> {
           fence.run();
           inputsUnchanged.run();
         };
-    try (Settings unused = settings(changes, storedRows);
+    try (Settings unused =
+            flags.any()
+                ? Settings.forRows(table.spark(), storedRows)
+                : settings(changes, storedRows);
+        Settings unusedNames =
+            Settings.apply(table.spark(), DeltaNames.settingsForMerge(names(planned.get(), rows)));
         Resources resources = new Resources(table.spark())) {
       DeltaMergeBuilder merge =
           merge(
@@ -81,8 +104,12 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
               touched(changes, storedRows, resources),
               changes,
               Tripwire.afterEachTask(table.spark(), checks));
-      stamp.on(table.spark(), merge::execute);
+      stamp.on(table.spark(), flags.addTo(merge)::execute);
     }
+  }
+
+  private static List<String> names(Dimension dimension, Dataset<Row> rows) {
+    return Stream.of(dimension.rows(), rows).flatMap(it -> Stream.of(it.columns())).toList();
   }
 
   /** The MERGE shuffles only the change set and its matches, whose number is known. */
@@ -108,6 +135,21 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
         Math.max(rows / MOST_ROWS_PER_TASK, Math.min(cores, rows / FEWEST_ROWS_PER_TASK + 1)));
   }
 
+  /**
+   * Delta refuses a commit that turns on column mapping and a change data feed and also adds rows.
+   * Such a table is made empty first, so that its feed has the first load too.
+   */
+  private void begin(Dataset<Row> rows, Stamp stamp) {
+    SparkSession spark = table.spark();
+    if (!TableProperties.haveChangeFeed(job, spark)) {
+      stamp.on(spark, () -> create(rows));
+      return;
+    }
+    Stamp.onSchemaChange(spark, () -> create(rows.limit(0)));
+    Fence fence = Fence.after(table, table.log().blankUpTo());
+    stamp.on(spark, () -> table.append(rows.where(Tripwire.afterEachTask(spark, fence))));
+  }
+
   private void create(Dataset<Row> rows) {
     try {
       table.create(rows, TableProperties.of(job, rows.schema()));
@@ -120,7 +162,7 @@ public record Writer(DeltaStore table, Job job, Optional<Dimension> planned, boo
   /** Adds and widens columns, and returns the version that the table must be at afterwards. */
   private long makeRoom(Dimension dimension, Dataset<Row> rows) {
     Fence.after(table, dimension.version()).run();
-    return dimension.version() + schemaChange(dimension, rows).apply();
+    return dimension.version() + schemaChange(dimension, rows).apply(adopted);
   }
 
   private SchemaChange schemaChange(Dimension dimension, Dataset<Row> rows) {

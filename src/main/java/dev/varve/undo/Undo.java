@@ -1,5 +1,6 @@
 package dev.varve.undo;
 
+import dev.varve.ledger.Aftermath;
 import dev.varve.ledger.Entry;
 import dev.varve.ledger.Ledger;
 import dev.varve.ledger.State;
@@ -34,7 +35,10 @@ public record Undo(State state) {
       }
       goBackTo(undone.get(0).basedOn());
     }
-    Ledger.open(table()).catchUp();
+    new Aftermath()
+        .run(
+            () -> Ledger.open(table()).catchUp(),
+            "The undo is done, but is not in the ledger yet.");
     return new UndoReport(
         name,
         undone.stream().map(entry -> entry.toPastLoad(true)).toList(),

@@ -83,7 +83,7 @@ public final class Way {
     Map<Long, Commit> commits = new HashMap<>();
     ledger.commitsAfter(version).forEach(commit -> commits.put(commit.version(), commit));
     Map<Long, Entry> entries = new HashMap<>();
-    ledger.entries().forEach(entry -> entries.put(entry.deltaVersion(), entry));
+    ledger.commits().forEach(entry -> entries.put(entry.deltaVersion(), entry));
 
     long at = ledger.version().orElseThrow();
     while (at > version) {

@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.varve.Bed;
 import dev.varve.Foreign;
 import dev.varve.job.Job;
+import dev.varve.ledger.Ledger;
+import dev.varve.ledger.Work;
 import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
 import dev.varve.model.LoadListener;
@@ -16,20 +18,24 @@ import dev.varve.model.LoadReport;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
+import dev.varve.model.Versions;
 import dev.varve.table.Amendment;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
 import dev.varve.table.Stamp;
 import dev.varve.table.Writer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +46,9 @@ class OtherWritersTest {
       """
       INSERT INTO $dim (surrogate_key, id, colour, valid_from, is_current)
       VALUES (2, 'B', 'grey', timestamp'2024-01-01', true)""";
+
+  private static final String BLIND_APPEND =
+      "{\"commitInfo\":{\"timestamp\":1,\"operation\":\"WRITE\",\"isBlindAppend\":true}}\n";
 
   /** Loads a snapshot, and runs the statement once its first plan is made. */
   private static LoadReport disturbed(Bed bed, int day, String rows, String statement) {
@@ -117,5 +126,78 @@ class OtherWritersTest {
     assertThatThrownBy(() -> new Amendment(table, planned).commit(lit(false), Map.of(), stamp))
         .hasStackTraceContaining("Another writer changed");
     assertThat(new Foreign(bed).version()).isEqualTo(1);
+  }
+
+  /** The check runs after the fence, so this commit is one that only its version can give away. */
+  @Test
+  @Tag("ci")
+  void aMergeDoesNotCommitOnTopOfOneThatGotInWhileItRan() {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    Job job = bed.varve().job();
+    DeltaStore table = new DeltaStore(session(), job.target());
+    Dimension planned = Dimension.at(table, job, 0);
+    Shape shape = planned.shape(List.of());
+    Dataset<Row> one =
+        planned
+            .versions(shape)
+            .withColumn(Versions.ID, lit(2L))
+            .withColumn(ChangeSet.ACTION, lit(ChangeSet.INSERT));
+    String commit = new Foreign(bed).table() + "/_delta_log/00000000000000000001.json";
+    Observations.Check meddling =
+        () -> {
+          try {
+            Files.writeString(Path.of(commit), BLIND_APPEND);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        };
+    Writer writer = new Writer(table, job, Optional.of(planned), false);
+    Ledger ledger = Ledger.open(table);
+
+    assertThatThrownBy(
+            () ->
+                ledger.commit(
+                    sameWork(ledger),
+                    it ->
+                        writer.write(new ChangeSet(one, shape, 1, 0, 0), 1, it.stamp(), meddling)))
+        .isInstanceOf(ConflictException.class);
+    assertThat(new Foreign(bed).version()).isEqualTo(1);
+  }
+
+  /** Some platforms let a blind append through during a MERGE. */
+  @Test
+  @Tag("ci")
+  void aLoadThatWasCommittedOnTopOfAnotherWritersRowIsTakenBack() {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    SparkSession spark = session();
+    DeltaStore table = new DeltaStore(spark, bed.varve().job().target());
+    Ledger ledger = Ledger.open(table);
+    String sameKey = APPEND.replace("'B'", "'C'").replace("$dim", table.identifier());
+
+    assertThatThrownBy(
+            () ->
+                ledger.commit(
+                    sameWork(ledger),
+                    attempt -> {
+                      new Foreign(bed).sql(APPEND);
+                      attempt.stamp().on(spark, () -> spark.sql(sameKey));
+                    }))
+        .isInstanceOf(ConflictException.class);
+    bed.snapshot(2, "A:red B:grey C:red");
+
+    assertThat(bed.show("surrogate_key", "id")).isEqualTo("1,A 2,B 3,C");
+  }
+
+  private static SparkSession session() {
+    SparkSession spark = SPARK.newSession();
+    spark.conf().set("spark.sql.datetime.java8API.enabled", true);
+    spark.conf().set("spark.databricks.delta.merge.materializeSource", "none");
+    return spark;
+  }
+
+  private static Work sameWork(Ledger ledger) {
+    return Objects.requireNonNull(ledger.entries().get(0).work());
   }
 }

@@ -1,0 +1,148 @@
+package dev.varve.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.job.Names;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import dev.varve.table.CommitLog;
+import dev.varve.table.DeltaStore;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+
+/**
+ * Whether the events table has the events of every load that the ledger says wrote some.
+ *
+ * <p>Looking takes a Spark job. So a load leaves a receipt in the ledger's folder, for the table's
+ * newest commit and the loads that it was found to hold. The receipt may be deleted at any time.
+ */
+public final class EventsCheck {
+
+  /** Delta and its readers pass over names that start with an underscore. */
+  private static final String RECEIPT = "_events_checked";
+
+  private final DeltaStore events;
+  private final DeltaStore loads;
+  private final long version;
+  private final List<Entry> writers;
+  private final boolean hasReceipt;
+  private final List<Entry> lost;
+
+  public EventsCheck(DeltaStore dimension, Ledger ledger) {
+    events = EventsTable.of(dimension).store();
+    loads = LoadsTable.of(dimension).store();
+    version = events.newestVersion();
+    writers = writers(ledger);
+    hasReceipt = writers.isEmpty() || receipt(version, writers).filter(this::isKept).isPresent();
+    Set<String> found = hasReceipt ? attempts(writers) : storedAttempts();
+    lost = writers.stream().filter(entry -> !found.contains(entry.attempt())).toList();
+  }
+
+  /** The entries whose events count, unless an adoption has given them up. */
+  private static List<Entry> writers(Ledger ledger) {
+    Set<String> standing = attempts(ledger.standing());
+    Set<Long> givenUp =
+        Ledger.works(ledger.entries()).flatMap(it -> it.eventsLost().stream()).collect(toSet());
+    return ledger.entries().stream()
+        .filter(entry -> entry.hasEvents() && !givenUp.contains(entry.loadId()))
+        .filter(entry -> standing.contains(entry.attempt()) || entry.action() != Action.LOAD)
+        .toList();
+  }
+
+  /** The entries whose events are gone, oldest first. */
+  public List<Entry> lost() {
+    return lost;
+  }
+
+  /** Refuses to go on without some events. */
+  public EventsCheck require() {
+    if (!lost.isEmpty()) {
+      throw new RefusedException(
+          """
+          The table %s %s the events of %s, and without them late data may be misplaced and \
+          erased values stored again. Restore it from a backup. Failing that, run `adopt` to go \
+          on without them: it keeps the erasures that it can, and names any to repeat. Late data \
+          in the time of those loads is then placed by the stored versions alone."""
+              .formatted(
+                  events.name(),
+                  version == CommitLog.NONE ? "is gone, with" : "lacks",
+                  Entry.name(lost)));
+    }
+    return this;
+  }
+
+  /** Spares the next load the job, if nothing but this commit's events came after the check. */
+  public void leaveReceipt(Entry committed) {
+    boolean appended = committed.hasEvents();
+    long expected = appended ? version + 1 : version;
+    if ((appended || !hasReceipt) && events.newestVersion() == expected && loads.exists()) {
+      List<Entry> all =
+          Stream.concat(writers.stream(), Stream.of(committed).filter(Entry::hasEvents)).toList();
+      receipt(expected, all).ifPresent(this::keep);
+    }
+  }
+
+  private Optional<String> receipt(long at, List<Entry> entries) {
+    if (at == CommitLog.NONE) {
+      return Optional.empty();
+    }
+    String attempts = entries.stream().map(Entry::attempt).collect(joining());
+    UUID digest = UUID.nameUUIDFromBytes(attempts.getBytes(UTF_8));
+    return events.log().commit(at).map(commit -> at + " " + commit.at() + " " + digest);
+  }
+
+  private boolean isKept(String receipt) {
+    if (!loads.exists()) {
+      return false;
+    }
+    CommitLog ledger = loads.log();
+    try (InputStream in = ledger.files().open(new Path(ledger.table(), RECEIPT))) {
+      return receipt.equals(new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void keep(String receipt) {
+    CommitLog ledger = loads.log();
+    try (OutputStream out = ledger.files().create(new Path(ledger.table(), RECEIPT), true)) {
+      out.write(receipt.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Set<String> storedAttempts() {
+    if (version == CommitLog.NONE) {
+      return Set.of();
+    }
+    Dataset<Row> rows = events.read();
+    if (Names.find(rows.schema(), EventsTable.ATTEMPT).isEmpty()) {
+      return Set.of();
+    }
+    return Set.copyOf(
+        rows.select(EventsTable.ATTEMPT)
+            .na()
+            .drop()
+            .distinct()
+            .as(Encoders.STRING())
+            .collectAsList());
+  }
+
+  private static Set<String> attempts(List<Entry> entries) {
+    return entries.stream().map(Entry::attempt).collect(toSet());
+  }
+}
