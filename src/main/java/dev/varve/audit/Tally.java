@@ -6,7 +6,6 @@ import dev.varve.model.AuditReport.Rule;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +28,9 @@ final class Tally implements Serializable {
   private static final int MOST_MEMBERS = 10;
   private static final int MOST_ROWS_OF_A_MEMBER = 5;
 
-  private final Map<Rule, Long> counts = new EnumMap<>(Rule.class);
-  private final Map<Rule, TreeMap<String, TreeSet<String>>> samples = new EnumMap<>(Rule.class);
+  // Kryo, which a session may use for task results, cannot write an EnumMap.
+  private final Map<Rule, Long> counts = new TreeMap<>();
+  private final Map<Rule, TreeMap<String, TreeSet<String>>> samples = new TreeMap<>();
   private long rows;
   private long members;
   private long current;

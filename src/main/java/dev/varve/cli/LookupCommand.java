@@ -2,12 +2,16 @@ package dev.varve.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Varve;
 import dev.varve.job.Job;
 import dev.varve.model.KeyedFacts;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /** {@code varve lookup}. */
 final class LookupCommand implements Command {
@@ -15,7 +19,7 @@ final class LookupCommand implements Command {
   private static final Option FACTS =
       Option.value("facts", "PATH", "a file, a folder or a Delta table").required();
   private static final Option AT =
-      Option.value("at", "COLUMN", "the facts' date or time").required();
+      Option.value("at", "COLUMN", "the facts' date or time, for a table with versions");
   private static final Option OUT =
       Option.value("out", "PATH", "a new Delta table, or a .parquet folder, .csv or .json file")
           .required();
@@ -46,7 +50,7 @@ final class LookupCommand implements Command {
   public ExitStatus run(Arguments arguments, Context context) {
     LookupOptions options =
         new LookupOptions(
-            arguments.get(AT),
+            arguments.optional(AT).orElse(null),
             arguments.pairs(KEY),
             arguments.optional(COLUMN).orElse(null),
             arguments.has(INFER));
@@ -57,7 +61,11 @@ final class LookupCommand implements Command {
     LookupReport report;
     try (Progress progress = new Progress(context.console())) {
       progress.step(job.name(), "looking up");
-      KeyedFacts keyed = context.varve(job).lookup(facts, options);
+      Varve varve = context.varve(job);
+      Dataset<Row> rows = varve.facts(facts, options);
+      out.requireFit(
+          rows, Objects.requireNonNullElse(options.column(), job.layout().surrogateKey()));
+      KeyedFacts keyed = varve.lookup(rows, options);
       report = keyed.report();
       progress.step(job.name(), "writing");
       out.write(keyed.rows());

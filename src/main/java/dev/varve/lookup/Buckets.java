@@ -38,16 +38,27 @@ import org.apache.spark.sql.types.DataTypes;
  * <p>Members are known here by a hash. Two with the same hash share their cuts, which can only cost
  * time, since facts and versions are put into buckets by the same function.
  *
- * @param members the hashes of the members that are cut, in order
- * @param cuts for each of them, the ticks at which a new bucket starts, in order
+ * <p>This is no record, since Spark's Kryo could not broadcast one.
  */
-@SuppressWarnings("ArrayRecordComponent") // searched once for every fact, and never compared
-record Buckets(long[] members, long[][] cuts) implements Serializable {
+final class Buckets implements Serializable {
+
+  private static final long serialVersionUID = 1L;
 
   private static final int VERSIONS_PER_BUCKET = 16;
 
   /** The driver holds all cuts, so in a huge table the buckets grow instead. */
   private static final int MOST_CUTS = 500_000;
+
+  /** The hashes of the members that are cut, in order. */
+  private final long[] members;
+
+  /** For each of them, the ticks at which a new bucket starts, in order. */
+  private final long[][] cuts;
+
+  private Buckets(long[] members, long[][] cuts) {
+    this.members = members;
+    this.cuts = cuts;
+  }
 
   /** Finds the cuts, and in the same pass refuses overlaps, which would multiply facts. */
   static Buckets survey(Intervals intervals, String table) {

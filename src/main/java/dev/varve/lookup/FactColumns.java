@@ -7,11 +7,14 @@ import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.Shape;
 import dev.varve.plan.history.Rules;
+import dev.varve.source.FactValues;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +72,15 @@ record FactColumns(
     return Rules.of(job, attributes).versioned()
         || (attributes.isEmpty()
             && job.columns().values().stream().anyMatch(it -> it.role().versioned()));
+  }
+
+  /** The dimension's key columns by name, as the facts' are compared with them. */
+  Map<String, Column> comparable(StructType stored) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    for (int i = 0; i < key.size(); i++) {
+      columns.put(stored.fieldNames()[i], FactValues.storedKey(stored.fields()[i], key.get(i)));
+    }
+    return columns;
   }
 
   /** What the facts call each key column. */

@@ -24,7 +24,7 @@ record Inference(Job job, State state, Dataset<Row> facts, FactColumns columns) 
   /** Returns how many placeholders it inserted. */
   long execute() {
     Shape shape = state.dimension().isPresent() ? state.shape() : shapeOfFacts();
-    Stored stored = state.stored(shape, state.totals());
+    Stored stored = state.stored(shape, state.totals()).withVersions(any -> known(shape));
     Dataset<Row> members = Probe.of(job, facts, columns, shape.key()).members(shape.key());
     try (Planner planner =
         new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
@@ -35,6 +35,13 @@ record Inference(Job job, State state, Dataset<Row> facts, FactColumns columns) 
       }
       return plan.counts().added();
     }
+  }
+
+  /** The stored versions, under the keys by which facts find them. */
+  private Dataset<Row> known(Shape shape) {
+    Dimension dimension = state.requireDimension();
+    Dataset<Row> rows = dimension.rows().withColumns(columns.comparable(shape.key()));
+    return dimension.codec().decode(rows, shape);
   }
 
   private static boolean hasUnsetFlags(Dimension dimension) {
@@ -51,8 +58,10 @@ record Inference(Job job, State state, Dataset<Row> facts, FactColumns columns) 
             plan.changesByColumn(),
             null,
             plan.totals(),
-            Definition.of(job, plan.debuts(), state.ledger().definition()));
-    Writer writer = new Writer(state.table(), job, state.dimension(), true);
+            Definition.of(job, plan.debuts(), state.definition()));
+    Writer writer =
+        new Writer(state.table(), job, state.dimension(), true, state.ledger().isAdopted());
+    writer.checkRoom(plan.changes(), plan.totals().highestKey());
     state
         .ledger()
         .commit(

@@ -2,6 +2,7 @@ package dev.varve.lookup;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.greatest;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
@@ -11,9 +12,9 @@ import dev.varve.table.Dimension;
 import dev.varve.table.LayoutCodec;
 import dev.varve.table.Succession;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -32,41 +33,48 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
   static final String END = PREFIX + "end";
 
   private static final String INHERITED = PREFIX + "inherited";
-  private static final String RESERVED = PREFIX + "reserved";
-  private static final String STRAY = PREFIX + "stray";
 
-  static Intervals of(Dimension dimension, long count) {
+  /** True in a reserved row, and in one whose key is another spelling of what facts look for. */
+  private static final String YIELDS = PREFIX + "yields";
+
+  /** Takes the key columns by name, in the form in which facts are compared with them. */
+  static Intervals of(Dimension dimension, Map<String, Column> comparable, long count) {
     LayoutCodec codec = dimension.codec();
-    List<String> stored = dimension.job().key();
-    List<String> key = IntStream.range(0, stored.size()).mapToObj(i -> PREFIX + i).toList();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                codec.id().as(ID),
-                codec.start().as(START),
-                codec.end().as(END),
-                codec.inherited().as(INHERITED),
-                codec.reserved().as(RESERVED)));
-    for (int i = 0; i < key.size(); i++) {
-      columns.add(Names.column(stored.get(i)).as(key.get(i)));
+    List<String> key = new ArrayList<>();
+    List<Column> columns = new ArrayList<>();
+    Column respelled = lit(false);
+    for (Map.Entry<String, Column> part : comparable.entrySet()) {
+      String name = PREFIX + key.size();
+      key.add(name);
+      columns.add(part.getValue().as(name));
+      respelled = respelled.or(not(part.getValue().eqNullSafe(Names.column(part.getKey()))));
     }
+    Collections.addAll(
+        columns,
+        codec.id().as(ID),
+        codec.start().as(START),
+        codec.end().as(END),
+        codec.inherited().as(INHERITED),
+        codec.reserved().or(respelled).as(YIELDS));
     Dataset<Row> versions =
         dimension
             .rows()
             .where(codec.isMember().and(codec.start().lt(codec.end())))
             .select(columns.toArray(Column[]::new));
-    Intervals all = new Intervals(versions, key, count);
-    // Reading another tool's rows takes a shuffle, which most tables can do without.
-    return dimension.rows().where(codec.inherited()).isEmpty()
+    Intervals all = new Intervals(versions, List.copyOf(key), count);
+    // Looking at a row's neighbours takes a shuffle, which most tables can do without.
+    return versions.where(col(INHERITED).or(col(YIELDS))).isEmpty()
         ? all.with(versions)
         : all.asMeant(Grain.of(dimension.job()));
   }
 
-  /** Closes the slivers that another tool left, and drops its reserved rows where they overlap. */
+  /**
+   * Drops the rows that yield where they overlap, and closes the slivers that another tool left.
+   */
   private Intervals asMeant(Grain grain) {
     return with(
-        rows.withColumn(STRAY, col(RESERVED).and(succession().overlaps()))
-            .where(not(col(STRAY)))
+        rows.withColumn(YIELDS, col(YIELDS).and(succession().overlaps()))
+            .where(not(col(YIELDS)))
             .withColumn(END, succession().meantEnd(grain, col(INHERITED))));
   }
 
@@ -92,6 +100,6 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
   }
 
   private Intervals with(Dataset<Row> versions) {
-    return new Intervals(versions.drop(INHERITED, RESERVED, STRAY), key, count);
+    return new Intervals(versions.drop(INHERITED, YIELDS), key, count);
   }
 }

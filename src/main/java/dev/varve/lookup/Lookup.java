@@ -64,7 +64,7 @@ public final class Lookup {
     Probe probe = Probe.of(job, facts, columns, key);
 
     Totals totals = state.totals();
-    Intervals stored = Intervals.of(dimension, totals.rows());
+    Intervals stored = Intervals.of(dimension, columns.comparable(key), totals.rows());
     Intervals intervals = columns.versioned() ? stored : stored.timeless();
     String table = state.table().name();
     Search search =

@@ -52,11 +52,19 @@ public final class FactValues {
 
   /** A fact column as a load would read it. The facts keep their own spelling. */
   public static Column tidied(StructField fact) {
-    Column value = Names.column(fact.name());
-    UDF1<@Nullable String, @Nullable String> tidy = it -> it == null ? null : Records.tidy(it);
-    return fact.metadata().contains(FactFiles.DELIMITED) && fact.dataType().equals(StringType)
-        ? udf(tidy, StringType).apply(value)
-        : TextKeys.composed(value, fact.dataType());
+    if (fact.metadata().contains(FactFiles.DELIMITED) && fact.dataType().equals(StringType)) {
+      UDF1<@Nullable String, @Nullable String> tidy = it -> it == null ? null : Records.tidy(it);
+      return udf(tidy, StringType).apply(Names.column(fact.name()));
+    }
+    return TextKeys.composed(Texts.unpadded(fact), fact.dataType());
+  }
+
+  /** A table's key column, which may be spelled as no load would now, in a fact column's terms. */
+  public static Column storedKey(StructField key, StructField fact) {
+    boolean text = key.dataType().equals(StringType) && fact.dataType().equals(StringType);
+    StructField declared = new StructField(key.name(), key.dataType(), true, fact.metadata());
+    return TextKeys.composed(
+        text ? Texts.unpadded(declared) : Names.column(key.name()), key.dataType());
   }
 
   /** A fact column in the type of a key column, or null where that type has no equal value. */

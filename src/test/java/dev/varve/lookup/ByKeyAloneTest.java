@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Bed;
+import dev.varve.Foreign;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
 import java.util.List;
@@ -57,6 +58,22 @@ class ByKeyAloneTest {
     assertThat(bed.varve().lookup(FACTS, LookupOptions.byKey().withInfer(true)).report())
         .extracting("matched", "inferred")
         .containsExactly(5L, 1L);
+  }
+
+  @Test
+  @Tag("ci")
+  void neitherPaddingNorAccentsStoredApartHideAMember() {
+    Bed bed = Bed.of("type: 1");
+    Foreign someone = new Foreign(bed);
+    bed.snapshot(1, "\u00e9:red o:pink");
+    someone.sql("UPDATE $dim SET id = 'o\u0308' WHERE id = 'o'");
+    String path = "delta.`" + bed.folder().resolve("facts") + "`";
+    SPARK.sql("CREATE TABLE " + path + " (n INT, id CHAR(4)) USING delta");
+    SPARK.sql("INSERT INTO " + path + " VALUES (1, 'e\u0301'), (2, '\u00f6'), (3, 'o\u0308')");
+
+    assertThat(colours(bed, SPARK.table(path), LookupOptions.byKey().withInfer(true)))
+        .containsExactly("red", "pink", "pink");
+    assertThat(bed.varve().table().count()).isEqualTo(2);
   }
 
   private static List<String> colours(Bed bed, Dataset<Row> facts, LookupOptions options) {
