@@ -1,5 +1,7 @@
 package dev.varve.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.job.Grain;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
@@ -7,6 +9,7 @@ import dev.varve.model.ChangeSet;
 import dev.varve.model.Events;
 import dev.varve.model.Extract;
 import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.Shape;
 import dev.varve.model.Snapshot;
 import dev.varve.model.Versions;
@@ -21,65 +24,144 @@ import dev.varve.plan.history.Version;
 import dev.varve.replay.Arrivals;
 import dev.varve.replay.Arrivals.Batch;
 import dev.varve.replay.Arrivals.Change;
-import dev.varve.replay.Arrivals.State;
+import dev.varve.replay.Arrivals.Erasure;
+import dev.varve.replay.Arrivals.Facts;
+import dev.varve.replay.Arrivals.Step;
 import dev.varve.replay.Line;
-import dev.varve.replay.Setup;
+import dev.varve.replay.State;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** A dimension and its ledger in memory, loaded by the real per-member planner. */
+/**
+ * A dimension and its ledger in memory, loaded by the real per-member planner. Inference and
+ * erasure are Spark jobs, so it only writes what they would.
+ */
 final class MemoryTable {
 
   private static final Shape SHAPE =
       new Shape(
           new StructType().add("id", "int"),
-          new StructType().add("colour", "string").add("tier", "string").add("email", "string"));
+          StructType.fromDDL(String.join(" string, ", State.COLUMNS) + " string"));
 
-  private static final Map<Setup, Job> JOBS = new ConcurrentHashMap<>();
+  private static final int WIDTH = State.COLUMNS.size();
+
+  private static final Map<String, Job> JOBS = new ConcurrentHashMap<>();
 
   private record Member(int id, Map<Long, Version> rows, List<Event> events) {}
 
   private final Rules rules;
+  private final OrderRules order;
   private final List<Member> members = new ArrayList<>();
   private final List<Snapshot> snapshots = new ArrayList<>();
   private long loadId;
   private long highestKey;
 
-  MemoryTable(Setup setup, int size) {
-    Job job = JOBS.computeIfAbsent(setup, it -> JobFile.parse("dim", it.yaml(), "/unused"));
+  MemoryTable(String yaml, int size) {
+    Job job = JOBS.computeIfAbsent(yaml, it -> JobFile.parse("dim", it, "/unused"));
     rules = Rules.of(job, List.of(SHAPE.attributes().fieldNames()));
+    order = OrderRules.of(job, new Request(List.of(), List.of(), LoadOptions.DEFAULT));
     for (int id = 0; id < size; id++) {
       members.add(new Member(id, new HashMap<>(), new ArrayList<>()));
     }
   }
 
-  void load(Batch batch) {
+  void apply(Step step) {
     loadId++;
+    if (step instanceof Batch batch) {
+      load(batch);
+    } else if (step instanceof Facts facts) {
+      facts.members().forEach(id -> infer(members.get(id)));
+    } else if (step instanceof Erasure erasure) {
+      erase(members.get(erasure.member()), erasure);
+    }
+  }
+
+  private void infer(Member member) {
+    if (member.rows().values().stream().allMatch(Version::withdrawn)) {
+      long start = rules.placeholderStart();
+      Values values = Values.of(new Object[WIDTH]);
+      Values companions = Values.of(new Object[rules.companions().size()]);
+      long id = ++highestKey;
+      member
+          .rows()
+          .put(
+              id,
+              new Version(
+                  id, start, start, Versions.OPEN, values, companions, 1, "insert", false, true));
+    }
+  }
+
+  private void erase(Member member, Erasure erasure) {
+    List<Integer> columns = erasure.blanks().stream().map(State.COLUMNS::indexOf).toList();
+    member
+        .rows()
+        .replaceAll(
+            (id, row) ->
+                new Version(
+                    id,
+                    row.start(),
+                    row.shownStart(),
+                    row.end(),
+                    blank(row.values(), columns::contains),
+                    blank(row.companions(), i -> columns.contains(rules.companions().get(i))),
+                    row.number(),
+                    row.operation(),
+                    row.deleted(),
+                    row.inferred()));
+    member
+        .events()
+        .add(new Event(Events.Kind.ERASED, Instant.MAX, erasure.columns(), loadId, null));
+  }
+
+  private static Values blank(Values values, IntPredicate erased) {
+    return Values.of(
+        IntStream.range(0, values.size())
+            .mapToObj(i -> erased.test(i) ? null : values.get(i))
+            .toArray());
+  }
+
+  private void load(Batch batch) {
     Brief brief = brief(batch);
+    Tally tally = brief.emptyTally();
     for (Member member : members) {
       List<InternalRow> output = new ArrayList<>();
       MemberPlanner planner =
-          new MemberPlanner(Values.of(member.id()), 0, brief, brief.emptyTally(), output::add);
+          new MemberPlanner(Values.of(member.id()), 0, brief, tally, output::add);
       sightings(batch, member.id()).forEach(planner::add);
       member.rows().values().forEach(row -> planner.add(new StoredRow(row, false, false)));
-      member.events().forEach(planner::add);
+      Instant since = earliest(batch, member.id());
+      member.events().stream().filter(it -> !it.at().isBefore(since)).forEach(planner::add);
       planner.plan();
       output.forEach(row -> write(row, member, brief));
     }
+    assertThat(tally.extracts.get(batch.snapshots().size()).rejected).as("bad changes").isZero();
     batch.snapshots().forEach(snapshot -> snapshots.add(new Snapshot(snapshot.asOf(), loadId)));
+  }
+
+  /** A load reads no event from before this, at the least. */
+  private Instant earliest(Batch batch, int member) {
+    return Stream.concat(
+            batch.snapshots().stream().map(Arrivals.Extract::asOf),
+            batch.changes().stream().filter(it -> it.member() == member).map(Change::at))
+        .min(Comparator.naturalOrder())
+        .map(at -> rules.grain().start(rules.grain().tick(at)))
+        .orElse(Instant.MAX);
   }
 
   private Brief brief(Batch batch) {
@@ -95,11 +177,14 @@ final class MemoryTable {
         Brief.companions(rules, SHAPE),
         extracts,
         Collections.nCopies(extracts.size(), List.of()),
-        List.of(0L, 0L, 0L),
-        Collections.nCopies(3, Long.MIN_VALUE),
+        Collections.nCopies(WIDTH, 0L),
+        Collections.nCopies(WIDTH, Long.MIN_VALUE),
         Past.byTick(rules.grain(), snapshots),
         Instant.MAX,
-        false);
+        order,
+        false,
+        GainedFields.NONE,
+        loadId);
   }
 
   private static List<Sighting> sightings(Batch batch, int member) {
@@ -111,7 +196,7 @@ final class MemoryTable {
         rows.add(sighting(extract, rank, snapshot.members().get(member)));
       }
       if (snapshot.doubled().contains(member)) {
-        rows.add(sighting(extract, rank, new State("rival", null, null)));
+        rows.add(sighting(extract, rank, State.RIVAL));
       }
       extract++;
     }
@@ -131,20 +216,19 @@ final class MemoryTable {
     Values values =
         state == null
             ? null
-            : Values.of(
-                Stream.of(state.colour(), state.tier(), state.email())
-                    .map(UTF8String::fromString)
-                    .toArray());
+            : Values.of(state.cells().stream().map(UTF8String::fromString).toArray());
     return new Sighting(extract, rank, values, null, null, null);
   }
 
   private void write(InternalRow planned, Member member, Brief brief) {
     InternalRow row = planned.getStruct(1, 12);
-    InternalRow event = planned.getStruct(2, 3);
+    InternalRow event = planned.getStruct(2, 4);
     if (event != null) {
-      List<String> order = Arrays.stream(event.getArray(2).array()).map(String::valueOf).toList();
+      List<String> detail = Arrays.stream(event.getArray(2).array()).map(String::valueOf).toList();
       Instant at = DateTimeUtils.microsToInstant(event.getLong(1));
-      member.events().add(new Event(Events.Kind.valueOf(event.getString(0)), at, order, loadId));
+      member
+          .events()
+          .add(new Event(Events.Kind.valueOf(event.getString(0)), at, detail, loadId, null));
     } else if (row != null && row.getString(0).equals(ChangeSet.REMOVE)) {
       member.rows().remove(row.getLong(1));
     } else if (row != null) {
@@ -155,7 +239,7 @@ final class MemoryTable {
               row.getLong(3),
               row.getLong(4),
               row.getLong(5),
-              Cells.read(row.getStruct(6, 3), SHAPE.attributes()),
+              Cells.read(row.getStruct(6, WIDTH), SHAPE.attributes()),
               Cells.read(row.getStruct(7, brief.companions().length()), brief.companions()),
               row.isNullAt(8) ? null : row.getInt(8),
               text(row.getUTF8String(9)),
@@ -173,16 +257,22 @@ final class MemoryTable {
 
   private Line line(Member member, Version row) {
     Grain grain = rules.grain();
-    Values values = row.values();
     return new Line(
         member.id(),
         grain.start(row.shownStart()),
         row.end() == Versions.OPEN ? null : grain.start(row.end()),
-        new State(text(values.get(0)), text(values.get(1)), text(values.get(2))),
-        rules.versioned() ? text(row.companions().get(0)) : null,
+        State.of(IntStream.range(0, WIDTH).mapToObj(i -> text(row.values().get(i))).toList()),
+        companion(row, "tier"),
+        companion(row, "branch"),
         row.number(),
         row.operation(),
-        row.deleted());
+        row.deleted(),
+        row.inferred());
+  }
+
+  private String companion(Version row, String attribute) {
+    int position = rules.companions().indexOf(State.COLUMNS.indexOf(attribute));
+    return position < 0 ? null : text(row.companions().get(position));
   }
 
   private static String text(Object cell) {

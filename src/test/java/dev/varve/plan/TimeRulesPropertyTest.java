@@ -3,7 +3,7 @@ package dev.varve.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.replay.Arrivals;
-import dev.varve.replay.Arrivals.Batch;
+import dev.varve.replay.Arrivals.Step;
 import dev.varve.replay.Line;
 import dev.varve.replay.Referee;
 import dev.varve.replay.Replay;
@@ -22,20 +22,32 @@ class TimeRulesPropertyTest {
 
   private static final int MEMBERS = 10;
 
-  @Property(tries = 2_000, seed = "20240101")
+  @Property(tries = 1_000, seed = "20240101")
   void anyOrderOfArrivalGivesTheReplayedHistory(@ForAll("setups") Setup setup, @ForAll long seed) {
-    List<Batch> batches = Arrivals.random(seed, MEMBERS, 5);
-    MemoryTable table = new MemoryTable(setup, MEMBERS);
-    Referee referee = new Referee(MEMBERS);
-    for (int load = 0; load < batches.size(); load++) {
-      table.load(batches.get(load));
-      Map<Long, Line> once = table.lines();
-      referee.check(once, new Replay(setup, batches.subList(0, load + 1), Replay.RANKING));
+    check(setup, "correct", Arrivals.loads(seed, MEMBERS, 5));
+  }
 
-      table.load(batches.get(load));
-      assertThat(table.lines())
-          .as("after repeating the load")
-          .containsExactlyInAnyOrderEntriesOf(once);
+  @Property(tries = 1_000, seed = "20240102")
+  void placeholdersAndErasuresOutlastAnyLoad(@ForAll("setups") Setup setup, @ForAll long seed) {
+    check(setup, "correct", Arrivals.withFactsAndErasures(seed, MEMBERS, 5));
+  }
+
+  @Property(tries = 300, seed = "20240103")
+  void aChangeThatOnlyComesAgainIsNeverABadRow(@ForAll("setups") Setup setup, @ForAll long seed) {
+    List<Step> steps = Arrivals.withFactsAndErasures(seed, MEMBERS, 5);
+    check(setup, "bad_row", Arrivals.withoutCorrectedChanges(steps));
+  }
+
+  private static void check(Setup setup, String sameTime, List<Step> steps) {
+    MemoryTable table = new MemoryTable(setup.yaml(sameTime), MEMBERS);
+    Referee referee = new Referee(MEMBERS);
+    for (int step = 0; step < steps.size(); step++) {
+      table.apply(steps.get(step));
+      Map<Long, Line> once = table.lines();
+      referee.check(once, new Replay(setup, steps.subList(0, step + 1), Replay.RANKING));
+
+      table.apply(steps.get(step));
+      assertThat(table.lines()).as("after repeating the step").isEqualTo(once);
     }
   }
 

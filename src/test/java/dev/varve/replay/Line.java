@@ -1,6 +1,5 @@
 package dev.varve.replay;
 
-import dev.varve.replay.Arrivals.State;
 import java.time.Instant;
 
 /** A row of a dimension without its surrogate key. Its end is exclusive, and null if open. */
@@ -10,12 +9,29 @@ public record Line(
     Instant end,
     State state,
     String currentTier,
+    String previousBranch,
     Integer number,
     String began,
-    boolean deleted) {
+    boolean deleted,
+    boolean inferred) {
+
+  /** Where a placeholder starts, and a first version under {@link Setup#sentinels}. */
+  static final Instant LONG_AGO = Instant.parse("1900-01-01T00:00:00Z");
+
+  static Line placeholder(int member) {
+    return new Line(member, LONG_AGO, null, State.BLANK, null, null, 1, "insert", false, true);
+  }
 
   public boolean withdrawn() {
     return start.equals(end);
+  }
+
+  boolean current() {
+    return end == null && !deleted && !inferred;
+  }
+
+  boolean startsEarly() {
+    return start.equals(LONG_AGO);
   }
 
   /** Whether this overlaps an earlier row of its member that had the same versioned values. */
@@ -23,14 +39,8 @@ public record Line(
     return member == earlier.member
         && !earlier.withdrawn()
         && deleted == earlier.deleted
-        && withoutEmail().state.equals(earlier.withoutEmail().state)
+        && State.alike(state, earlier.state)
         && (end == null || earlier.start.isBefore(end))
         && (earlier.end == null || start.isBefore(earlier.end));
-  }
-
-  /** The same without the role 1 value, which is defined only while the member is present. */
-  Line withoutEmail() {
-    State rest = new State(state.colour(), state.tier(), null);
-    return new Line(member, start, end, rest, currentTier, number, began, deleted);
   }
 }

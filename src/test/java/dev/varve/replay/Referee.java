@@ -3,13 +3,12 @@ package dev.varve.replay;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.replay.Arrivals.State;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** Checks a table after each of its loads: against the guarantees, and against the model. */
+/** Checks a table after each step: against the guarantees, and against the model. */
 public final class Referee {
 
   private final int members;
@@ -22,11 +21,12 @@ public final class Referee {
 
   /** Takes the table's rows by surrogate key. */
   public void check(Map<Long, Line> table, Replay replay) {
-    checkKeys(table, replay.setup());
+    checkKeys(table, replay);
     compare(table, replay);
   }
 
-  private void checkKeys(Map<Long, Line> table, Setup setup) {
+  private void checkKeys(Map<Long, Line> table, Replay replay) {
+    Setup setup = replay.setup();
     List<Long> issued =
         table.keySet().stream().filter(key -> !before.containsKey(key)).sorted().toList();
     assertThat(issued)
@@ -35,23 +35,46 @@ public final class Referee {
             LongStream.rangeClosed(highestKey + 1, highestKey + issued.size()).boxed().toList());
     before.forEach(
         (key, line) -> {
-          if (table.containsKey(key) || !setup.deletes().equals("remove")) {
+          if (table.containsKey(key) || !setup.removes()) {
             assertThat(table.get(key))
                 .as("key %d survives", key)
                 .extracting(Line::member)
                 .isEqualTo(line.member());
           }
+          if (line.startsEarly() && replay.recollection(line.member()).inferred()) {
+            checkPlaceholdersKey(key, table, issued, setup);
+          }
         });
-    // A first_start hides where a row truly starts, and so what it overlaps.
-    if (setup.versioned() && !setup.sentinels()) {
+    if (setup.versioned()) {
       issued.forEach(key -> checkNoKeyWasLeft(table.get(key), table));
     }
     highestKey += issued.size();
     before = Map.copyOf(table);
   }
 
+  /** Only a row that facts can hold already, or an earlier version, takes over the early start. */
+  private void checkPlaceholdersKey(
+      long key, Map<Long, Line> table, List<Long> issued, Setup setup) {
+    Line was = before.get(key);
+    table.forEach(
+        (heir, line) -> {
+          if (line.member() == was.member() && line.startsEarly() && heir != key) {
+            assertThat(setup.versioned() && !was.inferred() && !line.inferred())
+                .as("%s may have another key than %s", line, was)
+                .isTrue();
+            assertThat(issued.contains(heir) && table.get(key).withdrawn())
+                .as("%s is withdrawn, though %s could have had its key", was, line)
+                .isFalse();
+          }
+        });
+  }
+
   private void checkNoKeyWasLeft(Line added, Map<Long, Line> table) {
-    assertThat(before.keySet().stream().filter(key -> added.continues(before.get(key))))
+    // An early start hides where a row truly starts, and so what it overlaps.
+    assertThat(
+            before.keySet().stream()
+                .filter(key -> !added.startsEarly() && !before.get(key).startsEarly())
+                .filter(key -> added.continues(before.get(key))))
         .as("rows withdrawn, though %s could have had their key", added)
         .noneMatch(key -> table.get(key).withdrawn());
   }
@@ -60,23 +83,58 @@ public final class Referee {
   public void compare(Map<Long, Line> table, Replay replay) {
     Map<Integer, List<Line>> byMember =
         table.values().stream()
-            .filter(line -> !line.withdrawn())
             .sorted(Comparator.comparing(Line::start))
             .collect(groupingBy(Line::member));
     for (int member = 0; member < members; member++) {
-      List<Line> lines = byMember.getOrDefault(member, List.of());
-      State now = replay.now(member);
+      List<Line> all = byMember.getOrDefault(member, List.of());
+      List<Line> history = all.stream().filter(line -> !line.withdrawn()).toList();
+      Recollection kept = replay.recollection(member);
       if (replay.setup().versioned()) {
-        assertThat(now == null ? lines.stream().map(Line::withoutEmail).toList() : lines)
-            .as("versions of %d", member)
-            .isEqualTo(replay.versions(member));
+        assertThat(history).as("versions of %d", member).isEqualTo(replay.versions(member));
       } else {
-        assertThat(lines)
-            .hasSizeLessThan(2)
-            .allMatch(it -> it.end() == null || it.end().isAfter(it.start()));
-        assertThat(lines.stream().filter(it -> it.end() == null && !it.deleted()).map(Line::state))
-            .as("current state of %d", member)
-            .isEqualTo(now == null ? List.of() : List.of(now));
+        compareOnlyRow(member, history, kept, replay.setup());
+      }
+      compareCurrent(member, history, replay.now(member));
+      compareValues(all, kept, replay.erased(member));
+    }
+  }
+
+  private static void compareOnlyRow(int member, List<Line> rows, Recollection kept, Setup setup) {
+    assertThat(rows)
+        .hasSizeLessThan(2)
+        .allMatch(it -> it.end() == null || it.end().isAfter(it.start()));
+    if (kept.inferred()) {
+      assertThat(rows).as("the row of %d", member).singleElement().matches(Line::startsEarly);
+    }
+    if (kept.vague()) {
+      return;
+    }
+    if (kept.own() == null) {
+      assertThat(rows).isEqualTo(kept.inferred() ? List.of(Line.placeholder(member)) : List.of());
+    } else {
+      assertThat(rows)
+          .as("the row of %d", member)
+          .singleElement()
+          .matches(it -> !it.inferred())
+          .matches(it -> it.startsEarly() == (kept.inferred() || setup.sentinels()));
+    }
+  }
+
+  /** Whatever the order of arrival, all but role 0 is as the newest observation has it. */
+  private static void compareCurrent(int member, List<Line> history, State now) {
+    List<String> first = List.of("channel");
+    assertThat(history.stream().filter(Line::current).map(it -> it.state().without(first)))
+        .as("current state of %d", member)
+        .isEqualTo(now == null ? List.of() : List.of(now.without(first)));
+  }
+
+  /** Withdrawn rows are among these, since facts may still join to them. */
+  private static void compareValues(List<Line> rows, Recollection kept, List<String> erased) {
+    for (Line row : rows) {
+      assertThat(row.state()).as("erased values").isEqualTo(row.state().without(erased));
+      if (kept.own() != null && !kept.vague()) {
+        assertThat(row.state().own()).as("own values in %s", row).isEqualTo(kept.own());
+        assertThat(row.previousBranch()).as("previous in %s", row).isEqualTo(kept.previousBranch());
       }
     }
   }

@@ -2,27 +2,44 @@ package dev.varve.replay;
 
 /**
  * The choices of a job that bear on its history. Its attributes are {@code colour} (role 2), {@code
- * tier} (role 6) and {@code email} (role 1); unless it is versioned, all have role 1.
+ * tier} (6), {@code email} (1), {@code channel} (0), {@code branch} (3) and {@code note}
+ * (untracked). Unless it is versioned, the first two have role 1.
  */
 public record Setup(
     boolean versioned, String deletes, boolean dates, boolean inclusive, boolean sentinels) {
 
+  boolean marks() {
+    return deletes.equals("mark");
+  }
+
+  boolean removes() {
+    return deletes.equals("remove");
+  }
+
+  /** A job that lets a change correct one of an earlier load. */
   public String yaml() {
+    return yaml("correct");
+  }
+
+  public String yaml(String sameTime) {
     return """
         key: [id]
         target: {path: dim}
         snapshots: {path: "snapshots/{date}.csv"}
         changes:
-          {path: changes, effective_at: at, order_by: [lsn], delete_when: op = 'D', same_time: correct}
+          {path: changes, effective_at: at, order_by: [lsn], delete_when: op = 'D', same_time: %s}
         types: {id: int, at: timestamp, lsn: int}
-        %s
+        type: %s
+        columns: {tier: %s, email: 1, channel: 0, branch: 3, note: untracked}
         deletes: %s
         bad_rows: quarantine
-        guards: {max_closed: null}
+        guards: {max_closed: null, max_rejected: null}
         layout: {version: number, operation: began, time: %s, end: %s%s}
         """
         .formatted(
-            versioned ? "columns: {tier: 6, email: 1}" : "type: 1",
+            sameTime,
+            versioned ? 2 : 1,
+            versioned ? 6 : 1,
             deletes,
             dates ? "date" : "timestamp",
             inclusive ? "inclusive" : "exclusive",

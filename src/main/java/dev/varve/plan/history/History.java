@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,15 +120,23 @@ public final class History {
     return Outcome.CHANGED;
   }
 
-  /** What was filled in when a column came need not have been true before. */
+  /** What was filled in when a column or a field came need not have been true before. */
   private void unfillColumnsAfter(long tick) {
-    for (int column = 0; column < rules.roles().size(); column++) {
-      long debut = past.debut(column);
-      if (rules.roles().get(column).versioned()
-          && debut > tick
-          && past.after(debut - 1) != Versions.OPEN) {
-        timeline.unfill(column, past.after(debut - 1));
+    for (int i = 0; tick < newest && i < rules.roles().size(); i++) {
+      int column = i;
+      if (rules.roles().get(column).versioned()) {
+        unfill(tick, past.debut(column), values -> values.withUnknown(column));
+        stored.stream()
+            .flatMap(row -> row.values().fieldDebuts(column).stream())
+            .distinct()
+            .forEach(debut -> unfill(tick, debut, values -> values.before(column, debut)));
       }
+    }
+  }
+
+  private void unfill(long tick, long debut, UnaryOperator<Values> forget) {
+    if (debut > tick && past.after(debut - 1) != Versions.OPEN) {
+      timeline.unfill(past.after(debut - 1), forget);
     }
   }
 
@@ -203,7 +212,7 @@ public final class History {
     Values after = before;
     for (int column = 0; column < seen.size(); column++) {
       Role role = rules.roles().get(column);
-      boolean fills = role.versioned() && !before.known(column);
+      boolean fills = role.versioned() && before.filledBy(seen, column);
       if (seen.known(column) && (fills || (role == Role.UNTRACKED && !keepsUntracked))) {
         effect.changed().set(column, !Objects.equals(before.get(column), seen.get(column)));
         after = after.withFrom(column, seen);

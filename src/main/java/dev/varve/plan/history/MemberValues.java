@@ -2,6 +2,7 @@ package dev.varve.plan.history;
 
 import dev.varve.job.Role;
 import java.util.BitSet;
+import java.util.Objects;
 
 /** The values that belong to a member rather than to one version: roles 0, 1, 3 and fixed. */
 final class MemberValues {
@@ -34,10 +35,10 @@ final class MemberValues {
       if (!role.memberWide() || !seen.known(column)) {
         continue;
       }
-      if (!values.known(column)) {
+      if (values.filledBy(seen, column)) {
         if (!late) {
+          effect.changed().set(column, !Objects.equals(values.get(column), seen.get(column)));
           overwrite(column, seen);
-          effect.changed().set(column, seen.get(column) != null);
         }
       } else if (values.contradicts(seen, column)) {
         if (role == Role.KEEP_FIRST || role == Role.FIXED) {

@@ -15,7 +15,7 @@ record Span(long start, long end, Values values, boolean late, boolean deleted) 
     Values winner = keepMine ? values : later.values;
     Values other = keepMine ? later.values : values;
     for (int column = 0; column < winner.size(); column++) {
-      if (!winner.known(column)) {
+      if (winner.filledBy(other, column)) {
         winner = winner.withFrom(column, other);
       }
     }

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A member's state at every tick: stored versions, with new observations painted over them. */
@@ -94,17 +95,17 @@ final class Timeline {
   }
 
   /**
-   * Takes back the filling of a column into the version that was current when the column came. The
+   * Takes back the filling of a column or field into the version that was current when it came. The
    * version's parts join again, unless an observation gives the earlier one another value.
    */
-  void unfill(int column, long filledAt) {
+  void unfill(long filledAt, UnaryOperator<Values> forget) {
     if (!states.containsKey(filledAt) && at(filledAt) != null) {
       put(filledAt, stateAt(filledAt));
       seams.add(filledAt);
     }
     for (long tick = filledAt; seams.contains(tick); ) {
       tick = states.lowerKey(tick);
-      amend(tick, Objects.requireNonNull(at(tick)).withUnknown(column));
+      amend(tick, forget.apply(Objects.requireNonNull(at(tick))));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.varve.plan.history;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,8 @@ public final class Values {
   }
 
   boolean allKnown() {
-    return !Arrays.asList(cells).contains(UNKNOWN);
+    return Arrays.stream(cells)
+        .noneMatch(it -> it == UNKNOWN || (it instanceof Partial cell && !cell.isWhole()));
   }
 
   public Values with(int column, @Nullable Object value) {
@@ -61,7 +63,28 @@ public final class Values {
 
   /** Whether both know the column, and disagree on it. */
   boolean contradicts(Values other, int column) {
+    if (cells[column] instanceof Partial mine && other.cells[column] instanceof Partial theirs) {
+      return mine.contradicts(theirs);
+    }
     return known(column) && other.known(column) && !Objects.equals(get(column), other.get(column));
+  }
+
+  /** Whether {@code other} says all that these values do of a column, and more. */
+  boolean filledBy(Values other, int column) {
+    if (cells[column] instanceof Partial mine && other.cells[column] instanceof Partial theirs) {
+      return mine.filledBy(theirs);
+    }
+    return !known(column) && other.known(column);
+  }
+
+  /** When the fields that a column has gained first appeared. */
+  List<Long> fieldDebuts(int column) {
+    return cells[column] instanceof Partial cell ? cell.debuts() : List.of();
+  }
+
+  /** These values without the fields of a column that first appeared at a tick. */
+  Values before(int column, long debut) {
+    return cells[column] instanceof Partial cell ? with(column, cell.before(debut)) : this;
   }
 
   /** Whether storing {@code other} would change nothing. */
