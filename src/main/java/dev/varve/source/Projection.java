@@ -116,6 +116,12 @@ final class Projection {
         Column failed = cast.fault() == null ? lit(false) : cast.fault().isNotNull();
         unreadable = unreadable.or(failed).or(value.isNull().and(col(Part.KEY_LOST)));
       }
+      if (part.origin().isText()
+          && cast.type().equals(StringType)
+          && !job.types().containsKey(field.name())) {
+        faults.add(TextKeys.roundingFault(field.name(), value));
+      }
+      value = TextKeys.composed(value, cast.type());
       // Adding zero turns -0.0 into 0.0, which compares equal to it but hashes differently.
       boolean floating = cast.type().equals(FloatType) || cast.type().equals(DoubleType);
       fields.add(named(floating ? value.plus(lit(0).cast(cast.type())) : value, field));
