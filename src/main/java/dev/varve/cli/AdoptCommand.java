@@ -49,6 +49,7 @@ final class AdoptCommand implements Command {
                   + String.join(", ", report.attributes())
                   + "."));
     }
+    report.warnings().forEach(it -> console.result("warning: " + TextTable.printable(it)));
     return ExitStatus.DONE;
   }
 }

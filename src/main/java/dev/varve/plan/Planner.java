@@ -49,12 +49,6 @@ public final class Planner implements AutoCloseable {
    *
    * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
    */
-  public Plan plan(Observations observations, boolean force) {
-    return plan(
-        observations,
-        new Request(List.of(), List.of(), dev.varve.model.LoadOptions.DEFAULT.withForce(force)));
-  }
-
   public Plan plan(Observations observations, Request request) {
     Brief brief = Brief.of(job, observations, stored, request, loadId);
     Hashes hashes = Hashes.of(job, observations.shape());
