@@ -24,7 +24,9 @@ import dev.varve.model.LoadReport;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad;
+import dev.varve.model.RefusedException;
 import dev.varve.model.UndoReport;
+import dev.varve.model.VarveException;
 import dev.varve.report.Report;
 import dev.varve.source.Sources;
 import dev.varve.table.DeltaStore;
@@ -205,7 +207,13 @@ public final class Varve {
   private UndoReport undo(OptionalLong keep) {
     UndoReport report =
         PrivateSession.run(caller, job, spark -> new Undo(State.open(spark, job)).execute(keep));
-    run(this::openToWrite); // afterwards, since no undo can cross an erasure
+    try {
+      run(this::openToWrite); // afterwards, since no undo can cross an erasure
+    } catch (VarveException e) {
+      throw new RefusedException(
+          "The undo is done, so do not repeat it, but erased values may be back. " + e.getMessage(),
+          e);
+    }
     return report;
   }
 

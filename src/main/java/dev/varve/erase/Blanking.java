@@ -11,6 +11,7 @@ import dev.varve.job.Layout;
 import dev.varve.ledger.Attempt;
 import dev.varve.ledger.Definition;
 import dev.varve.ledger.Entry;
+import dev.varve.ledger.Erased;
 import dev.varve.ledger.State;
 import dev.varve.ledger.Work;
 import dev.varve.model.Debut;
@@ -19,10 +20,10 @@ import dev.varve.table.Amendment;
 import dev.varve.table.Dimension;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.spark.sql.Column;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The commit of an erasure.
@@ -32,11 +33,18 @@ import org.jspecify.annotations.Nullable;
  */
 record Blanking(State state, Column rows, Map<String, Column> columns) {
 
-  /** The dimension comes last: until then it has the values by which a rerun finds the rejects. */
-  Entry commit(@Nullable Instant newestEvent, Consumer<Attempt> inSiblings) {
+  /**
+   * The dimension comes last: until then it has the values by which a rerun finds the rejects.
+   *
+   * @param erased the new erasure, or none where old ones are repeated
+   */
+  Entry commit(List<Erased> erased, Consumer<Attempt> inSiblings) {
     Dimension dimension = state.requireDimension();
     Definition definition = state.definition().orElseThrow();
-    Work work = Work.withoutInputs(PastLoad.Action.ERASE, newestEvent, state.totals(), definition);
+    Instant newestEvent = erased.isEmpty() ? null : erased.get(0).at();
+    Work work =
+        Work.withoutInputs(PastLoad.Action.ERASE, newestEvent, state.totals(), definition)
+            .erasing(erased);
     return state
         .ledger()
         .commit(

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 
 import dev.varve.ledger.Definition;
 import dev.varve.ledger.Entry;
+import dev.varve.ledger.Erased;
 import dev.varve.ledger.ErasedOrder;
 import dev.varve.ledger.EventsTable;
 import dev.varve.ledger.State;
@@ -44,7 +45,7 @@ public record Erase(State state) {
         new Blanking(
                 state, member.inTable(), columns.stream().collect(toMap(it -> it, it -> lit(true))))
             .commit(
-                now,
+                Erased.of(event),
                 attempt -> {
                   traces.filter(it -> rejects > 0).ifPresent(Traces::blank);
                   new ErasedOrder(state).redact(event);

@@ -1,6 +1,7 @@
 package dev.varve.erase;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 
 import dev.varve.job.Job;
@@ -12,10 +13,16 @@ import dev.varve.model.Events;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
+import dev.varve.source.TextKeys;
 import dev.varve.table.Dimension;
 import dev.varve.table.Listing;
+import java.text.Normalizer;
+import java.text.Normalizer.Form;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -30,13 +37,43 @@ import org.apache.spark.sql.types.StructType;
  */
 record Member(Map<String, String> typed, Dataset<Row> key, Column inTable, long versions) {
 
+  /** Accents may be typed joined to their letters or apart, whichever way the table has them. */
   static Member find(State state, Map<String, String> typed) {
+    Job job = state.requireDimension().job();
+    StructType type = state.shape().key();
+    Column hasKey = Listing.hasKey(job, type, typed);
+    requireWholeKey(job, typed);
+    Optional<Member> stored =
+        Stream.of(typed, normalised(typed, Form.NFC), normalised(typed, Form.NFD))
+            .distinct()
+            .flatMap(spelling -> stored(state, spelling).stream())
+            .findFirst();
+    if (stored.isPresent()) {
+      return stored.get();
+    }
+    Dataset<Row> key =
+        Listing.keyRow(state.table().spark(), type, typed)
+            .where(hasKey)
+            .select(TextKeys.composedFields(struct("*"), type).as(Events.KEY));
+    if (!mayHaveLeftNoRow(state) || key.isEmpty()) {
+      throw new RefusedException(
+          "%s has no member %s, so nothing was erased. Check the key with `show`."
+              .formatted(job.name(), typed));
+    }
+    return new Member(typed, key, lit(false), 0);
+  }
+
+  private static Map<String, String> normalised(Map<String, String> typed, Form form) {
+    Map<String, String> result = new LinkedHashMap<>(typed);
+    result.replaceAll((name, value) -> Normalizer.normalize(value, form));
+    return result;
+  }
+
+  private static Optional<Member> stored(State state, Map<String, String> typed) {
     Dimension dimension = state.requireDimension();
     Job job = dimension.job();
     StructType type = state.shape().key();
     Column hasKey = Listing.hasKey(job, type, typed);
-    requireWholeKey(job, typed);
-
     Column inTable = hasKey.and(dimension.codec().isMember());
     Dataset<Row> versions =
         dimension
@@ -49,19 +86,17 @@ record Member(Map<String, String> typed, Dataset<Row> key, Column inTable, long 
             .map(rejected -> versions.union(rejected.where(hasKey)))
             .orElse(versions);
     List<Row> keys = sightings.distinct().takeAsList(2);
-    if (keys.isEmpty() && mayHaveLeftNoRow(state)) {
-      keys = Listing.keyRow(state.table().spark(), type, typed).where(hasKey).collectAsList();
+    if (keys.isEmpty()) {
+      return Optional.empty();
     }
-    if (keys.size() != 1) {
+    if (keys.size() > 1) {
       throw new RefusedException(
-          (keys.isEmpty()
-                  ? "%s has no member %s, so nothing was erased. Check the key with `show`."
-                  : "%s has several members like %s, with a null and with empty text. Nothing was erased.")
+          "%s has several members like %s, with a null and with empty text. Nothing was erased."
               .formatted(job.name(), typed));
     }
     Dataset<Row> key =
         state.table().spark().createDataFrame(keys, type).select(struct("*").as(Events.KEY));
-    return new Member(typed, key, inTable, versions.count());
+    return Optional.of(new Member(typed, key, inTable, versions.count()));
   }
 
   /** Its values can then still come back, by an undo or from a file that is pending again. */

@@ -14,11 +14,11 @@ import dev.varve.job.Job;
 import dev.varve.job.Names;
 import dev.varve.ledger.Entry;
 import dev.varve.ledger.ErasedOrder;
+import dev.varve.ledger.EventsCheck;
 import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
 import dev.varve.model.Events;
 import dev.varve.model.PastLoad.Action;
-import dev.varve.table.Commit;
 import dev.varve.table.CommitLog;
 import dev.varve.table.Dimension;
 import dev.varve.table.WriteLock;
@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -72,7 +71,11 @@ public final class Relapse {
 
   /** Looks in any case. */
   public static State search(State state) {
-    return state.erasures().map(erasures -> new Relapse(state).erase(erasures)).orElse(state);
+    if (!state.hasErasures()) {
+      return state;
+    }
+    new EventsCheck(state.table(), state.ledger()).require();
+    return new Relapse(state).erase(state.erasures().orElseThrow());
   }
 
   /** Each load of format 2 made sure that none was back, so only what came after it counts. */
@@ -82,8 +85,8 @@ public final class Relapse {
         || !state.ledger().standing().contains(last)
         || last.action() == Action.ADOPT
         || restoreOfRejects().isPresent()
-        || LongStream.rangeClosed(last.deltaVersion() + 1, dimension.version())
-            .anyMatch(version -> log.commit(version).filter(Commit::keepsRows).isEmpty());
+        || log.commit(last.deltaVersion()).isEmpty()
+        || !log.keepsRows(last.deltaVersion() + 1, dimension.version());
   }
 
   private OptionalLong restoreOfRejects() {
@@ -116,7 +119,7 @@ public final class Relapse {
     List<Long> rows = held.values().stream().flatMap(Set::stream).distinct().toList();
     new Blanking(state, rows.isEmpty() ? lit(false) : id.isInCollection(rows), columns)
         .commit(
-            null,
+            List.of(),
             attempt ->
                 legible.ifPresent(them -> rejects.blank(them, col(RestoredRejects.STRAY_KEY))));
     return State.open(state.table().spark(), dimension.job());

@@ -13,6 +13,7 @@ import dev.varve.ledger.KeyText;
 import dev.varve.ledger.RejectsTable;
 import dev.varve.ledger.State;
 import dev.varve.model.Rejects;
+import dev.varve.source.TextKeys;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -45,7 +46,7 @@ record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
       Dataset<Row> rejects, State state, Member member, List<String> columns) {
     StructType type = state.shape().key();
     Column stored = col(Rejects.KEY);
-    Column same = KeyText.parse(stored, type).equalTo(KeyText.parse(lit(member.keyText()), type));
+    Column same = composed(stored, type).equalTo(composed(lit(member.keyText()), type));
     Column namesKey =
         member.typed().values().stream()
             .filter(value -> !value.isEmpty())
@@ -66,6 +67,10 @@ record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
         when(stored.isNull(), namesKey.or(namesValue))
             .otherwise(same.or(namesKey.and(namesValue)).or(stored.isInCollection(strayKeys)));
     return new Traces(state, rejects.where(shows), strayKeys);
+  }
+
+  private static Column composed(Column keyText, StructType type) {
+    return TextKeys.composedFields(KeyText.parse(keyText, type), type);
   }
 
   private static List<String> strayKeys(State state, Dataset<Row> rejects, List<String> values) {

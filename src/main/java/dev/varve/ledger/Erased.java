@@ -1,5 +1,6 @@
 package dev.varve.ledger;
 
+import static dev.varve.ledger.EventsTable.COLUMN_IDS;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
@@ -29,8 +30,6 @@ public record Erased(
     @JsonProperty("at") Instant at,
     @JsonProperty("detail") List<String> detail,
     @JsonProperty("column_ids") @Nullable List<String> columnIds) {
-
-  private static final String COLUMN_IDS = "column_ids";
 
   private static final StructType COLUMNS =
       new StructType()

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.get;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.when;
 
@@ -17,6 +18,7 @@ import dev.varve.table.Dimension;
 import dev.varve.table.Redaction;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -83,10 +85,15 @@ public record ErasedOrder(State state) {
     return events.join(broadcast(members), key.equalTo(col(MEMBER)), "left");
   }
 
-  private static Column blanked() {
+  /** The planner may put parts of its own before those of the job, and a feed its version after. */
+  private Column blanked() {
+    Source changes = Objects.requireNonNull(state.requireDimension().job().changes());
     Column detail = col(Events.DETAIL);
+    Column first = size(detail).minus(changes.orderBy().size() + (changes.changeFeed() ? 1 : 0));
     Column kept =
-        transform(detail, (part, i) -> when(not(coalesce(get(col(ERASED), i), lit(false))), part));
+        transform(
+            detail,
+            (part, i) -> when(not(coalesce(get(col(ERASED), i.minus(first)), lit(false))), part));
     return when(col(Events.KIND).isin(Events.Kind.UPSERT.name(), Events.Kind.DELETE.name()), kept)
         .otherwise(detail);
   }

@@ -42,7 +42,7 @@ public record EventsTable(DeltaStore store) {
   public static final String ATTEMPT = "attempt";
 
   /** Array of strings: for an erasure, the id in {@link Lineage} of each column that it names. */
-  private static final String COLUMN_IDS = "column_ids";
+  static final String COLUMN_IDS = "column_ids";
 
   private static final DataType TEXTS = DataTypes.createArrayType(StringType);
 
@@ -172,7 +172,7 @@ public record EventsTable(DeltaStore store) {
   private Dataset<Row> read(Column condition, StructType key) {
     if (!store.exists()) {
       throw new RefusedException(
-          "The table %s is gone, and late data cannot be placed without it. Restore it from a backup."
+          "The table %s is gone, and late data cannot be placed without it. Restore it from a backup. Failing that, run `adopt` to go on without it."
               .formatted(store.name()));
     }
     return completed(store.read())

@@ -12,6 +12,8 @@ import dev.varve.ledger.State;
 import dev.varve.model.MaintainReport;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.LogExpiry;
+import dev.varve.table.Placement;
+import dev.varve.table.PropertyCheck;
 import dev.varve.table.Redaction;
 import dev.varve.table.WriteLock;
 import dev.varve.undo.Way;
@@ -48,6 +50,15 @@ public record Maintenance(State state) {
                 RejectsTable.of(dimension).store())
             .filter(DeltaStore::exists)
             .toList();
+    Placement.requireNoTableInside(dimension);
+    // A run that died may have left properties that the checks would take for the tables' own.
+    WriteLock.holding(
+        dimension,
+        () -> {
+          tables.forEach(table -> new LogExpiry(table).resume());
+          return this;
+        });
+    PropertyCheck.require(dimension);
     if (retention != null) {
       Retention.check(retention, force, tables);
     }
@@ -76,8 +87,6 @@ public record Maintenance(State state) {
 
   private static MaintainReport.Table tidy(
       DeltaStore table, @Nullable Duration retention, State state) {
-    LogExpiry log = new LogExpiry(table);
-    log.resume();
     if (table.equals(RejectsTable.of(state.table()).store())) {
       new Redaction(table).limitStatistics();
     }
@@ -93,7 +102,7 @@ public record Maintenance(State state) {
       List<String> partitions =
           table.delta().detail().select("partitionColumns").first().getList(0);
       partitions.forEach(level -> vacuum(table.delta(), retention));
-      log.run(!partitions.isEmpty());
+      new LogExpiry(table).run(!partitions.isEmpty());
     }
     return new MaintainReport.Table(table.name(), before, files(table), deleted);
   }

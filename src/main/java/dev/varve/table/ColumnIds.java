@@ -48,7 +48,7 @@ public record ColumnIds(DeltaStore table) {
     String[] parts =
         files.stream()
             .filter(file -> LogFiles.kind(file).endsWith(".parquet"))
-            .map(Path::toString)
+            .map(file -> file.toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0")) // not a glob
             .toArray(String[]::new);
     if (parts.length == 0) {
       return Optional.empty();

@@ -19,7 +19,7 @@ import org.apache.hadoop.fs.Path;
  */
 public record LogExpiry(DeltaStore table) {
 
-  private static final String SIDECARS = "_delta_log/_sidecars";
+  private static final String SIDECARS = CommitLog.FOLDER + "/_sidecars";
 
   /** Starts the name of a property that holds another's own value, or "" if it had none. */
   private static final String SUSPENDED = "varve.suspended.";

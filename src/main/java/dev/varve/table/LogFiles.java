@@ -25,12 +25,12 @@ record LogFiles(CommitLog log) {
 
   private static final int DIGITS = 20;
   private static final Pattern VERSIONED = Pattern.compile("\\d{" + DIGITS + "}\\..+");
-  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = Json.mapper();
 
   /** The commits, checksums, checkpoints and compacted commits, by their first version. */
   NavigableMap<Long, List<Path>> byVersion() {
     NavigableMap<Long, List<Path>> files = new TreeMap<>();
-    for (FileStatus file : list("_delta_log")) {
+    for (FileStatus file : list(CommitLog.FOLDER)) {
       String name = file.getPath().getName();
       if (VERSIONED.matcher(name).matches()) {
         files

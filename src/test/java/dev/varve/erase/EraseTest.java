@@ -89,6 +89,19 @@ class EraseTest {
 
   @Test
   @Tag("ci")
+  void aKeyIsFoundInEitherSpellingAndEvenWithoutARow() {
+    Bed bed = Bed.of("type: 1\ndeletes: remove");
+    bed.snapshot(1, "Zoë:amber B:red");
+
+    assertThat(bed.varve().erase(Map.of("id", "Zoe\u0308"), List.of()).versions()).isEqualTo(1);
+    assertThat(bed.varve().erase(Map.of("id", "Noe\u0308l"), List.of()).versions()).isZero();
+    bed.snapshot(2, "Zoë:amber Noël:navy B:red");
+
+    assertThat(bed.show("id", "colour")).isEqualTo("B,red Noël,null Zoë,null");
+  }
+
+  @Test
+  @Tag("ci")
   void aMemberThatWasOnlyEverRejectedIsErased() throws IOException {
     Bed bed = Bed.of(JOB.formatted(""));
     write(bed, 1, "A,ann@old,gold,hers,ragged\nB,bob@old,tin,his\n");

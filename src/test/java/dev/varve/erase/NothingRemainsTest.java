@@ -60,8 +60,8 @@ class NothingRemainsTest {
     bed.varve().load();
     assertThat(Remains.of(bed, "amber4")).isEmpty();
     assertThat(Remains.of(bed, values))
-        .anyMatch(it -> it.contains("_change_data"))
-        .noneMatch(it -> it.contains("_delta_log") && !it.startsWith("Ilkley"));
+        .anyMatch(it -> it.contains("/cdc-"))
+        .noneMatch(it -> it.contains("_delta_log") && !it.startsWith("Ilkley in dim_varve_events"));
     bed.varve().maintain(Duration.ZERO, true);
 
     assertThat(Remains.of(bed, values)).isEmpty();

@@ -74,6 +74,13 @@ class MaintainTest {
   void aRetentionIsKeptToOrRefused() throws IOException {
     Bed bed = Bed.of("");
     bed.snapshot(1, "A:red");
+    // As a run leaves it that died while it made the log expire.
+    new Foreign(bed)
+        .sql(
+            """
+        ALTER TABLE $dim SET TBLPROPERTIES (
+          'delta.deletedFileRetentionDuration' = 'interval 0 seconds',
+          'varve.suspended.delta.deletedFileRetentionDuration' = '')""");
     Path old = unused(bed, 30);
     Path recent = unused(bed, 20);
 
