@@ -8,7 +8,10 @@ import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -35,5 +38,17 @@ class PlacementTest {
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining(reason);
     assertThat(FileUtils.listFiles(folder.toFile(), null, true)).isEmpty();
+  }
+
+  @Test
+  @Tag("ci")
+  void aTableThatIsInsideAlreadyIsNotVacuumedAway() throws IOException {
+    Bed bed = Released.copy();
+    Path inner = bed.folder().resolve("dim_varve_events/address");
+    FileUtils.copyDirectory(bed.folder().resolve("dim").toFile(), inner.toFile());
+
+    assertThatThrownBy(() -> bed.varve().maintain(Duration.ZERO, true))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("address lies inside");
   }
 }

@@ -162,7 +162,7 @@ public final class Ledger {
    * a lost part of Varve's own records.
    */
   public Optional<Entry> takeover() {
-    return entries.stream()
+    return commits().stream()
         .filter(entry -> entry.loadId() == 1 || entry.action() == PastLoad.Action.ADOPT)
         .findFirst()
         .filter(entry -> entry.action() == PastLoad.Action.ADOPT);

@@ -88,7 +88,7 @@ record Recovery(
         continue;
       }
       Optional<Commit> commit = log.commit(entry.deltaVersion());
-      if (commit.isEmpty()) { // and so have all before it
+      if (commit.isEmpty()) { // It has left the log, and so have all before it.
         long lastLoadId = checkpointed(table, commits).orElse(Long.MAX_VALUE);
         return (int)
             commits.stream().limit(count).takeWhile(it -> it.loadId() <= lastLoadId).count();

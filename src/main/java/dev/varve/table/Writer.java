@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.DeltaNames;
 import dev.varve.job.Job;
+import dev.varve.job.Layout;
 import dev.varve.job.Names;
 import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
@@ -42,11 +43,6 @@ public record Writer(
   private static final long MOST_ROWS_PER_TASK = 500_000;
 
   private static final String ACTION = "_varve_action";
-
-  /** A writer that leaves the table's features and limits alone. */
-  public Writer(DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders) {
-    this(table, job, planned, placeholders, true);
-  }
 
   /** The change set in the table's own columns, after a first column that holds the action. */
   public Dataset<Row> encode(ChangeSet changes) {
@@ -84,7 +80,11 @@ public record Writer(
       begin(rows.drop(ACTION), stamp);
       return;
     }
-    UnsetFlags flags = UnsetFlags.of(planned.get(), rows.schema());
+    // A table that Varve made has had is_deleted from the start, so only is_inferred comes late.
+    UnsetFlags flags =
+        adopted || Names.find(rows.schema(), Layout.INFERRED).isPresent()
+            ? UnsetFlags.of(planned.get(), rows.schema())
+            : new UnsetFlags(List.of());
     Fence fence = Fence.after(table, makeRoom(planned.get(), rows));
     Check checks =
         () -> {

@@ -9,15 +9,21 @@ import dev.varve.Bed;
 import dev.varve.Foreign;
 import dev.varve.Released;
 import dev.varve.TestSpark;
+import dev.varve.ledger.EventsCheck;
+import dev.varve.ledger.Ledger;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.RefusedException;
+import dev.varve.table.DeltaStore;
+import dev.varve.table.PropertyCheck;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.delta.DeltaLog;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Tag;
@@ -60,20 +66,39 @@ class LostStateTest {
   }
 
   @Test
+  void anOrdinaryLoadIsCheckedWithoutASparkJob() throws TimeoutException {
+    Bed bed = Bed.of(Bed.CHANGES + "target: {path: dim, properties: {team: crm}}");
+    bed.changes("A:red@1");
+    DeltaStore table = new DeltaStore(SPARK, bed.varve().job().target());
+    SparkContext context = SPARK.sparkContext();
+
+    context.setJobGroup("checks", "", false);
+    try {
+      PropertyCheck.require(table);
+      new EventsCheck(table, Ledger.open(table).requireOwnTable()).require();
+    } finally {
+      context.clearJobGroup();
+    }
+
+    context.listenerBus().waitUntilEmpty();
+    assertThat(context.statusTracker().getJobIdsForGroup("checks")).isEmpty();
+  }
+
+  @Test
   void eventsThatTheFirstReleaseMadeAnewAreNoticed() throws IOException {
     Bed bed = Released.copy();
     new Foreign(bed)
         .sql("DELETE FROM delta.`%s` WHERE load_id < 5".formatted(bed.folder().resolve(EVENTS)));
     Files.writeString(
         bed.folder().resolve("changes/4.csv"),
-        "id,colour,email,at,lsn,op\nD,blue,dee@example.org,2024-01-20,8,U\n");
+        "id,colour,email,at,lsn,op\nB,blue,bob@example.org,2024-01-03,8,U\n");
 
     assertRefused(bed.varve()::load, "lacks the events of loads 1, 2, 3,");
     assertThat(bed.varve().adopt(false).warnings())
         .anyMatch(it -> it.contains("Who was erased in load 3 is no longer known"));
     bed.varve().load();
 
-    assertThat(bed.histories()).containsEntry("D", "red[12,20) blue[20,)");
+    assertThat(bed.histories()).containsEntry("B", "red[1,3) blue[3,5) green[5,10) red[10,)");
   }
 
   @Test

@@ -119,7 +119,7 @@ class OtherWritersTest {
 
     assertThatThrownBy(
             () ->
-                new Writer(table, job, Optional.of(planned), false)
+                new Writer(table, job, Optional.of(planned), false, false)
                     .write(new ChangeSet(none, shape, 0, 0, 0), 1, stamp, failing))
         .hasStackTraceContaining("The check ran.");
     new Foreign(bed).sql(APPEND);
@@ -152,7 +152,7 @@ class OtherWritersTest {
             throw new UncheckedIOException(e);
           }
         };
-    Writer writer = new Writer(table, job, Optional.of(planned), false);
+    Writer writer = new Writer(table, job, Optional.of(planned), false, false);
     Ledger ledger = Ledger.open(table);
 
     assertThatThrownBy(

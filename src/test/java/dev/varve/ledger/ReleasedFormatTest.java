@@ -21,9 +21,11 @@ import java.lang.reflect.Type;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -123,7 +125,7 @@ class ReleasedFormatTest {
 
   @Test
   void noStoredNameIsTakenFromJava() {
-    assertThat(storedFields(Entry.class).toList())
+    assertThat(storedFields(Entry.class, new HashSet<>()).toList())
         .hasSizeGreaterThan(40)
         .allSatisfy(
             field ->
@@ -133,12 +135,14 @@ class ReleasedFormatTest {
   }
 
   /** The components and constants of all records and enums that a type holds, at any depth. */
-  private static Stream<Field> storedFields(Type type) {
+  private static Stream<Field> storedFields(Type type, Set<Type> seen) {
     if (type instanceof ParameterizedType generic) {
       return Arrays.stream(generic.getActualTypeArguments())
-          .flatMap(ReleasedFormatTest::storedFields);
+          .flatMap(argument -> storedFields(argument, seen));
     }
-    if (!(type instanceof Class<?> ours && ours.getName().startsWith("dev.varve."))) {
+    if (!(type instanceof Class<?> ours
+        && ours.getName().startsWith("dev.varve.")
+        && seen.add(ours))) {
       return Stream.empty();
     }
     Stream<Field> fields = Arrays.stream(ours.getDeclaredFields());
@@ -147,6 +151,7 @@ class ReleasedFormatTest {
         : fields
             .filter(field -> !Modifier.isStatic(field.getModifiers()))
             .flatMap(
-                field -> Stream.concat(Stream.of(field), storedFields(field.getGenericType())));
+                field ->
+                    Stream.concat(Stream.of(field), storedFields(field.getGenericType(), seen)));
   }
 }
