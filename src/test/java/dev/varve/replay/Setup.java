@@ -25,7 +25,7 @@ public record Setup(
     return """
         key: [id]
         target: {path: dim}
-        snapshots: {path: "snapshots/{date}.csv"}
+        snapshots: {path: "snapshots/{date}.csv", taken_at: "00:00"}
         changes:
           {path: changes, effective_at: at, order_by: [lsn], delete_when: op = 'D', same_time: %s}
         types: {id: int, at: timestamp, lsn: int}
