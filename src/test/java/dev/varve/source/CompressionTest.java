@@ -104,6 +104,16 @@ class CompressionTest {
         .hasMessageContainingAll("b.csv.snappy", "cut short");
   }
 
+  @Test
+  void aPartOfNoBytesIsCutUnlessItsWriterLeavesSuchFiles() {
+    folder.file("s/a.csv", "id\n1\n").file("s/b.csv", "").file("s/c.csv.snappy", "");
+    assertThat(folder.read("snapshots: {path: s}").good()).hasSize(1);
+
+    assertThatThrownBy(() -> folder.file("s/d.csv.gz", "").read("snapshots: {path: s}"))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("d.csv.gz", "cut short");
+  }
+
   private String unpack(String name, byte[] bytes) {
     DataFile file = new DataFile(folder.file(name, bytes).path(name), bytes.length, 0, Map.of());
     StringBuilder text = new StringBuilder();
