@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Names;
-import dev.varve.job.Role;
 import dev.varve.model.Input;
 import dev.varve.source.FileSource.Listed;
 import dev.varve.source.JsonRecords.Entry;
@@ -137,7 +136,7 @@ final class JsonFiles {
         Stream.concat(
             steps.source().select().values().stream().filter(it -> !it.strip().equals("*")),
             Stream.of(steps.source().where(), steps.source().deleteWhen()));
-    return reading.job().role(column) == Role.IGNORE
+    return !steps.mayStore(column, reading.stored())
         && !steps.controls().contains(column)
         && !steps.keySources().contains(column)
         && steps.references().stream().noneMatch(it -> it.get(0).equalsIgnoreCase(column))

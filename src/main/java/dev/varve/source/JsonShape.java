@@ -106,6 +106,9 @@ final class JsonShape implements Serializable {
           paths.add(folded);
           field.paths().forEach(it -> paths.add(folded + "\0" + it));
         });
+    if (element != null) {
+      paths.addAll(element.paths());
+    }
     return paths;
   }
 
@@ -146,7 +149,12 @@ final class JsonShape implements Serializable {
       return DataTypes.createMapType(StringType, values.type(map.valueType()));
     }
     if (wanted instanceof StructType known && !isOnlyScalar()) {
-      return struct(it -> Names.find(known, it).map(StructField::dataType).orElse(null));
+      // A field beyond the known ones may not be stored at all, and must then make no row bad.
+      return struct(
+          it ->
+              Names.find(known, it)
+                  .map(StructField::dataType)
+                  .orElse(field(it).isMixed() ? StringType : null));
     }
     if (wanted instanceof ArrayType known && !isOnlyScalar()) {
       return DataTypes.createArrayType(element().type(known.elementType()));
@@ -174,6 +182,13 @@ final class JsonShape implements Serializable {
       return DataTypes.createDecimalType(precision, precision - wholeDigits);
     }
     return number ? LongType : kinds.contains(Kind.BOOLEAN) ? BooleanType : NullType;
+  }
+
+  /** Whether no type but text holds all that was seen here. */
+  private boolean isMixed() {
+    return (kinds.size() > 1 && !isOnlyScalar())
+        || fields.values().stream().anyMatch(JsonShape::isMixed)
+        || (element != null && element.isMixed());
   }
 
   private boolean isOnlyScalar() {

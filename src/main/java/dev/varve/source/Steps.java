@@ -9,7 +9,9 @@ import dev.varve.job.Job;
 import dev.varve.job.Names;
 import dev.varve.job.Role;
 import dev.varve.job.Source;
+import dev.varve.model.Field;
 import dev.varve.model.RefusedException;
+import dev.varve.model.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -115,10 +117,9 @@ final class Steps {
     int notes = List.of(names).lastIndexOf(Part.EXTRACT);
     for (int i = 0; i < notes; i++) {
       if (Part.isLikeNote(names[i]) && !isNoteOfFeed(part, names[i])) {
-        boolean unlisted = !select.isEmpty() && !select.containsKey(Selection.STAR);
         if (rename.containsKey(names[i])) {
           names[i] = renamed(names[i]);
-        } else if (unlisted || job.role(names[i]) == Role.IGNORE) {
+        } else if (isLeftOut(names[i])) {
           names[i] = Part.NOTE + "unused" + i;
         } else {
           Part.requireFree(names[i], part.name());
@@ -207,6 +208,20 @@ final class Steps {
                         : "select keeps only what it lists; the entry \"*\": \"*\" keeps the rest."));
       }
     }
+  }
+
+  /** Whether a source's column, after {@code rename}, can end up in a table of this shape. */
+  boolean mayStore(String column, Shape stored) {
+    boolean admitted =
+        stored.provisional()
+            || stored.has(Field.of(column))
+            || job.newColumns() != Job.NewColumns.IGNORE;
+    return Names.setOf(job.key()).contains(column) || (admitted && !isLeftOut(column));
+  }
+
+  private boolean isLeftOut(String column) {
+    return job.role(column) == Role.IGNORE
+        || !(select.isEmpty() || select.containsKey(Selection.STAR) || select.containsKey(column));
   }
 
   /** Whether {@code select} makes a column, rather than passing on the one of that name. */

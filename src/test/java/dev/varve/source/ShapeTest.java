@@ -109,7 +109,28 @@ class ShapeTest {
     refused(
         "select 1 id, named_struct('x', 1, 'z', 2) s",
         shape("id int", "s struct<x:int>"),
-        "[x, z]");
+        "a new field, s.z",
+        "new_columns: refuse");
+  }
+
+  @Test
+  void aCollationIsRefusedInTypesAndLeftBehindInASource() {
+    for (String type :
+        List.of("string collate UTF8_LCASE", "array<struct<a:string collate UNICODE>>")) {
+      assertThatThrownBy(() -> folder.job("types: {code: '" + type + "'}"))
+          .isInstanceOf(InvalidJobException.class)
+          .hasMessageContaining("types.code has a collation");
+    }
+    assertThatThrownBy(() -> folder.job("types: {code: string collate nope}"))
+        .isInstanceOf(InvalidJobException.class);
+
+    Read read =
+        read(
+            "select id, array(id) a from values ('a' collate UTF8_LCASE), ('A' collate UTF8_LCASE) t(id)",
+            Shape.NONE,
+            "types: {id: string collate UTF8_BINARY}");
+    assertThat(read.good()).containsExactly("a: [a]", "A: [A]");
+    assertThat(read.observations().rows().schema().json()).doesNotContain("LCASE");
   }
 
   @Test
