@@ -10,11 +10,13 @@ import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.substring;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.varve.job.Grain;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.Shape;
 import dev.varve.model.Versions;
 import dev.varve.table.Dimension;
 import dev.varve.table.Listing;
+import dev.varve.table.Succession;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -120,8 +122,12 @@ record Histories(Dimension dimension, Shape shape) {
                     .add("place", DataTypes.IntegerType)
                     .add(Versions.KEY, shape.key()));
     Column age = row_number().over(Window.partitionBy("place").orderBy(col(Versions.START).desc()));
+    Column end =
+        new Succession(List.of(col("place")), col(Versions.START), col(Versions.END))
+            .meantEnd(Grain.of(dimension.job()), col(Versions.INHERITED));
     return versions(Map.of())
         .join(broadcast(places), Versions.KEY)
+        .withColumn(Versions.END, end)
         .withColumn("age", age)
         .where(col("age").leq(MOST_VERSIONS + 1))
         .select(

@@ -76,7 +76,7 @@ class LookupTest {
                 layout: {time: date, end: inclusive, open_end: 9999-12-31, current_flag: null}
                 """);
     bed.changes("A:red@2 A:blue@4 A:del@6 B:red@2 B:blue@4");
-    bed.changes("B:red@4");
+    bed.changes("B:red@4#1");
     assertThat(bed.show("id", "colour", "valid_to < valid_from")).contains("B,blue,true");
 
     Dataset<Row> text =
