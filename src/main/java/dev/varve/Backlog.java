@@ -231,6 +231,7 @@ final class Backlog {
   }
 
   private LoadReport nothingToDo(State state) {
+    Load.requireFit(state);
     if (!options.dryRun()) {
       state.ledger().catchUp();
     }

@@ -17,7 +17,6 @@ import dev.varve.ledger.State;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.Observations;
-import dev.varve.model.PastLoad;
 import dev.varve.model.Shape;
 import dev.varve.model.Versions;
 import dev.varve.source.Sources;
@@ -50,9 +49,9 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
   private static final String LAST_MOVE = "last_move";
 
   static Optional<OldLoader> of(Job job, State state) {
-    return state.ledger().entries().stream()
-        .filter(entry -> entry.action() == PastLoad.Action.ADOPT)
-        .findFirst()
+    return state
+        .ledger()
+        .takeover()
         .flatMap(
             entry ->
                 Optional.ofNullable(entry.work() == null ? null : entry.work().asOf())
@@ -128,7 +127,8 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
     reader.read(
         files,
         (rows, shape) ->
-            rows.join(lastMoves(adopted, shape), Observations.KEY, "left")
+            rows
+                .join(lastMoves(adopted, shape), Observations.KEY, "left")
                 .where(not(coalesce(at.leq(lastMove), lit(false))))
                 .groupBy(ChangeFiles.POSITION)
                 .agg(coalesce(max(at.geq(beyond)), lit(false)))
@@ -148,6 +148,8 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
     return dimension
         .versions(shape)
         .groupBy(Versions.KEY)
-        .agg(max(when(end.equalTo(Versions.OPEN), col(Versions.START)).otherwise(end)).as(LAST_MOVE));
+        .agg(
+            max(when(end.equalTo(Versions.OPEN), col(Versions.START)).otherwise(end))
+                .as(LAST_MOVE));
   }
 }

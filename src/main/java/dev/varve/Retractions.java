@@ -1,5 +1,9 @@
 package dev.varve;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.slice;
@@ -7,7 +11,6 @@ import static org.apache.spark.sql.functions.to_json;
 
 import dev.varve.job.Job;
 import dev.varve.job.Source;
-import dev.varve.ledger.Entry;
 import dev.varve.ledger.State;
 import dev.varve.model.Events;
 import dev.varve.model.Input;
@@ -16,71 +19,127 @@ import dev.varve.model.RefusedException;
 import dev.varve.source.Sources;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Refuses a dated change file that is written again without a change that it had. Loading it would
- * correct and add changes, but the one left out would stand.
+ * Refuses a dated change file, or folder of them, that is written again without a change that it
+ * had. Loading it would correct and add changes, but the one left out would stand.
  */
 record Retractions(Job job, State state, Sources sources) {
 
   private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+
+  /** The files of one date in one folder, which may stand in for each other. */
+  private record Delivery(String folder, Instant asOf) {
+
+    static Delivery of(Input file) {
+      return new Delivery(new Path(file.name()).getParent().toString(), file.asOf());
+    }
+  }
+
+  private record Loaded(Input file, long loadId) {}
 
   void refuseAmong(List<Input> inputs) {
     Source changes = job.changes();
     if (changes == null || !Sources.isDated(changes)) {
       return;
     }
-    Map<String, Entry> lastLoads = new HashMap<>();
-    for (Entry entry : state.ledger().standing()) {
-      Objects.requireNonNull(entry.work()).inputs().forEach(it -> lastLoads.put(it.name(), entry));
-    }
-    for (Input input : inputs) {
-      Entry load = lastLoads.get(input.name());
-      if (load != null && input.kind() == Input.Kind.CHANGES) {
-        refuseIfShort(input, load, changes);
-      }
-    }
+    Map<Delivery, List<Loaded>> loaded =
+        state.ledger().standing().stream()
+            .flatMap(
+                entry ->
+                    files(Objects.requireNonNull(entry.work()).inputs())
+                        .map(file -> new Loaded(file, entry.loadId())))
+            .collect(groupingBy(it -> Delivery.of(it.file())));
+    files(inputs)
+        .collect(groupingBy(Delivery::of, LinkedHashMap::new, toList()))
+        .forEach(
+            (delivery, files) -> {
+              List<Loaded> replaced =
+                  replaced(delivery, files, loaded.getOrDefault(delivery, List.of()));
+              if (!replaced.isEmpty()) {
+                refuseIfShort(files, replaced, changes);
+              }
+            });
   }
 
-  private void refuseIfShort(Input file, Entry load, Source changes) {
-    boolean timed = changes.effectiveAt() != null;
+  private static Stream<Input> files(List<Input> inputs) {
+    return inputs.stream().filter(it -> it.kind() == Input.Kind.CHANGES && it.modified() > 0);
+  }
+
+  /** The loaded files that new ones take the place of, oldest first. */
+  private List<Loaded> replaced(Delivery delivery, List<Input> files, List<Loaded> loaded) {
+    long lastLoad = loaded.stream().mapToLong(Loaded::loadId).max().orElse(0);
+    List<Input> latest =
+        loaded.stream().filter(it -> it.loadId() == lastLoad).map(Loaded::file).toList();
+    Set<String> names =
+        Stream.concat(files.stream(), sources.overwritten(delivery.folder(), latest).stream())
+            .map(Input::name)
+            .collect(toSet());
+    Map<String, Loaded> last = new HashMap<>();
+    loaded.forEach(it -> last.put(it.file().name(), it));
+    return loaded.stream()
+        .filter(it -> names.contains(it.file().name()) && it.equals(last.get(it.file().name())))
+        .toList();
+  }
+
+  private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {
+    Loaded first = replaced.get(0);
+    Instant since = changes.effectiveAt() == null ? first.file().asOf() : EARLIEST;
     int orders = changes.orderBy().size();
-    try (Observations now = sources.read(List.of(file), state.shape())) {
+    try (Observations now = sources.read(files, state.shape())) {
+      Optional<Dataset<Row>> events =
+          state.stored(now.shape(), state.totals()).eventsSince().apply(since);
+      if (events.isEmpty()) {
+        return;
+      }
       List<String> lost =
-          state
-              .stored(now.shape(), state.totals())
-              .eventsSince()
-              .apply(timed ? EARLIEST : file.asOf())
-              .map(
-                  events -> moments(events.where(madeBy(file, load, timed)), Events.DETAIL, orders))
-              .map(before -> before.except(moments(now.rows(), Observations.ORDER, orders)))
-              .map(rows -> rows.select(to_json(col(Events.KEY)), col(Events.AT)).takeAsList(10))
-              .orElse(List.of())
+          moments(events.get().where(madeBy(replaced, changes)), Events.DETAIL, orders)
+              .except(moments(now.rows(), Observations.ORDER, orders))
+              .select(to_json(col(Events.KEY)), col(Events.AT))
+              .takeAsList(10)
               .stream()
               .map(row -> "  " + row.get(0) + " at " + row.get(1))
               .toList();
       if (!lost.isEmpty()) {
         throw new RefusedException(
-            "%s was written again without changes that load %d took from it, and that would stand:\n%s\nTake back that load and any after it with `undo`, and load again. To keep those changes, run once with --force."
-                .formatted(file.name(), load.loadId(), String.join("\n", lost)));
+            "%s was written again without changes that are loaded, and that would stand:\n%s\nTake back load %d and any after it with `undo`, and load again. To keep those changes, run once with --force."
+                .formatted(
+                    replaced.size() == 1 ? first.file().name() : Delivery.of(first.file()).folder(),
+                    String.join("\n", lost),
+                    first.loadId()));
       }
     }
   }
 
-  /** Format 1 did not note an event's file, so any change that could be the file's counts. */
-  private static Column madeBy(Input file, Entry load, boolean timed) {
+  /** Format 1 did not note an event's file, so any change that could be the files' counts. */
+  private static Column madeBy(List<Loaded> files, Source changes) {
+    Column file = col(Events.FILE);
     Column unnamed =
-        col(Events.FILE).isNull().and(timed ? lit(true) : col(Events.AT).equalTo(file.asOf()));
-    return col(Events.LOAD_ID)
-        .equalTo(load.loadId())
-        .and(col(Events.KIND).isin(Events.Kind.UPSERT.name(), Events.Kind.DELETE.name()))
-        .and(col(Events.FILE).equalTo(file.name()).or(unnamed));
+        changes.effectiveAt() == null
+            ? file.isNull().and(col(Events.AT).equalTo(files.get(0).file().asOf()))
+            : file.isNull();
+    return files.stream()
+        .collect(groupingBy(Loaded::loadId, mapping(it -> it.file().name(), toList())))
+        .entrySet()
+        .stream()
+        .map(
+            load ->
+                col(Events.LOAD_ID)
+                    .equalTo(load.getKey())
+                    .and(file.isInCollection(load.getValue()).or(unnamed)))
+        .reduce(lit(false), Column::or)
+        .and(col(Events.KIND).isin(Events.Kind.UPSERT.name(), Events.Kind.DELETE.name()));
   }
 
   /** Key, time and order. In an event, the order that the source gave comes last. */

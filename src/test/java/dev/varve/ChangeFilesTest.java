@@ -45,7 +45,9 @@ class ChangeFilesTest {
   @Test
   @Tag("ci")
   void aDatedFileMayCorrectAndAddButTakesBackOnlyThroughUndo() throws IOException {
-    Bed bed = Bed.of("changes: {path: '{date}.csv', order_by: [n], delete_when: op = 'D'}\ntypes: {n: int}");
+    Bed bed =
+        Bed.of(
+            "changes: {path: '{date}.csv', order_by: [n], delete_when: op = 'D'}\ntypes: {n: int}");
     write(bed, "2024-01-01.csv", "id,colour,n,op / A,red,1,U / B,red,1,U");
     bed.varve().load();
     write(bed, "2024-01-02.csv", "id,colour,n,op / A,blue,2,U / A,,3,D");
@@ -62,6 +64,22 @@ class ChangeFilesTest {
     assertThat(bed.histories())
         .containsExactly(
             entry("A", "red[1,2) blue[2,)"), entry("B", "pink[1,)"), entry("C", "red[1,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void aDatedFolderThatAJobWritesAnewCannotDropAChangeEither() throws IOException {
+    Bed bed = Bed.of("changes: {path: '{date}', effective_at: at}");
+    write(bed, "2024-01-02/_SUCCESS", "");
+    Path old =
+        write(bed, "2024-01-02/part-a.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-02");
+    bed.varve().load();
+    Files.delete(old);
+    write(bed, "2024-01-02/part-b.csv", "id,colour,at / A,red,2024-01-01");
+
+    assertThatThrownBy(bed.varve()::load)
+        .hasMessageContainingAll("\"B\"", "`undo`")
+        .hasMessageNotContaining("\"A\"");
   }
 
   /** Its loader dated each change by the night after it. */

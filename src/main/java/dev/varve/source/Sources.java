@@ -11,8 +11,11 @@ import dev.varve.model.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -58,6 +61,22 @@ public final class Sources {
       throw new RefusedException(inbox.notReady().get(0));
     }
     return inbox.pending();
+  }
+
+  /**
+   * Those of a date's change files that went when a job wrote the date's folder anew. Without its
+   * {@code _SUCCESS} file, they are more likely to have been archived.
+   */
+  public List<Input> overwritten(String folder, List<Input> files) {
+    if (files.isEmpty()
+        || job.changes() == null
+        || !(job.changes().location() instanceof Location.Path source)
+        || new Path(PathPattern.root(source.path())).equals(new Path(folder))) {
+      return List.of();
+    }
+    Contents now = new Listing(spark.sessionState().newHadoopConf()).contents(folder);
+    Set<String> names = now.files().stream().map(DataFile::path).collect(Collectors.toSet());
+    return files.stream().filter(it -> now.hasSuccess() && !names.contains(it.name())).toList();
   }
 
   /** Reads inputs that were pending, for a table that has the shape {@code stored}. */
