@@ -27,6 +27,9 @@ final class PrivateSession {
           Map.entry("spark.sql.datetime.java8API.enabled", "true"),
           // The JVM never compiles a longer method, so such code runs slower than without fusion.
           Map.entry("spark.sql.codegen.hugeMethodLimit", "8000"),
+          // Each column taken from a hashed struct can double the constraints, and so the time that
+          // planning takes. No query here gains a filter from them.
+          Map.entry("spark.sql.constraintPropagation.enabled", "false"),
           Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
           Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
           Map.entry("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
