@@ -44,7 +44,7 @@ class DeltaNamesTest {
           "_varve_never");
 
   private static final List<String> OF_DELETION_VECTORS =
-      List.of("_metadata", "deletionVectorId", "filePath", "rowIndexCol");
+      List.of("deletionVectorId", "filePath", "rowIndexCol");
 
   @Test
   void thoseThatEveryMergeNeedsAreRefused() {
@@ -87,9 +87,13 @@ class DeltaNamesTest {
     Bed bed = Way.SHUFFLE.bed("");
     bed.snapshot(1, with(HARMLESS, "A:red B:red C:red D:red"));
     bed.snapshot(2, with(HARMLESS, "A:blue B:red C:red D:red"));
-    bed.varve().erase(Map.of("id", "C"), List.of("path"));
-    List<String> all = Stream.concat(HARMLESS.stream(), OF_DELETION_VECTORS.stream()).toList();
-    bed.snapshot(3, with(all, "A:blue B:blue C:red D:red"));
+    assertThatThrownBy(
+            () ->
+                bed.snapshot(
+                    3, with(and(HARMLESS, List.of("_metadata")), "A:blue B:red C:red D:red")))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("the name _metadata");
+    bed.snapshot(3, with(and(HARMLESS, OF_DELETION_VECTORS), "A:blue B:blue C:red D:red"));
 
     eraseAndMaintain(bed);
   }
@@ -98,9 +102,10 @@ class DeltaNamesTest {
   @Tag("ci")
   void thoseThatDeletionVectorsNeedWorkWithoutThem() {
     Bed bed = Way.SHUFFLE.bed("");
-    bed.snapshot(1, with(OF_DELETION_VECTORS, "A:red B:red C:red D:red"));
-    bed.snapshot(2, with(OF_DELETION_VECTORS, "A:blue B:red C:red D:red"));
-    bed.snapshot(3, with(OF_DELETION_VECTORS, "A:blue B:blue C:red D:red"));
+    List<String> names = and(OF_DELETION_VECTORS, List.of("_metadata"));
+    bed.snapshot(1, with(names, "A:red B:red C:red D:red"));
+    bed.snapshot(2, with(names, "A:blue B:red C:red D:red"));
+    bed.snapshot(3, with(names, "A:blue B:blue C:red D:red"));
 
     eraseAndMaintain(bed);
   }
@@ -115,8 +120,12 @@ class DeltaNamesTest {
             entry("B", "red/red[1,3) blue/blue[3,)"),
             entry("C", "red/red[1,)"),
             entry("D", "null[1,)"));
-    assertThat(bed.histories("concat(_metadata, filePath, rowIndexCol, deletionVectorId)"))
-        .containsEntry("C", "redredredred[1,)");
+    assertThat(bed.histories("concat(filePath, rowIndexCol, deletionVectorId)"))
+        .containsEntry("C", "redredred[1,)");
+  }
+
+  private static List<String> and(List<String> some, List<String> others) {
+    return Stream.concat(some.stream(), others.stream()).toList();
   }
 
   /** Each of the named columns holds the member's colour. */

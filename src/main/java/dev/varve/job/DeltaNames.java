@@ -24,20 +24,34 @@ public final class DeltaNames {
   private static final Set<String> OF_CHANGE_FEED =
       Names.setOf(List.of("_change_type", "_commit_version", "_commit_timestamp", "__is_cdc"));
 
+  private static final String METADATA = "_metadata";
+
   private static final Set<String> OF_DELETION_VECTORS =
-      Names.setOf(List.of("_metadata", "deletionVectorId", "filePath", "rowIndexCol"));
+      Names.setOf(List.of(METADATA, "deletionVectorId", "filePath", "rowIndexCol"));
 
   private DeltaNames() {}
 
   /** Those of {@code columns} that a table with these properties cannot have. */
   public static List<String> taken(Collection<String> columns, Map<String, String> properties) {
-    boolean feed =
-        properties.entrySet().stream()
-            .filter(it -> it.getKey().equalsIgnoreCase("delta.enableChangeDataFeed"))
-            .anyMatch(it -> Boolean.parseBoolean(it.getValue()));
+    boolean feed = isOn(properties, "delta.enableChangeDataFeed");
     return columns.stream()
         .filter(it -> TAKEN.matcher(it).matches() || (feed && OF_CHANGE_FEED.contains(it)))
         .toList();
+  }
+
+  /** The same for new columns of a table, whose deletion vectors must stay readable. */
+  public static List<String> takenIfAdded(
+      Collection<String> columns, Map<String, String> properties) {
+    List<String> taken = taken(columns, properties);
+    boolean vectors = isOn(properties, "delta.enableDeletionVectors");
+    return columns.stream()
+        .filter(it -> taken.contains(it) || (vectors && it.equalsIgnoreCase(METADATA)))
+        .toList();
+  }
+
+  private static boolean isOn(Map<String, String> properties, String name) {
+    return properties.entrySet().stream()
+        .anyMatch(it -> it.getKey().equalsIgnoreCase(name) && Boolean.parseBoolean(it.getValue()));
   }
 
   /** The settings that a MERGE needs: where deletion vectors would fail, it rewrites files. */

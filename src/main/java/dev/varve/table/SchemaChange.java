@@ -86,7 +86,7 @@ final class SchemaChange {
   /** Refuses what the table forbids, and new features in one whose readers Varve does not know. */
   void check(boolean adopted) {
     List<String> taken =
-        newColumns.isEmpty() ? List.of() : DeltaNames.taken(newColumns, table.properties());
+        newColumns.isEmpty() ? List.of() : DeltaNames.takenIfAdded(newColumns, table.properties());
     if (!taken.isEmpty()) {
       throw new RefusedException(
           """
