@@ -22,6 +22,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.spark.sql.Column;
@@ -49,10 +50,8 @@ final class Spellings {
 
   /** Those of some columns' values, unless there are too many to look for. */
   static Optional<List<String>> of(Dataset<Row> rows, List<String> columns) {
-    Column all =
-        joined(columns.stream().map(it -> texts(column(it), rows.schema().apply(it).dataType())));
     List<String> texts =
-        rows.select(explode(all).as("text"))
+        all(rows, columns)
             .where(length(col("text")).geq(SHORTEST_TELLING))
             .distinct()
             .as(Encoders.STRING())
@@ -65,6 +64,24 @@ final class Spellings {
                 .filter(text -> text.length() >= SHORTEST_TELLING)
                 .distinct()
                 .toList());
+  }
+
+  /** Those of some texts that spell no value in these rows. */
+  static List<String> absentFrom(Dataset<Row> rows, List<String> columns, List<String> texts) {
+    Set<String> present =
+        Set.copyOf(
+            all(rows, columns)
+                .where(col("text").isInCollection(texts))
+                .distinct()
+                .as(Encoders.STRING())
+                .collectAsList());
+    return texts.stream().filter(text -> !present.contains(text)).toList();
+  }
+
+  private static Dataset<Row> all(Dataset<Row> rows, List<String> columns) {
+    Column all =
+        joined(columns.stream().map(it -> texts(column(it), rows.schema().apply(it).dataType())));
+    return rows.select(explode(all).as("text"));
   }
 
   private static Column texts(Column value, DataType type) {

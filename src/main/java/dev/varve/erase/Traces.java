@@ -26,8 +26,8 @@ import org.apache.spark.sql.types.StructType;
 /**
  * The rejects that show a member's values.
  *
- * @param strayKeys the keys, as text, that are such a value and no member's key. A row that lacks a
- *     field is filed under the value of the next.
+ * @param strayKeys the keys, as text, that are a value of this member alone, and no one's key. A
+ *     row that lacks a field is filed under the value of the next.
  */
 record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
 
@@ -61,7 +61,16 @@ record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
         values
             .map(them -> Mentions.in(col(Rejects.ROW), them).or(Mentions.in(reason, them)))
             .orElse(lit(true));
-    List<String> strayKeys = strayKeys(state, rejects.where(not(same)), values.orElse(List.of()));
+    Dataset<Row> misfiled = rejects.where(not(same));
+    List<String> strayKeys = strayKeys(state, misfiled, values.orElse(List.of()));
+    if (!strayKeys.isEmpty()) {
+      // Such a row names no key of this member, so a value that others share does not make it
+      // theirs.
+      Dataset<Row> others =
+          state.requireDimension().rows().where(not(member.inTable().eqNullSafe(true)));
+      strayKeys =
+          strayKeys(state, misfiled, Spellings.absentFrom(others, columns, values.orElseThrow()));
+    }
 
     Column shows =
         when(stored.isNull(), namesKey.or(namesValue))
@@ -81,7 +90,9 @@ record Traces(State state, Dataset<Row> rejects, List<String> strayKeys) {
             .map(it -> Mentions.in(key.getField(it).cast("string"), values))
             .reduce(lit(false), Column::or);
     Column[] columns = Arrays.stream(type.fieldNames()).map(Names::column).toArray(Column[]::new);
-    Dataset<Row> members = state.requireDimension().rows().select(struct(columns).as("member"));
+    Dataset<Row> stored = state.requireDimension().rows().select(struct(columns).as("member"));
+    Dataset<Row> members =
+        EventsTable.of(state.table()).members(type).map(stored::union).orElse(stored);
     return rejects
         .where(holdsValue)
         .join(members, key.equalTo(col("member")), "left_anti")

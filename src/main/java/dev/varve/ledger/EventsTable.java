@@ -92,12 +92,24 @@ public record EventsTable(DeltaStore store) {
     return exists(col(Events.DETAIL), name -> lower(name).equalTo(lower(lit(attribute))));
   }
 
+  /** The keys that events show to be, or to have been, a member's. */
+  public Optional<Dataset<Row>> members(StructType key) {
+    return store.exists()
+        ? Optional.of(read(not(Events.Kind.QUARANTINED), key).select(Events.KEY))
+        : Optional.empty();
+  }
+
   /** Blanks keys, given as text, that were never a member's. Their events then count no more. */
   public void forget(List<String> keys) {
     if (!keys.isEmpty() && store.exists()) {
       new Redaction(store)
           .apply(
-              store.read().where(col(Events.KEY).isInCollection(keys)),
+              store
+                  .read()
+                  .where(
+                      col(Events.KEY)
+                          .isInCollection(keys)
+                          .and(col(Events.KIND).equalTo(Events.Kind.QUARANTINED.name()))),
               Map.of(Events.KEY, lit(null).cast(StringType)));
     }
   }

@@ -6,7 +6,6 @@ import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
 import dev.varve.model.Stored;
 import dev.varve.model.Totals;
-import dev.varve.table.ColumnIds;
 import dev.varve.table.DeltaStore;
 import dev.varve.table.Dimension;
 import java.util.Map;
@@ -34,12 +33,7 @@ public record State(
     Ledger ledger = Ledger.open(table).requireOwnTable();
     Optional<Dimension> dimension =
         ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny();
-    Optional<Definition> definition =
-        dimension.flatMap(
-            rows ->
-                ledger
-                    .definition()
-                    .map(it -> Renames.follow(it, ledger, rows, new ColumnIds(table))));
+    Optional<Definition> definition = dimension.flatMap(ledger::definition);
     definition.ifPresent(it -> it.check(job));
     return new State(table, ledger, dimension, definition);
   }

@@ -102,6 +102,18 @@ class EraseTest {
 
   @Test
   @Tag("ci")
+  void aRemovedMemberWhoseKeyIsAnErasedValueKeepsItsPast() {
+    Bed bed = Bed.of("type: 1\ndeletes: remove\nbad_rows: quarantine\n" + Bed.CHANGES);
+    bed.changes("A:1042@1 1042:red@1 1042:tan@2 1042:teal@2 1042:del@5");
+
+    assertThat(bed.varve().erase(Map.of("id", "A"), List.of()).rejects()).isZero();
+    bed.changes("1042:blue@3");
+
+    assertThat(bed.show("id", "colour")).isEqualTo("A,null");
+  }
+
+  @Test
+  @Tag("ci")
   void aMemberThatWasOnlyEverRejectedIsErased() throws IOException {
     Bed bed = Bed.of(JOB.formatted(""));
     write(bed, 1, "A,ann@old,gold,hers,ragged\nB,bob@old,tin,his\n");
