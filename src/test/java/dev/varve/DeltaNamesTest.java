@@ -40,8 +40,7 @@ class DeltaNamesTest {
           "_input_file_name_",
           "packedData",
           "deletedRowIndexSet",
-          "maxRowIndexCol",
-          "_varve_never");
+          "maxRowIndexCol");
 
   private static final List<String> OF_DELETION_VECTORS =
       List.of("deletionVectorId", "filePath", "rowIndexCol");
@@ -50,7 +49,12 @@ class DeltaNamesTest {
   void thoseThatEveryMergeNeedsAreRefused() {
     Bed bed = Bed.of("");
     for (String name :
-        List.of("_ROW_ID_", "_source_row_present_", "_insert_condition_1_", "_varve_action")) {
+        List.of(
+            "_ROW_ID_",
+            "_source_row_present_",
+            "_insert_condition_1_",
+            "_varve_action",
+            "_varve_never")) {
       assertThatThrownBy(() -> bed.snapshot(1, with(List.of(name), "A:red")))
           .isInstanceOf(RefusedException.class)
           .hasMessageContainingAll(name, "rename");

@@ -12,13 +12,13 @@ import java.util.regex.Pattern;
  */
 public final class DeltaNames {
 
-  /** Those of the reader and of MERGE, with the one that Varve adds to the latter's source. */
+  /** Those of the reader and of MERGE, with those that Varve adds to the latter's source. */
   private static final Pattern TAKEN =
       Pattern.compile(
           "_row_id_|_file_name_|_row_dropped_|_(source|target)_row_present_"
               + "|_(update|insert|delete)_condition_\\d+_"
               + "|__delta_internal_(is_row_deleted|row_index)|_tmp_metadata_row_index"
-              + "|_varve_action",
+              + "|_varve_(action|never)",
           Pattern.CASE_INSENSITIVE);
 
   private static final Set<String> OF_CHANGE_FEED =
