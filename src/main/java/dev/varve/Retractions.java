@@ -5,9 +5,10 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.forall;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.slice;
 import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.zip_with;
 
 import dev.varve.job.Job;
 import dev.varve.job.Source;
@@ -15,6 +16,7 @@ import dev.varve.ledger.State;
 import dev.varve.model.Events;
 import dev.varve.model.Input;
 import dev.varve.model.Observations;
+import dev.varve.model.Orders;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Sources;
 import java.time.Instant;
@@ -96,7 +98,6 @@ record Retractions(Job job, State state, Sources sources) {
   private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {
     Loaded first = replaced.get(0);
     Instant since = changes.effectiveAt() == null ? first.file().asOf() : EARLIEST;
-    int orders = changes.orderBy().size();
     try (Observations now = sources.read(files, state.shape())) {
       Optional<Dataset<Row>> events =
           state.stored(now.shape(), state.totals()).eventsSince().apply(since);
@@ -104,8 +105,7 @@ record Retractions(Job job, State state, Sources sources) {
         return;
       }
       List<String> lost =
-          moments(events.get().where(madeBy(replaced, changes)), Events.DETAIL, orders)
-              .except(moments(now.rows(), Observations.ORDER, orders))
+          without(events.get().where(madeBy(replaced, changes)), now.rows())
               .select(to_json(col(Events.KEY)), col(Events.AT))
               .takeAsList(10)
               .stream()
@@ -142,9 +142,28 @@ record Retractions(Job job, State state, Sources sources) {
         .and(col(Events.KIND).isin(Events.Kind.UPSERT.name(), Events.Kind.DELETE.name()));
   }
 
-  /** Key, time and order. In an event, the order that the source gave comes last. */
-  private static Dataset<Row> moments(Dataset<Row> changes, String order, int orders) {
-    Column own = orders == 0 ? lit(0) : slice(col(order), -orders, orders);
-    return changes.select(col(Events.KEY), col(Events.AT), own);
+  /** The keys and times of the events that no row repeats. An erased part of an order fits any. */
+  private static Dataset<Row> without(Dataset<Row> events, Dataset<Row> rows) {
+    Column detail = col(Events.DETAIL);
+    Column sameOrder =
+        forall(
+            zip_with(
+                col("own"),
+                col(Observations.ORDER),
+                (was, is) -> was.isNull().or(was.eqNullSafe(is))),
+            it -> it);
+    return events
+        .select(
+            col(Events.KEY),
+            Orders.ownTime(col(Events.AT), detail).as(Events.AT),
+            Orders.ownParts(detail).as("own"))
+        .as("loaded")
+        .join(
+            rows.as("now"),
+            col("loaded." + Events.KEY)
+                .equalTo(col("now." + Observations.KEY))
+                .and(col("loaded." + Events.AT).equalTo(col("now." + Observations.AT)))
+                .and(sameOrder),
+            "left_anti");
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.varve.model.Counts;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
@@ -14,6 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -146,5 +151,45 @@ class DisagreeingChangesTest {
     write(bed, "cdc/c.csv", "id,colour,at / A,pink,2024-01-01 10:00");
     assertThatThrownBy(told.varve()::load)
         .hasMessageContainingAll("2024-01-01", "loaded already", "undo");
+    told.varve().load(LoadOptions.DEFAULT.withForce(true));
+    assertThat(bed.show("colour")).isEqualTo("red pink blue red grey green");
+  }
+
+  @Test
+  @Tag("ci")
+  void aChangeThatComesAgainDoesNotUndoALaterSnapshot() {
+    Bed bed = Bed.of("changes: {sequence: [lsn]}");
+    Dataset<Row> change = changeRows("A:blue@1#8").drop("at", "gone");
+    bed.varve().loadChanges(change, on(1));
+    bed.snapshot(2, "A:green");
+    bed.varve().loadChanges(change, on(3));
+
+    assertThat(bed.histories()).containsExactly(entry("A", "blue[1,2) green[2,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void aChangeIsNotOrderedAgainstAnOrderThatWasErased() {
+    Bed bed = Bed.of(Bed.CHANGES + "columns: {lsn: 1}");
+    bed.changes("A:red@1#1 A:del@2#8");
+    bed.varve().erase(Map.of("id", "A"), List.of());
+
+    assertThatThrownBy(() -> bed.changes("A:blue@2#7"))
+        .hasMessageContainingAll("id=A", "same_time");
+  }
+
+  @Test
+  @Tag("ci")
+  void aDatedFileWhoseChangeWasPutOffMayBeWrittenAgain() throws IOException {
+    Bed bed = Bed.of("changes: {path: 'cdc/{date}.csv', effective_at: at, same_time: now}");
+    write(bed, "cdc/2024-01-02.csv", "id,colour,at / A,red,2024-01-01");
+    bed.varve().load();
+    write(bed, "cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01");
+    bed.varve().load();
+    write(bed, "cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01 / B,red,2024-01-04");
+    bed.varve().load();
+
+    assertThat(bed.histories())
+        .containsExactly(entry("A", "red[1,5) blue[5,)"), entry("B", "red[4,)"));
   }
 }

@@ -8,17 +8,16 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.get;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Source;
 import dev.varve.model.Events;
+import dev.varve.model.Orders;
 import dev.varve.table.Dimension;
 import dev.varve.table.Redaction;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -85,11 +84,9 @@ public record ErasedOrder(State state) {
     return events.join(broadcast(members), key.equalTo(col(MEMBER)), "left");
   }
 
-  /** The planner may put parts of its own before those of the job, and a feed its version after. */
-  private Column blanked() {
-    Source changes = Objects.requireNonNull(state.requireDimension().job().changes());
+  private static Column blanked() {
     Column detail = col(Events.DETAIL);
-    Column first = size(detail).minus(changes.orderBy().size() + (changes.changeFeed() ? 1 : 0));
+    Column first = Orders.firstOwnPart(detail);
     Column kept =
         transform(
             detail,

@@ -4,15 +4,13 @@ import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.job.Source.LowerOrder;
 import dev.varve.job.Source.SameTime;
+import dev.varve.model.Orders;
 import dev.varve.plan.Wire.Sighting;
 import dev.varve.plan.history.Rank;
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a load's changes are held against those of earlier loads.
@@ -26,9 +24,6 @@ record OrderRules(
     Set<String> rewrittenFiles,
     Map<String, Long> fileTimes)
     implements Serializable {
-
-  /** Starts an order that goes by file first. */
-  private static final String BY_FILE = "file";
 
   static OrderRules of(Job job, Request request) {
     Source changes = Objects.requireNonNullElse(job.changes(), Source.PLAIN);
@@ -54,15 +49,8 @@ record OrderRules(
     if (rank == null || rank.snapshot() || file == null || !fileTimes.containsKey(file)) {
       return row;
     }
-    List<@Nullable String> order =
-        new ArrayList<>(List.of(BY_FILE, "#" + fileTimes.get(file), "'" + file));
-    order.addAll(rank.order());
-    return row.with(new Rank(rank.at(), false, order));
-  }
-
-  /** Whether a later change's order can be compared with this one's. */
-  static boolean isComparable(Rank rank) {
-    return !rank.order().isEmpty() && !BY_FILE.equals(rank.order().get(0));
+    return row.with(
+        new Rank(rank.at(), false, Orders.byFile(file, fileTimes.get(file), rank.order())));
   }
 
   /** Whether a change's order is compared with that of changes at earlier times. */

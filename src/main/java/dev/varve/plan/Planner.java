@@ -63,7 +63,8 @@ public final class Planner implements AutoCloseable {
     Debuts debuts = new Debuts(brief, tally, stored);
     new Verdict(job, brief, tally, stored, debuts, request.options().force()).pass();
     if (request.isDated(job.snapshots()) && (job.snapshots() != null || job.changes() == null)) {
-      new SnapshotDays(job, brief.extracts(), stored).refuseDoubtfulChanges(draft);
+      new SnapshotDays(job, brief.extracts(), stored)
+          .refuseDoubtfulChanges(draft, request.options().force());
     }
 
     ChangeSet changes = changeSet(draft, brief.rules(), brief.shape(), hashes);

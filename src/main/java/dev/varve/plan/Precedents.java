@@ -3,6 +3,7 @@ package dev.varve.plan;
 import dev.varve.job.Source.LowerOrder;
 import dev.varve.job.Source.SameTime;
 import dev.varve.model.Events;
+import dev.varve.model.Orders;
 import dev.varve.plan.Wire.Event;
 import dev.varve.plan.Wire.Sighting;
 import dev.varve.plan.history.Past;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,14 +29,11 @@ final class Precedents {
 
   /** What becomes of a row that is not applied as it is. */
   enum Ruling {
-    /** Its sequence shows that a newer change has been loaded. */
+    /** Its order shows that the table has gone past it. */
     OUTDATED,
     SAME_TIME,
     LOWER_ORDER
   }
-
-  /** Starts the order of a change that was put off to its load's as-of. Its own rank follows. */
-  private static final String PUT_OFF = "now";
 
   private static final Comparator<Event> LAST_WORD =
       Comparator.comparing(Precedents::rank).thenComparingLong(Event::loadId);
@@ -121,16 +118,37 @@ final class Precedents {
     Map.Entry<Rank, List<Event>> loaded = changes.lowerEntry(new Rank(at(row), false, List.of()));
     boolean loadedIsLast = loaded != null && (last == null || loaded.getKey().compareTo(last) > 0);
     Rank before = loaded != null && loadedIsLast ? loaded.getKey() : last;
-    if (before == null || !OrderRules.isComparable(before)) {
+    if (before == null || before.order().isEmpty() || Orders.isByFile(before.order())) {
       return null;
     }
-    int advance = Screening.rank(row).compareTo(new Rank(at(row), false, before.order()));
+    int advance = advance(row, new Rank(at(row), false, before.order()));
     if (advance < 0) {
       return rules.lowerOrder() == LowerOrder.STALE ? Ruling.OUTDATED : Ruling.LOWER_ORDER;
     }
-    boolean disputed =
-        advance == 0 && loaded != null && loadedIsLast && disputes(row, loaded.getValue());
-    return disputed ? Ruling.LOWER_ORDER : null;
+    if (advance > 0 || loaded == null || !loadedIsLast) {
+      return null;
+    }
+    if (disputes(row, loaded.getValue())) {
+      return Ruling.LOWER_ORDER;
+    }
+    // It is the loaded change once more, which must not undo a snapshot taken since.
+    return isObservedAfter(lastWord(loaded.getValue())) ? Ruling.OUTDATED : null;
+  }
+
+  private boolean isObservedAfter(Event change) {
+    return past.outranks(rank(change))
+        || past.newest() > tick(change.at())
+        || brief.extracts().stream()
+            .anyMatch(it -> it.isSnapshot() && it.asOf().isAfter(change.at()));
+  }
+
+  /** Compares a row with a loaded change. A part of its order that was erased is equal to any. */
+  private int advance(Sighting row, Rank loaded) {
+    List<@Nullable String> order = new ArrayList<>(Screening.rank(row).order());
+    for (int i = 0; erasure.any() && i < Math.min(order.size(), loaded.order().size()); i++) {
+      order.set(i, loaded.order().get(i) == null ? null : order.get(i));
+    }
+    return new Rank(at(row), false, order).compareTo(loaded);
   }
 
   /** The change at the time at which it is to apply, or null if it has got a ruling. */
@@ -142,7 +160,7 @@ final class Precedents {
     }
     Event precedent = lastWord(nearest.getValue());
     Instant asOf = brief.extracts().get(row.extract()).asOf();
-    if (nearest.getKey().compareTo(Screening.rank(row)) < 0) {
+    if (advance(row, nearest.getKey()) > 0) {
       // What follows a change that was put off must not end up before it.
       return isPutOff(precedent) && !at(row).isAfter(precedent.at())
           ? putOff(row, precedent.at())
@@ -160,7 +178,7 @@ final class Precedents {
             && changes.higherKey(nearest.getKey()) == null
             && past.newest() <= tick(precedent.at())
             && asOf.isAfter(precedent.at());
-    if (rules.sameTime() == SameTime.NOW && newest && !corrects(row, nearest.getValue())) {
+    if (rules.sameTime() == SameTime.NOW && newest) {
       return putOff(row, asOf);
     }
     if (rules.sameTime() == SameTime.CORRECT || corrects(row, nearest.getValue())) {
@@ -198,24 +216,17 @@ final class Precedents {
   }
 
   private static Sighting putOff(Sighting row, Instant to) {
-    Rank own = Screening.rank(row);
-    List<@Nullable String> order =
-        new ArrayList<>(List.of(PUT_OFF, "#" + DateTimeUtils.instantToMicros(own.at())));
-    order.addAll(own.order());
-    return row.with(new Rank(to, false, order));
+    return row.with(new Rank(to, false, Orders.putOff(at(row), Screening.rank(row).order())));
   }
 
   private static boolean isPutOff(Event change) {
-    return !change.detail().isEmpty() && PUT_OFF.equals(change.detail().get(0));
+    return Orders.isPutOff(change.detail());
   }
 
   private static Rank ownRank(Event change) {
-    if (!isPutOff(change)) {
-      return rank(change);
-    }
-    List<@Nullable String> order = change.detail();
-    long micros = Long.parseLong(String.valueOf(order.get(1)).substring(1));
-    return new Rank(DateTimeUtils.microsToInstant(micros), false, order.subList(2, order.size()));
+    return isPutOff(change)
+        ? new Rank(Orders.ownTime(change.detail()), false, Orders.beforePutOff(change.detail()))
+        : rank(change);
   }
 
   private static Event lastWord(List<Event> peers) {

@@ -33,15 +33,18 @@ import org.jspecify.annotations.Nullable;
  */
 record SnapshotDays(Job job, List<Extract> extracts, Stored stored) {
 
-  /** Refuses a new change on any such day, and a loaded change on the day of a new snapshot. */
-  void refuseDoubtfulChanges(Draft draft) {
+  /**
+   * Refuses a new change on any such day, and a loaded change on the day of a new snapshot. Force
+   * lets a snapshot that is loaded already stand at midnight.
+   */
+  void refuseDoubtfulChanges(Draft draft, boolean force) {
     if (LocalTime.MIDNIGHT.equals(takenAt())) {
       return;
     }
     List<Instant> fresh = extracts.stream().filter(Extract::isSnapshot).map(Extract::asOf).toList();
     List<Instant> all =
         Stream.concat(fresh.stream(), stored.snapshots().stream().map(Snapshot::asOf)).toList();
-    SortedSet<LocalDate> days = days(all, true);
+    SortedSet<LocalDate> days = days(force ? fresh : all, true);
     days.removeAll(takenAt() == null ? List.of() : days(all, false));
     if (days.isEmpty()) {
       return;
@@ -89,7 +92,7 @@ record SnapshotDays(Job job, List<Extract> extracts, Stored stored) {
     throw new RefusedException(
         problem
             + setting
-            + "That snapshot is loaded already. To move it to a later time, `undo` its load; failing that, load it once more with --as-of %s --force."
+            + "That snapshot is loaded already. To move it to a later time, `undo` its load; failing that, load it once more with --as-of %s --force. To leave it at midnight, run once with --force alone."
                 .formatted(day));
   }
 

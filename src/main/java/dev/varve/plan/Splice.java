@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.job.Grain;
 import dev.varve.model.Debut;
+import dev.varve.model.Extract;
 import dev.varve.model.Observations;
 import dev.varve.model.Rejects;
 import dev.varve.model.Resources;
@@ -68,7 +69,7 @@ record Splice(Brief brief, Hashes hashes, Stored stored, Resources resources) {
   private Dataset<Row> gather(Flagged flagged) {
     Grain grain = brief.rules().grain();
     Instant since =
-        brief.order().spansLoads()
+        brief.order().spansLoads() && !brief.extracts().stream().allMatch(Extract::isSnapshot)
             ? Debut.ALWAYS.at()
             : grain.start(grain.tick(flagged.earliest()));
     Dataset<Row> rows = Wire.observations(flagged.observations(), brief.shape());
