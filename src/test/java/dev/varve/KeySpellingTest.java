@@ -83,6 +83,17 @@ class KeySpellingTest {
   }
 
   @Test
+  void aRoundedPartOfAComputedKeyRefusesEvenInQuarantine() throws IOException {
+    Bed bed =
+        Bed.of(
+            "bad_rows: quarantine\nsnapshots: {path: '{date}', select: {id: \"concat(shop, '-', ean)\"}}");
+    write(bed, 1, "csv", "shop,ean", "S1,4.00638E+11", "S1,a/7e+3/b");
+
+    assertThatThrownBy(() -> bed.varve().load())
+        .hasMessageContainingAll("line 2", "'S1-4.00638E+11'", "would close");
+  }
+
+  @Test
   @Tag("ci")
   void inQuarantineARoundedKeyClosesNoMemberThatItMayStandFor() throws IOException {
     Bed bed = Bed.of(FOLDERS + "bad_rows: quarantine\nguards: {max_closed: 1}");

@@ -12,8 +12,10 @@ import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max_by;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.printf;
 import static org.apache.spark.sql.functions.regexp_extract;
+import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.translate;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
@@ -22,6 +24,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import dev.varve.job.Job;
 import dev.varve.model.Extract;
 import dev.varve.model.Observations;
+import dev.varve.model.RefusedException;
 import dev.varve.model.Resources;
 import dev.varve.model.Versions;
 import java.util.List;
@@ -91,9 +94,9 @@ public final class KnownKeys {
     Dataset<Row> spellings =
         stored
             .groupBy(composed.as(FORM))
-            .agg(max_by(col(KEY), col(Versions.START)).as(MEMBER))
+            .agg(max_by(col(KEY), struct(Versions.START, KEY)).as(MEMBER))
             .where(col(FORM).notEqual(col(MEMBER)));
-    return resources.freeze(
+    return resources.materialise(
         rows.join(spellings, col(KEY).equalTo(col(FORM)), "left")
             .withColumn(KEY, coalesce(col(MEMBER), col(KEY)))
             .drop(FORM, MEMBER));
@@ -106,9 +109,22 @@ public final class KnownKeys {
   private Dataset<Row> withOtherReadings(Dataset<Row> rows, String column) {
     Column shown = col(KEY).getField(column);
     Dataset<Row> rounded =
-        read.rows().where(col(PROBLEM).isNotNull().and(shown.rlike("^" + TextKeys.ROUNDED + "$")));
+        read.rows().where(col(PROBLEM).isNotNull().and(TextKeys.isRounded(shown)));
     if (rounded.isEmpty()) {
       return rows;
+    }
+    for (Row part :
+        rounded
+            .where(not(shown.rlike("^" + TextKeys.ROUNDED + "$")))
+            .select(EXTRACT, PROBLEM)
+            .takeAsList(1)) {
+      Extract extract = read.extracts().get(part.getInt(0));
+      if (extract.isSnapshot()) {
+        throw new RefusedException(
+            part.getString(1)
+                + " The row cannot be quarantined, since the member that it stands for would close.",
+            extract);
+      }
     }
     Column decimals = length(regexp_extract(shown, "[.,](\\d+)", 1));
     Dataset<Row> unknown =

@@ -79,9 +79,13 @@ public final class TextKeys {
     return text;
   }
 
-  /** Whether a key holds such a number, also as a part of what {@code select} has made. */
+  /** Whether a key is such a number, or {@code select} has made it from one that has decimals. */
   static Column isRounded(Column value) {
-    return value.rlike("(?<![\\p{L}\\d.])0*" + ROUNDED + "(?![\\p{L}\\d])");
+    // Few keys have an exponent's sign, and looking for one is far quicker than the pattern.
+    Column signed = value.contains("+").or(value.contains("E-")).or(value.contains("e-"));
+    return signed.and(
+        value.rlike(
+            "^0*" + ROUNDED + "$|(?<![\\p{L}\\d.])0*(?=\\d[.,])" + ROUNDED + "(?![\\p{L}\\d])"));
   }
 
   /** The fault of a row whose key has lost digits, and null in any other. */

@@ -30,9 +30,9 @@ record Titles(int width, List<Integer> keyCells, List<Cells> sample) {
       return false;
     }
     List<String> filled = line.filled();
-    int emptiest = sample.stream().mapToInt(it -> it.filled().size()).min().orElse(0);
+    int emptiest = sample.stream().mapToInt(it -> it.filled().size()).min().orElse(width);
     boolean label = filled.get(0).endsWith(":");
-    boolean sparse = filled.size() * 2 <= width && (filled.size() == 1 || filled.size() < emptiest);
+    boolean sparse = filled.size() * 2 <= width && filled.size() < emptiest;
     return !label && !sparse;
   }
 }

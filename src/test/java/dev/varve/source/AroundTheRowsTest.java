@@ -33,6 +33,16 @@ class AroundTheRowsTest {
   }
 
   @Test
+  void aLineWithAKeyAloneIsNoTitleWhereRowsAreAsSparse() {
+    folder.file("sparse.csv", "apple,\nid,n\nkiwi,\n");
+
+    assertThat(folder.read("snapshots: {path: sparse.csv}").bad())
+        .singleElement()
+        .asString()
+        .startsWith("apple: sparse.csv, line 1");
+  }
+
+  @Test
   void aTitleThatCouldBeARowIsLeftOutByItsKey() {
     folder.file("a.csv", "Fruit\nid\nkiwi\n");
 
