@@ -71,7 +71,7 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
       }
       if (input.kind() == Input.Kind.CHANGES && input.size() > 0) {
         changeFiles.add(input);
-      } else if (input.kind() == Input.Kind.SNAPSHOT && options.asOf() == null && isOlder(input)) {
+      } else if (options.asOf() == null && isOldSnapshot(input)) {
         applied.add(input);
       }
     }
@@ -83,13 +83,29 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
     }
     long lastLoad = lastLoad().toEpochMilli();
     if (changes.effectiveAt() != null) {
-      applied.addAll(shownByTheTable(changeFiles, lastLoad, reader));
+      try {
+        applied.addAll(shownByTheTable(changeFiles, lastLoad, reader));
+      } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+        // Once the adopted version is vacuumed, a file that turns up is new, however old its time.
+        if (!Sources.isGone(e)) {
+          throw e;
+        }
+      }
     } else {
       changeFiles.stream()
           .filter(it -> Sources.isDated(changes) ? isOlder(it) : it.modified() <= lastLoad)
           .forEach(applied::add);
     }
     return applied;
+  }
+
+  /** One that is dated now shows the present, even if a version starts in the future. */
+  private boolean isOldSnapshot(Input input) {
+    Source snapshots = job.snapshots();
+    return input.kind() == Input.Kind.SNAPSHOT
+        && isOlder(input)
+        && ((snapshots != null && Sources.isDated(snapshots))
+            || input.asOf().toEpochMilli() == input.modified());
   }
 
   private boolean isOlder(Input input) {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -138,6 +139,20 @@ class ChangeFilesTest {
     bed.varve().load(Bed.on(10));
     assertThat(bed.histories())
         .contains(entry("A", "red[2,6) blue[6,)"), entry("B", "red[2,10) green[10,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void anAdoptionThatMakesUpForLostEventsSkipsNothing() throws IOException {
+    Bed bed = Bed.of("changes: {path: c, effective_at: at}");
+    write(bed, "c/1.csv", "id,colour,at / A,red,2024-01-01 / A,blue,2024-01-05");
+    bed.varve().load();
+    FileUtils.deleteDirectory(bed.folder().resolve("dim_varve_events").toFile());
+    write(bed, "c/2.csv", "id,colour,at / A,green,2024-01-03");
+    bed.varve().adopt(false);
+    bed.varve().load();
+
+    assertThat(bed.histories()).containsExactly(entry("A", "red[1,3) green[3,5) blue[5,)"));
   }
 
   @Test

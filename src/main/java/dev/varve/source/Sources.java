@@ -102,6 +102,11 @@ public final class Sources {
     return ReadFailures.explain(failure);
   }
 
+  /** Whether reading a Delta table failed because a version's log or files are no longer there. */
+  public static boolean isGone(Throwable failure) {
+    return ReadFailures.isGone(failure);
+  }
+
   private static Observations observe(Reading reading, Function<Reading, List<Part>> reader) {
     try {
       return Observer.observe(reading, reader.apply(reading));
