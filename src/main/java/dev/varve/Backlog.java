@@ -92,6 +92,7 @@ final class Backlog {
 
   private static List<String> warnings(Inbox inbox, List<Input> old) {
     List<String> warnings = new ArrayList<>(inbox.notReady().stream().limit(MOST_NAMED).toList());
+    warnings.addAll(inbox.remarks());
     if (!inbox.passedOver().isEmpty()) {
       warnings.add(
           "passed over, as the source's path does not match: %s. Rename what is to be loaded, or widen the path with *."

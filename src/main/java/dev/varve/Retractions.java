@@ -20,7 +20,7 @@ import dev.varve.model.Orders;
 import dev.varve.model.RefusedException;
 import dev.varve.source.Sources;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,10 +67,9 @@ record Retractions(Job job, State state, Sources sources) {
         .collect(groupingBy(Delivery::of, LinkedHashMap::new, toList()))
         .forEach(
             (delivery, files) -> {
-              List<Loaded> replaced =
-                  replaced(delivery, files, loaded.getOrDefault(delivery, List.of()));
-              if (!replaced.isEmpty()) {
-                refuseIfShort(files, replaced, changes);
+              List<Loaded> earlier = loaded.get(delivery);
+              if (earlier != null) {
+                check(delivery, files, earlier, changes);
               }
             });
   }
@@ -79,20 +78,29 @@ record Retractions(Job job, State state, Sources sources) {
     return inputs.stream().filter(it -> it.kind() == Input.Kind.CHANGES && it.modified() > 0);
   }
 
-  /** The loaded files that new ones take the place of, oldest first. */
-  private List<Loaded> replaced(Delivery delivery, List<Input> files, List<Loaded> loaded) {
-    long lastLoad = loaded.stream().mapToLong(Loaded::loadId).max().orElse(0);
-    List<Input> latest =
-        loaded.stream().filter(it -> it.loadId() == lastLoad).map(Loaded::file).toList();
-    Set<String> names =
-        Stream.concat(files.stream(), sources.overwritten(delivery.folder(), latest).stream())
-            .map(Input::name)
-            .collect(toSet());
-    Map<String, Loaded> last = new HashMap<>();
+  /** Finds the loaded files that the new ones take the place of, and the files that now stand. */
+  private void check(Delivery delivery, List<Input> files, List<Loaded> loaded, Source changes) {
+    Map<String, Loaded> last = new LinkedHashMap<>();
     loaded.forEach(it -> last.put(it.file().name(), it));
-    return loaded.stream()
-        .filter(it -> names.contains(it.file().name()) && it.equals(last.get(it.file().name())))
-        .toList();
+    Set<String> arrived = files.stream().map(Input::name).collect(toSet());
+    List<Input> folder = sources.writtenByJob(delivery.folder(), delivery.asOf()).orElse(null);
+    List<Input> kept =
+        folder == null
+            ? List.of()
+            : folder.stream()
+                .filter(it -> last.containsKey(it.name()) && !arrived.contains(it.name()))
+                .toList();
+    if (folder == null) {
+      last.keySet().retainAll(arrived);
+    } else {
+      kept.forEach(it -> last.remove(it.name()));
+    }
+    if (!last.isEmpty()) {
+      refuseIfShort(
+          Stream.concat(files.stream(), kept.stream()).toList(),
+          last.values().stream().sorted(Comparator.comparingLong(Loaded::loadId)).toList(),
+          changes);
+    }
   }
 
   private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {

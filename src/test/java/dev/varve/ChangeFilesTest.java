@@ -75,7 +75,10 @@ class ChangeFilesTest {
     Path old =
         write(bed, "2024-01-02/part-a.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-02");
     bed.varve().load();
+    Path added = write(bed, "2024-01-02/part-c.csv", "id,colour,at / A,red,2024-01-01");
+    bed.varve().load();
     Files.delete(old);
+    Files.delete(added);
     write(bed, "2024-01-02/part-b.csv", "id,colour,at / A,red,2024-01-01");
 
     assertThatThrownBy(bed.varve()::load)

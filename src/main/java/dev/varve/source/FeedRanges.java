@@ -31,7 +31,7 @@ record FeedRanges(DeltaSource table) {
 
   /** The table's rows at version {@code first}, as inserts, and then its changes. */
   Dataset<Row> rowsAndChanges(long first, long last) {
-    Dataset<Row> start = asChanges(table.asOf(first), "insert", first);
+    Dataset<Row> start = asChanges(unpadded(table.asOf(first)), "insert", first);
     return first == last ? start : after(start, first + 1, last);
   }
 
@@ -98,7 +98,7 @@ record FeedRanges(DeltaSource table) {
                   "startingVersion", Long.toString(first),
                   "endingVersion", Long.toString(last)));
       rows.queryExecution().executedPlan(); // Delta checks the versions as it plans the scan.
-      return Optional.of(new Range(last, rows));
+      return Optional.of(new Range(last, unpadded(rows)));
     } catch (Exception e) {
       if (ReadFailures.isSchemaChange(e)) {
         return Optional.empty();
@@ -112,10 +112,12 @@ record FeedRanges(DeltaSource table) {
    * no feed at all from before the latest columns.
    */
   private Dataset<Row> difference(long version, StructType columns, boolean renames) {
-    StructType own = new StructType(Arrays.copyOf(columns.fields(), columns.length() - ChangeFeed.COLUMNS.size()));
-    Dataset<Row> old = table.asOf(version - 1);
+    StructType own =
+        new StructType(
+            Arrays.copyOf(columns.fields(), columns.length() - ChangeFeed.COLUMNS.size()));
+    Dataset<Row> old = unpadded(table.asOf(version - 1));
     Dataset<Row> before = renames ? renamed(old, own) : conform(old, own);
-    Dataset<Row> after = table.asOf(version);
+    Dataset<Row> after = unpadded(table.asOf(version));
     // Spark cannot compare these. A row that is deleted and written again comes to the same.
     boolean comparable = !own.catalogString().matches("(?s).*\\b(map<|variant\\b).*");
     return asChanges(comparable ? before.exceptAll(after) : before, "delete", version)
@@ -159,6 +161,14 @@ record FeedRanges(DeltaSource table) {
       }
       throw e;
     }
+  }
+
+  /** Casts and unions forget that a column was CHAR, so its padding has to go first. */
+  private static Dataset<Row> unpadded(Dataset<Row> rows) {
+    return rows.select(
+        Arrays.stream(rows.schema().fields())
+            .map(field -> Texts.unpadded(field).as(field.name()))
+            .toArray(Column[]::new));
   }
 
   private static StructType plain(StructType columns) {

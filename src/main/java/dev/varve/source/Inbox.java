@@ -12,10 +12,12 @@ import java.util.List;
  *     their size and time tell that again.
  * @param notReady what has to wait for its writer, and why
  * @param passedOver files that look as if they were meant for a path that they do not match
+ * @param remarks what else the job's owner may not expect
  */
 public record Inbox(
     List<Input> pending,
     List<Input> skipped,
     List<Input> repeats,
     List<String> notReady,
-    List<String> passedOver) {}
+    List<String> passedOver,
+    List<String> remarks) {}

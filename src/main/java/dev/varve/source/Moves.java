@@ -2,10 +2,11 @@ package dev.varve.source;
 
 import dev.varve.job.Job;
 import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
 import java.time.LocalDate;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -13,20 +14,22 @@ import org.apache.hadoop.fs.Path;
  *
  * @param path the source's
  */
-record Moves(Job job, String path, InputHistory history, Listing listing) {
+record Moves(Job job, String path, InputHistory history, Listing listing, boolean force) {
 
   /**
    * The input that this one was before it moved.
    *
-   * @param rewritten the paths that hold something else than they did
+   * @param arrived the digest of each path that holds something else than it did, or is new
    */
-  Optional<Input> origin(Input input, Set<String> rewritten) {
+  Optional<Input> origin(Input input, Map<String, String> arrived) {
     if (input.size() == 0) {
       return Optional.empty();
     }
     return history.twins(input).stream()
-        .filter(twin -> !twin.name().equals(input.name()) && saysTheSame(twin, input))
-        .filter(twin -> rewritten.contains(twin.name()) || listing.hasLeft(twin, input.name()))
+        .filter(twin -> !twin.name().equals(input.name()))
+        .filter(twin -> !PathPattern.isDated(path) || day(twin).equals(day(input)))
+        .filter(twin -> arrived.containsKey(twin.name()) || listing.hasLeft(twin, input.name()))
+        .filter(twin -> saysTheSame(twin, input, arrived))
         .findFirst();
   }
 
@@ -34,24 +37,38 @@ record Moves(Job job, String path, InputHistory history, Listing listing) {
    * Rows without times say something new when they are sent again. But on an object store a move
    * gives a new time too, so then the folders and what came in between have to tell.
    */
-  private boolean saysTheSame(Input twin, Input input) {
-    if (PathPattern.isDated(path)) {
-      return day(twin).equals(day(input));
+  private boolean saysTheSame(Input twin, Input input, Map<String, String> arrived) {
+    if (PathPattern.isDated(path)
+        || Objects.requireNonNull(job.changes()).effectiveAt() != null
+        || DataFile.sameTime(twin.modified(), input.modified())) {
+      return true;
     }
-    return Objects.requireNonNull(job.changes()).effectiveAt() != null
-        || DataFile.sameTime(twin.modified(), input.modified())
-        || movedWithItsFolder(new Path(twin.name()), new Path(input.name()))
-        || history
-            .lastOfFileName(input)
-            .map(last -> Objects.equals(last.digest(), input.digest()))
+    Path from = new Path(twin.name());
+    Path to = new Path(input.name());
+    // A folder beside the old one may be an archive, but also the next day's.
+    boolean refiled =
+        from.depth() != to.depth()
+            || !from.toString().startsWith(new Path(PathPattern.root(path)) + "/");
+    if (refiled && from.getParent().getName().equals(to.getParent().getName())) {
+      return true;
+    }
+    if (!history.lastOfFileName(input).map(it -> sameBytes(it, input)).orElse(true)) {
+      return false;
+    }
+    boolean newestCameToo =
+        InputHistory.last(history.applied(), it -> true)
+            .map(it -> it.digest() != null && arrived.containsValue(it.digest()))
             .orElse(true);
+    if (!refiled && !newestCameToo && !force) {
+      throw new RefusedException(
+          "%s has the name and content of %s, which is loaded and gone, but a new time. It may have been moved, or sent again to override what came since. If it was moved, take it out of the source's path; if it is new, run once with --force."
+              .formatted(input.name(), twin.name()));
+    }
+    return refiled || newestCameToo;
   }
 
-  /** Day 1 of February is not day 1 of January moved, though their folders have one name. */
-  private boolean movedWithItsFolder(Path from, Path to) {
-    boolean sourceMoved = !from.toString().startsWith(new Path(PathPattern.root(path)) + "/");
-    return from.getParent().getName().equals(to.getParent().getName())
-        && (sourceMoved || from.depth() != to.depth());
+  private static boolean sameBytes(Input one, Input other) {
+    return Objects.equals(one.digest(), other.digest());
   }
 
   private LocalDate day(Input input) {

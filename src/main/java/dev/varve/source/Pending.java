@@ -38,6 +38,7 @@ final class Pending {
   private final Readiness readiness;
   private final Recognition recognition;
   private final List<String> notReady = new ArrayList<>();
+  private final List<String> remarks = new ArrayList<>();
 
   Pending(
       SparkSession caller, SparkSession spark, Job job, LoadOptions options, InputHistory history) {
@@ -62,7 +63,7 @@ final class Pending {
     List<Input> pending = found.stream().filter(it -> !left.contains(it)).toList();
     // Repeats are worth no commit of their own.
     List<Input> repeats = pending.isEmpty() || options.dryRun() ? List.of() : recognition.repeats();
-    return new Inbox(pending, skipped, repeats, notReady, listing.passedOver());
+    return new Inbox(pending, skipped, repeats, notReady, listing.passedOver(), remarks);
   }
 
   private List<Input> inputs() {
@@ -122,7 +123,19 @@ final class Pending {
     if (location instanceof Location.Path path && PathPattern.isDated(path.path())) {
       return datedSnapshots(path.path());
     }
-    return options.source() != null ? givenSnapshot(location) : latestSnapshot(location);
+    if (options.source() != null) {
+      return givenSnapshot(location);
+    }
+    Candidate found = candidates.whole(Kind.SNAPSHOT, location, asOf);
+    List<Input> fresh = latestSnapshot(found);
+    boolean changedSince =
+        last(history.applied(), it -> true).filter(it -> it.kind() == Kind.CHANGES).isPresent();
+    if (fresh.isEmpty() && notReady.isEmpty() && !found.looksKnown() && changedSince) {
+      remarks.add(
+          "%s was written again as it was, so the changes loaded since it stand. If it is a new export that overrides them, load it with --as-of TIME --force."
+              .formatted(found.input().name()));
+    }
+    return fresh;
   }
 
   private List<Input> datedSnapshots(String path) {
@@ -146,8 +159,7 @@ final class Pending {
         last(history.snapshots(), it -> it.asOf().equals(time)));
   }
 
-  private List<Input> latestSnapshot(Location location) {
-    Candidate found = candidates.whole(Kind.SNAPSHOT, location, asOf);
+  private List<Input> latestSnapshot(Candidate found) {
     Input input = found.input();
     Optional<Input> before = last(history.recorded(), it -> it.kind() == Kind.SNAPSHOT);
     if (options.asOf() != null || input.modified() == 0 || !times.goByModificationTime()) {
@@ -238,7 +250,7 @@ final class Pending {
   }
 
   private Optional<Moves> moves(String path) {
-    return Optional.of(new Moves(job, path, history, listing));
+    return Optional.of(new Moves(job, path, history, listing, options.force()));
   }
 
   private boolean askedForAgain() {

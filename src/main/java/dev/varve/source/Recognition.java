@@ -11,10 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -70,11 +68,10 @@ final class Recognition {
   List<Candidate> newAmong(
       List<Candidate> candidates, Predicate<Candidate> again, Optional<Moves> moves) {
     List<Candidate> read = withDigests(candidates, again);
-    Set<String> rewritten =
-        read.stream()
-            .filter(it -> it.last() != null && !isAsBefore(it))
-            .map(it -> it.input().name())
-            .collect(Collectors.toSet());
+    Map<String, String> arrived = new HashMap<>();
+    read.stream()
+        .filter(it -> !isAsBefore(it))
+        .forEach(it -> arrived.put(it.input().name(), String.valueOf(it.input().digest())));
     List<Candidate> fresh = new ArrayList<>();
     for (Candidate candidate : read) {
       Input input = candidate.input();
@@ -88,7 +85,7 @@ final class Recognition {
           undigested.add(candidate.with(input.withAsOf(last.asOf())));
         }
       } else {
-        Optional<Input> origin = moves.flatMap(it -> it.origin(input, rewritten));
+        Optional<Input> origin = moves.flatMap(it -> it.origin(input, arrived));
         if (origin.isPresent()) {
           repeats.add(input.withAsOf(origin.get().asOf()));
         } else {

@@ -8,12 +8,11 @@ import dev.varve.model.LoadOptions;
 import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Shape;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
@@ -64,19 +63,22 @@ public final class Sources {
   }
 
   /**
-   * Those of a date's change files that went when a job wrote the date's folder anew. Without its
-   * {@code _SUCCESS} file, they are more likely to have been archived.
+   * The change files in a date's own folder, if a job writes it. Without its {@code _SUCCESS} file,
+   * files that have left it are more likely to have been archived than overwritten.
    */
-  public List<Input> overwritten(String folder, List<Input> files) {
-    if (files.isEmpty()
-        || job.changes() == null
+  public Optional<List<Input>> writtenByJob(String folder, Instant asOf) {
+    if (job.changes() == null
         || !(job.changes().location() instanceof Location.Path source)
         || new Path(PathPattern.root(source.path())).equals(new Path(folder))) {
-      return List.of();
+      return Optional.empty();
     }
-    Contents now = new Listing(spark.sessionState().newHadoopConf()).contents(folder);
-    Set<String> names = now.files().stream().map(DataFile::path).collect(Collectors.toSet());
-    return files.stream().filter(it -> now.hasSuccess() && !names.contains(it.name())).toList();
+    return Optional.of(new Listing(spark.sessionState().newHadoopConf()).contents(folder))
+        .filter(Contents::hasSuccess)
+        .map(
+            now ->
+                now.files().stream()
+                    .map(it -> DataFile.input(Input.Kind.CHANGES, it.path(), asOf, List.of(it)))
+                    .toList());
   }
 
   /** Reads inputs that were pending, for a table that has the shape {@code stored}. */

@@ -110,7 +110,7 @@ class ChangeFeedTest {
     SPARK.sql(
         "create table "
             + table
-            + " (no int, nick string, home struct<town: string>, fax string) using delta"
+            + " (no int, nick char(4), home struct<town: string>, fax string) using delta"
             + " tblproperties (delta.enableChangeDataFeed = true, delta.columnMapping.mode = 'name')");
     SPARK.sql("insert into " + table + " select 1, 'a', named_struct('town', 'Leeds'), 'old'");
     SPARK.sql("alter table " + table + " rename column no to id");

@@ -79,6 +79,32 @@ class KnownFilesTest {
   }
 
   @Test
+  void aFileThatMayHaveBeenMovedOrSentAgainIsRefused() {
+    deliver("c/mon/x.csv", LEEDS, 1);
+    runs.load();
+    deliver("c/tue/y.csv", PARIS, 2);
+    runs.load();
+    folder.move("c/mon", "c/wed").touch("c/wed/x.csv", day(3));
+
+    assertThatThrownBy(runs::load).hasMessageContainingAll("wed/x.csv", "--force");
+    assertThat(runs.look(DEFAULT.withForce(true)).pending()).hasSize(1);
+    folder.move("c/tue/y.csv", "c/wed/y.csv").touch("c/wed/y.csv", day(3));
+    assertThat(runs.load()).as("when the newer file has moved too").isEmpty();
+  }
+
+  @Test
+  void aSnapshotThatIsWrittenAgainAsItWasLeavesLaterChangesAndSaysSo() {
+    deliver("s.csv", LEEDS, 1);
+    deliver("c/a.csv", PARIS, 2);
+    runs.with("snapshots: {path: s.csv}", "changes: {path: c}").load();
+    assertThat(runs.look().remarks()).isEmpty();
+    deliver("s.csv", LEEDS, 3);
+
+    assertThat(runs.load()).isEmpty();
+    assertThat(runs.look().remarks()).singleElement().asString().contains("s.csv", "--force");
+  }
+
+  @Test
   void aSnapshotFolderIsKnownByItsPartsAndTheirPartitions() {
     deliver("s/land=a/part-1.csv", LEEDS, 1);
     runs.with("snapshots: {path: s}").load();
@@ -131,10 +157,16 @@ class KnownFilesTest {
   @Test
   void filesThatNearlyMatchAreNamedButThoseOfOtherJobsAreNot() {
     List<String> near =
-        List.of("c-20250103.csv", "c_2025-1-4.csv", "c_20250102_0600.csv", "c_20250105.csv.gz", "c_latest.csv");
+        List.of(
+            "c-20250103.csv",
+            "c_2025-1-4.csv",
+            "c_20250102_0600.csv",
+            "c_20250105.csv.gz",
+            "c_latest.csv");
     Stream.concat(
             near.stream(),
-            Stream.of("c_20250101.csv", "c_address_20250101.csv", "c_20250101.delta.csv", "job.yaml"))
+            Stream.of(
+                "c_20250101.csv", "c_address_20250101.csv", "c_20250101.delta.csv", "job.yaml"))
         .forEach(name -> folder.file(name, LEEDS));
     runs.with("snapshots: {path: 'c_{date}.csv'}", "changes: {path: 'c_{date}.delta.csv'}");
 
