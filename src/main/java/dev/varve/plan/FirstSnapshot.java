@@ -61,8 +61,7 @@ record FirstSnapshot(Brief brief, Hashes hashes) {
         observations
             .rows()
             .where(
-                Tripwire.onOwnFiles(
-                    observations.rows().sparkSession(), observations.unchanged()))
+                Tripwire.onOwnFiles(observations.rows().sparkSession(), observations.unchanged()))
             .withColumn("place", KeyRanges.place());
     Dataset<Row> versions =
         new FirstVersions(brief.rules(), brief.shape())
