@@ -12,8 +12,8 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -41,7 +41,7 @@ public record LoadsTable(DeltaStore store) {
    * format 1 has it again under the version of an auto-compaction that followed.
    */
   List<Entry> read() {
-    SortedSet<Entry> entries =
+    NavigableSet<Entry> entries =
         new TreeSet<>(
             Comparator.comparingInt(Entry::generation).thenComparingLong(Entry::deltaVersion));
     // Format 1 may also give one version to two loads. The table has the later one.

@@ -84,7 +84,7 @@ class MaintainTest {
     Path old = unused(bed, 30);
     Path recent = unused(bed, 20);
 
-    assertThatThrownBy(() -> bed.varve().maintain(Duration.ofHours(720), true))
+    assertThatThrownBy(() -> bed.varve().maintain(Duration.ofDays(30), true))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("only 168 hours", "'interval 720 hours'");
     assertThatThrownBy(() -> bed.varve().maintain(Duration.ofMinutes(20), true))

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -61,7 +62,7 @@ final class Recollection {
   }
 
   /** Takes one load's top observations, by the time they count from. */
-  void load(TreeMap<Instant, Seen> observations) {
+  void load(NavigableMap<Instant, Seen> observations) {
     Instant newest = tops.isEmpty() ? Instant.MIN : tops.lastKey();
     stored = own != null;
     observations.forEach(
