@@ -3,6 +3,7 @@ package dev.varve.model;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.spark.sql.types.StructType;
 
@@ -13,9 +14,14 @@ import org.apache.spark.sql.types.StructType;
  * @param attributes the other columns, without those of role {@code ignore}
  * @param provisional whether the attributes are still for a first load to decide
  * @param newFields the fields within the attributes that the table is yet to get
+ * @param loose by name, the text columns that a load fills from CHAR or from numbers
  */
 public record Shape(
-    StructType key, StructType attributes, boolean provisional, Set<Field> newFields)
+    StructType key,
+    StructType attributes,
+    boolean provisional,
+    Set<Field> newFields,
+    Map<String, LooseText> loose)
     implements Serializable {
 
   /** The shape of a dimension that has no table yet. */
@@ -23,6 +29,11 @@ public record Shape(
 
   public Shape {
     newFields = Set.copyOf(newFields);
+    loose = Map.copyOf(loose);
+  }
+
+  public Shape(StructType key, StructType attributes, boolean provisional, Set<Field> newFields) {
+    this(key, attributes, provisional, newFields, Map.of());
   }
 
   public Shape(StructType key, StructType attributes, boolean provisional) {
@@ -31,6 +42,10 @@ public record Shape(
 
   public Shape(StructType key, StructType attributes) {
     this(key, attributes, false);
+  }
+
+  public Shape with(Map<String, LooseText> loose) {
+    return new Shape(key, attributes, provisional, newFields, loose);
   }
 
   /** Whether this is one of the attributes, or a field within one. */

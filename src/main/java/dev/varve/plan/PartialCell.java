@@ -25,8 +25,8 @@ final class PartialCell extends Cells.ByContent implements Partial {
   private final List<Gained> gained;
   private final List<Gained> unknown;
 
-  private PartialCell(Object value, DataType type, List<Gained> gained, List<Gained> unknown) {
-    super(value, type);
+  private PartialCell(Cells.ByContent cell, List<Gained> gained, List<Gained> unknown) {
+    super(cell.value, cell.type, cell.source);
     this.gained = gained;
     this.unknown = unknown;
   }
@@ -38,7 +38,7 @@ final class PartialCell extends Cells.ByContent implements Partial {
             .filter(unobserved)
             .filter(it -> without(cell, List.of(it)).equals(cell))
             .toList();
-    return new PartialCell(cell.value, cell.type, gained, unknown);
+    return new PartialCell(cell, gained, unknown);
   }
 
   @Override
@@ -67,7 +67,7 @@ final class PartialCell extends Cells.ByContent implements Partial {
   public Partial before(long debut) {
     List<Gained> later =
         gained.stream().filter(it -> it.debutTick() == debut || unknown.contains(it)).toList();
-    return new PartialCell(without(this, later).value, type, gained, later);
+    return new PartialCell(without(this, later), gained, later);
   }
 
   private static Cells.ByContent without(Cells.ByContent cell, List<Gained> fields) {
@@ -75,7 +75,7 @@ final class PartialCell extends Cells.ByContent implements Partial {
     for (Gained it : fields) {
       value = blank(value, cell.type, it.field().path());
     }
-    return new Cells.ByContent(value, cell.type);
+    return new Cells.ByContent(value, cell.type, cell.source);
   }
 
   /** A copy with null wherever a path leads. */

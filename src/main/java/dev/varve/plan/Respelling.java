@@ -56,8 +56,8 @@ final class Respelling {
   private Respelling() {}
 
   /** The observations, with each stored member's key as the table spells it. */
-  static Observations ofKeys(
-      Observations observed, Map<String, LooseText> loose, Stored stored, Resources resources) {
+  static Observations ofKeys(Observations observed, Stored stored, Resources resources) {
+    Map<String, LooseText> loose = observed.shape().loose();
     List<Column> fields = new ArrayList<>();
     Set<Integer> extracts = new HashSet<>();
     Column inDoubt = lit(false);

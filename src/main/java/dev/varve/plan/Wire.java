@@ -110,7 +110,9 @@ final class Wire {
             ? null
             : new Rank(instant(row, 1), brief.extracts().get(extract).isSnapshot(), texts(row, 2));
     Values values =
-        problem != null || row.getBoolean(3) ? null : values(row, 4, brief.shape().attributes());
+        problem != null || row.getBoolean(3)
+            ? null
+            : attributes(row, 4, brief.shape().attributes(), brief);
     for (int column : brief.lacks().get(extract)) {
       values = values == null ? null : values.withUnknown(column);
     }
@@ -145,7 +147,7 @@ final class Wire {
           "The stored row with surrogate key %d has no start. Mend it; `audit` lists all such rows."
               .formatted(row.getLong(0)));
     }
-    Values values = values(row, 4, brief.shape().attributes());
+    Values values = attributes(row, 4, brief.shape().attributes(), brief);
     long lastSeenBefore = row.getLong(row.getBoolean(8) ? 1 : 3); // a marker's start, or the end
     for (int column = 0; column < values.size(); column++) {
       if (values.get(column) == null
@@ -161,7 +163,7 @@ final class Wire {
             row.getLong(2),
             row.getLong(3),
             brief.gained().stored(values, row.getLong(10), lastSeenBefore),
-            values(row, 5, brief.companions()),
+            attributes(row, 5, brief.companions(), brief),
             row.isNullAt(6) ? null : row.getInt(6),
             text(row, 7),
             row.getBoolean(8),
@@ -190,7 +192,8 @@ final class Wire {
   }
 
   static @Nullable Values key(InternalRow row, Brief brief) {
-    return row.isNullAt(0) ? null : values(row, 0, brief.shape().key());
+    StructType type = brief.shape().key();
+    return row.isNullAt(0) ? null : Cells.read(row.getStruct(0, type.length()), type);
   }
 
   /** Hands a row that goes in to its member's planner. */
@@ -208,8 +211,8 @@ final class Wire {
     return rows.select(col(KEY), struct(fields).as(name));
   }
 
-  private static Values values(InternalRow row, int field, StructType type) {
-    return Cells.read(row.getStruct(field, type.length()), type);
+  private static Values attributes(InternalRow row, int field, StructType type, Brief brief) {
+    return Cells.read(row.getStruct(field, type.length()), type, brief.shape().loose());
   }
 
   private static Instant instant(InternalRow row, int field) {

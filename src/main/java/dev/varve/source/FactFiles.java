@@ -19,8 +19,9 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
 
 /** Facts at a path, read by the same rules as a dimension's sources. */
 public final class FactFiles {
@@ -87,13 +88,21 @@ public final class FactFiles {
         throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
       }
     }
-    Metadata mark = new MetadataBuilder().putBoolean(DELIMITED, true).build();
-    boolean delimited = part.origin() == Part.Origin.DELIMITED;
     return part.rows()
         .select(
-            Stream.of(part.columns().fieldNames())
-                .map(it -> delimited ? Names.column(it).as(it, mark) : Names.column(it))
+            Stream.of(part.columns().fields())
+                .map(it -> column(it, part.origin()))
                 .toArray(Column[]::new));
+  }
+
+  private static Column column(StructField field, Part.Origin origin) {
+    Column column = Names.column(field.name());
+    if (origin == Part.Origin.DELIMITED) {
+      return column.as(field.name(), new MetadataBuilder().putBoolean(DELIMITED, true).build());
+    }
+    // Few formats can store a column that has no type.
+    boolean untyped = origin == Part.Origin.TYPED && field.dataType().equals(DataTypes.NullType);
+    return untyped ? column.cast(DataTypes.StringType).as(field.name()) : column;
   }
 
   /** The job's settings for its own sources do not apply to facts. */

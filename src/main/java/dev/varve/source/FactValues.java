@@ -1,5 +1,7 @@
 package dev.varve.source;
 
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
@@ -16,8 +18,6 @@ import dev.varve.job.Job;
 import dev.varve.job.Names;
 import dev.varve.model.Field;
 import dev.varve.model.RefusedException;
-import java.sql.Date;
-import java.sql.Timestamp;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -25,8 +25,8 @@ import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +61,16 @@ public final class FactValues {
 
   /** A table's key column, which may be spelled as no load would now, in a fact column's terms. */
   public static Column storedKey(StructField key, StructField fact) {
+    if (key.dataType().equals(StringType) && fact.dataType() instanceof DecimalType) {
+      return regexp_replace(Names.column(key.name()), "^(-?\\d+)\\.0+$", "$1");
+    }
+    if (key.dataType().equals(StringType)
+        && List.of(DoubleType, FloatType).contains(fact.dataType())) {
+      Conversion plain = Numbers.fromText(fact.dataType(), null).then(Numbers.toText(false));
+      UDF1<@Nullable Object, @Nullable Object> respell = plain::orNull;
+      Column stored = Names.column(key.name());
+      return coalesce(udf(respell, StringType).apply(stored), stored);
+    }
     boolean text = key.dataType().equals(StringType) && fact.dataType().equals(StringType);
     StructField declared = new StructField(key.name(), key.dataType(), true, fact.metadata());
     return TextKeys.composed(
@@ -75,11 +85,6 @@ public final class FactValues {
     if (Types.fits(from, to)) {
       return value.cast(to);
     }
-    if (to.equals(StringType) && (from.equals(DoubleType) || from.equals(FloatType))) {
-      throw new RefusedException(
-          "The facts' column %s is %s, but the key %s is text, where 7.0 is not 7. Cast the column first."
-              .formatted(fact.name(), from.simpleString(), key.name()));
-    }
     if (!hasFieldsOf(from, to) || !hasFieldsOf(to, from)) {
       throw new RefusedException(
           "The facts' column %s is %s, but the key %s is %s. Give it the same fields first."
@@ -88,7 +93,7 @@ public final class FactValues {
     Conversion conversion =
         new Conversions("A fact", false, fact.name(), job.types().get(key.name()), job.timezone())
             .along(List.of(from, to, to));
-    UDF1<@Nullable Object, @Nullable Object> convert = it -> conversion.orNull(modern(it));
+    UDF1<@Nullable Object, @Nullable Object> convert = conversion::orNull;
     return udf(convert, to).apply(value);
   }
 
@@ -120,7 +125,7 @@ public final class FactValues {
       if (value == null || (value instanceof String text && text.isBlank())) {
         return null;
       }
-      Object time = value instanceof String ? parser.orNull(value) : modern(value);
+      Object time = value instanceof String ? parser.orNull(value) : Times.MODERN.apply(value);
       if (time instanceof Instant instant) {
         return grain.tick(instant);
       }
@@ -142,12 +147,5 @@ public final class FactValues {
           "A fact has '%s' in column %s, which %s. Correct it, or make the column a timestamp first."
               .formatted(StringUtils.abbreviate(value.toString(), 100), column, why));
     }
-  }
-
-  private static @Nullable Object modern(@Nullable Object value) {
-    if (value instanceof Timestamp legacy) {
-      return DateTimeUtils.microsToInstant(DateTimeUtils.fromJavaTimestamp(legacy));
-    }
-    return value instanceof Date legacy ? legacy.toLocalDate() : value;
   }
 }

@@ -30,7 +30,8 @@ final class Observer {
             .map(part -> reading.steps(part.kind()).apply(part))
             .toList();
     requireContent(reading, parts);
-    Shape shape = Shaper.shape(reading, parts);
+    Shape typed = Shaper.shape(reading, parts);
+    Shape shape = typed.with(Texts.loose(typed, parts));
     List<Extract> extracts = extracts(reading, parts, shape);
     NestedFields.refuseTypos(shape, extracts);
     List<Instant> asOfs = extracts.stream().map(Extract::asOf).toList();

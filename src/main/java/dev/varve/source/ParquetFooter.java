@@ -21,9 +21,12 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetColumn;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
+import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -76,8 +79,20 @@ record ParquetFooter(
                     Leaves.inside(Names.fold(it.name()), foreign).isEmpty()
                         ? it
                         : Names.find(found, it.name()).orElseThrow())
+            .map(ParquetFooter::plain)
             .toArray(StructField[]::new);
-    return new ParquetFooter((StructType) Types.plain(new StructType(fields)), foreign, nulls);
+    return new ParquetFooter(new StructType(fields), foreign, nulls);
+  }
+
+  /**
+   * Only the metadata that tells of CHAR stays, so that files which differ in other share a scan.
+   */
+  private static StructField plain(StructField field) {
+    boolean padded =
+        CharVarcharUtils.getRawType(field.metadata())
+            .exists(raw -> Types.has(raw, CharType.class::isInstance));
+    Metadata kept = padded ? field.metadata() : Metadata.empty();
+    return new StructField(field.name(), Types.plain(field.dataType()), true, kept);
   }
 
   private static List<Type> bareFields(GroupType group, ParquetToSparkSchemaConverter converter) {

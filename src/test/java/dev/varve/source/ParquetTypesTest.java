@@ -113,6 +113,16 @@ class ParquetTypesTest {
   }
 
   @Test
+  void whatSparkWroteAsCharLosesItsPadding() {
+    Folder.LOAD.sql(
+        "create table exported (id char(6), cs array<char(3)>) using parquet location '%s'"
+            .formatted(folder.path("p")));
+    Folder.LOAD.sql("insert into exported values ('A1', array('e'))");
+
+    assertThat(folder.read("snapshots: {path: p}").good()).containsExactly("A1: [e]");
+  }
+
+  @Test
   void theTypeOfAColumnOfNullsTellsNothing() {
     Shape stored = shape("id int", "born date, n int, tags array<date>, s struct<d:date,x:int>");
     String nulls =
