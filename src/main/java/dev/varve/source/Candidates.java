@@ -103,7 +103,8 @@ record Candidates(
         notReady.accept(file.path() + " is not ready: its writer has not committed it.");
       } else {
         // The folders of change files give no columns.
-        Contents alone = Contents.of(new DataFile(file.path(), file.size(), file.modified(), Map.of()));
+        Contents alone =
+            Contents.of(new DataFile(file.path(), file.size(), file.modified(), Map.of()));
         found.add(candidate(alone.input(Kind.CHANGES, file.path(), asOf), alone));
       }
     }

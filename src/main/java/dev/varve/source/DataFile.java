@@ -34,7 +34,8 @@ record DataFile(String path, long size, long modified, Map<String, String> parti
 
   static RefusedException changed(String name) {
     return new RefusedException(
-        name + " changed during the load, so it is not ready. Run again once it is completely written.");
+        name
+            + " changed during the load, so it is not ready. Run again once it is completely written.");
   }
 
   Path location() {

@@ -108,7 +108,7 @@ final class Recognition {
   static boolean isAsBefore(Candidate candidate) {
     String before = candidate.last() == null ? null : candidate.last().digest();
     String now = candidate.input().digest();
-    return before != null && now != null ? before.equals(now) : candidate.looksKnown();
+    return (before != null && now != null) ? before.equals(now) : candidate.looksKnown();
   }
 
   private List<Candidate> withDigests(List<Candidate> candidates, Predicate<Candidate> again) {

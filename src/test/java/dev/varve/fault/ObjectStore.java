@@ -11,7 +11,8 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /**
  * Local files under {@code store:}, with an object store's ways. A listing has milliseconds and a
- * single file seconds, and no file opens while {@code _timeout} or {@code _throttle} lies beside it.
+ * single file seconds, and no file opens while {@code _timeout} or {@code _throttle} lies beside
+ * it.
  */
 public final class ObjectStore extends RawLocalFileSystem {
 

@@ -49,7 +49,9 @@ final class Runs {
   void asInFormat1() {
     for (List<Input> inputs : List.of(recorded, applied)) {
       inputs.replaceAll(
-          it -> new Input(it.kind(), it.name(), it.asOf(), it.size(), it.modified(), null, null, null));
+          it ->
+              new Input(
+                  it.kind(), it.name(), it.asOf(), it.size(), it.modified(), null, null, null));
     }
   }
 }

@@ -31,8 +31,7 @@ class SnapshotFilesTest {
   private final Folder folder = new Folder();
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"b.csv._COPYING_", "__magic_job-1/x", "_started_42", "_temporary/0/x"})
+  @ValueSource(strings = {"b.csv._COPYING_", "__magic_job-1/x", "_started_42", "_temporary/0/x"})
   void aFolderWaitsWhileItsWriterIsAtWork(String marker) {
     folder.file("2024-01-01/a.csv", ROWS).file("2024-01-01/" + marker, "");
     folder.file("2024-01-01/_started_7", "").file("2024-01-01/_committed_7", "");
@@ -111,7 +110,8 @@ class SnapshotFilesTest {
     assertThat(runs.look(DEFAULT.withAsOf(day(1)).withForce(true)).pending())
         .map(Input::asOf)
         .containsExactly(day(1).plus(Duration.ofHours(23)));
-    assertThat(runs.look(DEFAULT.withSource(folder.path("2024-01-01.csv")).withAsOf(day(2))).pending())
+    assertThat(
+            runs.look(DEFAULT.withSource(folder.path("2024-01-01.csv")).withAsOf(day(2))).pending())
         .as("a correction given by its date")
         .map(Input::asOf)
         .containsExactly(day(2).plus(Duration.ofHours(23)));
@@ -120,7 +120,8 @@ class SnapshotFilesTest {
   @Test
   void besideChangesWithTimesAnUndatedSnapshotIsAsOldAsItsFile() {
     folder.file("c/a.csv", ROWS).file("s.csv", ROWS).touch("s.csv", day(3));
-    Runs runs = new Runs(folder, "snapshots: {path: s.csv}", "changes: {path: c, effective_at: at}");
+    Runs runs =
+        new Runs(folder, "snapshots: {path: s.csv}", "changes: {path: c, effective_at: at}");
     runs.load();
     folder.file("s.csv", ROWS + "2\n").touch("s.csv", day(5));
     runs.load();
