@@ -2,7 +2,6 @@ package dev.varve.plan;
 
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
-import dev.varve.job.Source;
 import dev.varve.model.Extract;
 import dev.varve.model.Field;
 import dev.varve.model.Observations;
@@ -15,7 +14,6 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -47,60 +45,6 @@ record Brief(
     implements Serializable {
 
   private static final double SECONDS_PER_DAY = 24 * 60 * 60;
-
-  Brief(
-      Rules rules,
-      Shape shape,
-      StructType companions,
-      List<Extract> extracts,
-      List<List<Integer>> lacks,
-      List<Long> addedInLoad,
-      List<Long> debutTicks,
-      NavigableMap<Long, List<Snapshot>> snapshots,
-      Instant horizon,
-      boolean isStatic) {
-    this(
-        rules,
-        shape,
-        companions,
-        extracts,
-        lacks,
-        addedInLoad,
-        debutTicks,
-        snapshots,
-        horizon,
-        new OrderRules(
-            Source.LowerOrder.RESTARTED, Source.SameTime.CORRECT, Set.of(), java.util.Map.of()),
-        isStatic);
-  }
-
-  Brief(
-      Rules rules,
-      Shape shape,
-      StructType companions,
-      List<Extract> extracts,
-      List<List<Integer>> lacks,
-      List<Long> addedInLoad,
-      List<Long> debutTicks,
-      NavigableMap<Long, List<Snapshot>> snapshots,
-      Instant horizon,
-      OrderRules order,
-      boolean isStatic) {
-    this(
-        rules,
-        shape,
-        companions,
-        extracts,
-        lacks,
-        addedInLoad,
-        debutTicks,
-        snapshots,
-        horizon,
-        order,
-        isStatic,
-        GainedFields.NONE,
-        0);
-  }
 
   static Brief of(Job job, Observations observations, Stored stored, Request request, long loadId) {
     List<String> names = List.of(observations.shape().attributes().fieldNames());

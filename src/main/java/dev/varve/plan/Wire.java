@@ -69,11 +69,7 @@ final class Wire {
       Instant at,
       List<@Nullable String> detail,
       long loadId,
-      @Nullable String file) {
-    Event(Events.Kind kind, Instant at, List<@Nullable String> detail, long loadId) {
-      this(kind, at, detail, loadId, null);
-    }
-  }
+      @Nullable String file) {}
 
   private Wire() {}
 

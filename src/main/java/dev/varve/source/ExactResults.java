@@ -17,6 +17,7 @@ import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
@@ -48,7 +49,7 @@ final class ExactResults implements ExactDriver.Answer {
     WallClock(LocalDateTime shown) {
       super(shown.toInstant(ZoneOffset.UTC).toEpochMilli());
       this.shown = shown;
-      setNanos(shown.getNano());
+      setNanos(shown.get(ChronoField.NANO_OF_SECOND));
     }
 
     @Override

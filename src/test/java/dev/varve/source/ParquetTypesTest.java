@@ -114,10 +114,9 @@ class ParquetTypesTest {
 
   @Test
   void whatSparkWroteAsCharLosesItsPadding() {
-    Folder.LOAD.sql(
-        "create table exported (id char(6), cs array<char(3)>) using parquet location '%s'"
-            .formatted(folder.path("p")));
+    Folder.LOAD.sql("create table exported (id char(6), cs array<char(3)>) using parquet");
     Folder.LOAD.sql("insert into exported values ('A1', array('e'))");
+    folder.table("p", "parquet", "select * from exported");
 
     assertThat(folder.read("snapshots: {path: p}").good()).containsExactly("A1: [e]");
   }
