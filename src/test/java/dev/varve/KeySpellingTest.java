@@ -35,6 +35,30 @@ class KeySpellingTest {
 
   @Test
   @Tag("ci")
+  void aJsonNumberThatIsStoredWithAnEmptyFractionGoesOn() throws IOException {
+    Bed bed = Bed.of(FOLDERS);
+    SPARK
+        .sql(
+            "SELECT 1L surrogate_key, '1001.0' id, 'red' colour, timestamp'2024-01-01' valid_from, timestamp(null) valid_to, true is_current")
+        .write()
+        .format("delta")
+        .save(bed.folder() + "/dim");
+    bed.varve().adopt(false);
+    write(
+        bed,
+        2,
+        "json",
+        "{\"id\":1001.0,\"colour\":\"red\"}",
+        "{\"id\":\"1001.00\",\"colour\":\"red\"}");
+
+    bed.varve().load();
+
+    assertThat(bed.histories())
+        .containsExactly(entry("1001.0", "red[1,)"), entry("1001.00", "red[2,)"));
+  }
+
+  @Test
+  @Tag("ci")
   void aMemberThatIsStoredWithItsAccentApartGoesOn() throws IOException {
     Bed bed = Bed.of(FOLDERS);
     SPARK

@@ -12,7 +12,7 @@ import org.apache.spark.sql.types.NumericType;
  * A text column that a load fills from CHAR or from numbers. Such a source cannot tell {@code 12}
  * from {@code 12.00}, or {@code AB} from the same with padding, so it contradicts neither.
  *
- * @param source the column's type in the source
+ * @param source the column's type in the source, which is a string for a key from JSON
  * @param extracts the positions of the extracts that give it so
  */
 public record LooseText(DataType source, Set<Integer> extracts) implements Serializable {

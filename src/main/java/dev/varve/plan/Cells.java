@@ -101,7 +101,7 @@ final class Cells {
     }
 
     private Object compared() {
-      return content(source == null ? value : Respelling.essence(value, type, source), type);
+      return content(source == null ? value : LooseCells.essence(value, type, source), type);
     }
 
     @Override

@@ -49,8 +49,7 @@ public final class Planner implements AutoCloseable {
    *
    * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
    */
-  public Plan plan(Observations read, Request request) {
-    Observations observations = Respelling.ofKeys(read, stored, resources);
+  public Plan plan(Observations observations, Request request) {
     Brief brief = Brief.of(job, observations, stored, request, loadId);
     Hashes hashes = Hashes.of(job, observations.shape());
 

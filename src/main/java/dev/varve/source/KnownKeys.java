@@ -15,7 +15,6 @@ import static org.apache.spark.sql.functions.max_by;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.printf;
 import static org.apache.spark.sql.functions.regexp_extract;
-import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.translate;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
@@ -27,6 +26,7 @@ import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
 import dev.varve.model.Resources;
 import dev.varve.model.Versions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -65,14 +65,20 @@ public final class KnownKeys {
    * The observations as the planner must see them. Closing them does not close {@code read}.
    *
    * @param versions the table as {@link Versions}, if there is one
-   * @param accentsApart whether the table may hold keys whose accents were never joined
+   * @param inherited whether the table may hold keys that no load would now spell so
    */
   public static Observations match(
-      Job job, Observations read, Optional<Dataset<Row>> versions, boolean accentsApart) {
+      Job job, Observations read, Optional<Dataset<Row>> versions, boolean inherited) {
     KnownKeys known = new KnownKeys(read, versions);
     Dataset<Row> rows = read.rows();
-    if (accentsApart && !known.textColumns.isEmpty()) {
-      rows = known.spelledAsStored(rows);
+    List<KeySpelling> spellings = new ArrayList<>();
+    if (inherited && !known.textColumns.isEmpty()) {
+      spellings.add(KeySpelling.accents(read.shape()));
+      KeySpelling.emptyFractions(read.shape()).ifPresent(spellings::add);
+    }
+    KeySpelling.loose(read.shape()).ifPresent(spellings::add);
+    for (KeySpelling spelling : spellings) {
+      rows = known.spelledAsStored(rows, spelling);
     }
     if (job.badRows() == Job.BadRows.QUARANTINE
         && read.extracts().stream().anyMatch(Extract::isSnapshot)) {
@@ -84,20 +90,21 @@ public final class KnownKeys {
         rows, read.shape(), read.extracts(), read.unchanged(), known.resources::close);
   }
 
-  /** A member keeps the spelling that it has. Of two, the one of its newest version goes on. */
-  private Dataset<Row> spelledAsStored(Dataset<Row> rows) {
-    Column composed = TextKeys.composedFields(col(KEY), read.shape().key());
+  /** A member keeps the spelling that it has. */
+  private Dataset<Row> spelledAsStored(Dataset<Row> rows, KeySpelling spelling) {
     Dataset<Row> stored = versions.orElse(null);
-    if (stored == null || stored.where(composed.notEqual(col(KEY))).isEmpty()) {
+    if (stored == null || stored.where(spelling.inDoubt()).isEmpty()) {
       return rows;
     }
     Dataset<Row> spellings =
         stored
-            .groupBy(composed.as(FORM))
-            .agg(max_by(col(KEY), struct(Versions.START, KEY)).as(MEMBER))
-            .where(col(FORM).notEqual(col(MEMBER)));
+            .groupBy(spelling.form().as(FORM))
+            .agg(max_by(col(KEY), spelling.preference()).as(KEY))
+            .where(spelling.inDoubt())
+            .withColumnRenamed(KEY, MEMBER);
+    Column same = col(KEY).isNotNull().and(spelling.form().equalTo(col(FORM)));
     return resources.materialise(
-        rows.join(spellings, col(KEY).equalTo(col(FORM)), "left")
+        rows.join(spellings, spelling.applies().and(same), "left")
             .withColumn(KEY, coalesce(col(MEMBER), col(KEY)))
             .drop(FORM, MEMBER));
   }

@@ -44,6 +44,14 @@ final class Texts {
   static Map<String, LooseText> loose(Shape shape, List<Part> parts) {
     Map<String, LooseText> loose = new HashMap<>();
     for (Part part : parts) {
+      if (part.origin() == Part.Origin.JSON) { // whose numbers are text by now
+        Stream.of(shape.key().fields())
+            .filter(it -> it.dataType().equals(DataTypes.StringType))
+            .forEach(
+                it ->
+                    loose.merge(
+                        it.name(), new LooseText(it.dataType(), part.extracts()), Texts::both));
+      }
       if (part.origin().isText()) {
         continue;
       }
@@ -69,6 +77,11 @@ final class Texts {
   }
 
   private static LooseText both(LooseText first, LooseText second) {
+    if (first.source().equals(DataTypes.StringType)
+        != second.source().equals(DataTypes.StringType)) {
+      // JSON's text must not be taken for a number or for CHAR.
+      return first.source().equals(DataTypes.StringType) ? second : first;
+    }
     Set<Integer> extracts = new HashSet<>(first.extracts());
     extracts.addAll(second.extracts());
     return new LooseText(first.source(), extracts);
