@@ -165,6 +165,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
+          <!-- A load of a few rows keeps one core busy, with planning. -->
+          <forkCount>2</forkCount>
           <!-- Tests run much code a few times each, so the optimising compiler only costs time. -->
           <argLine>@${project.basedir}/conf/jvm.options -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Dlog4j2.configurationFile=${project.basedir}/conf/log4j2.properties</argLine>
         </configuration>
