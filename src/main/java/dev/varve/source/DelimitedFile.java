@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the columns of the scan, in its order
  * @param key those of them that the key is made from
- * @param mindTotals whether a last row that looks like a spreadsheet's totals is a bad row
  */
 record DelimitedFile(
     Piece piece,
@@ -32,11 +31,14 @@ record DelimitedFile(
     Header header,
     List<String> columns,
     List<String> key,
-    int extract,
-    boolean mindTotals)
+    int extract)
     implements TextScan.Task<Row> {
 
   private static final int MOST_SHIFTS = 10;
+
+  /** The one fault that leaves a row's cells where they belong. */
+  static final String TOTALS =
+      "the last row looks like totals, not like a member. Remove it, or leave it out with where. If it is a member, set totalsRow: false in options.";
 
   private static final Pattern TOTAL = Pattern.compile("(?i)(grand )?totals?:?");
 
@@ -209,8 +211,8 @@ record DelimitedFile(
       if (repeatsHeader(found)) {
         return "the row repeats the header. Remove it, or leave it out with where.";
       }
-      if (last && source.mindTotals() && looksLikeTotals(record.filled())) {
-        return "the last row looks like totals, not like a member. Remove it, or leave it out with where. If it is a member, set totalsRow: false in options.";
+      if (last && source.options().totalsRow() && looksLikeTotals(record.filled())) {
+        return TOTALS;
       }
       return null;
     }

@@ -49,8 +49,7 @@ final class DelimitedFiles {
                 found.get(),
                 order,
                 order.stream().filter(it -> key.contains(steps.renamed(it))).toList(),
-                reading.extract(listed.input(), layout),
-                options.totalsRow() && steps.source().where() == null));
+                reading.extract(listed.input(), layout)));
       }
     }
     return groups.values().stream().map(group -> part(reading, kind, group)).toList();

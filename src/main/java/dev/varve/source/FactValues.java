@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
+import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.DateType;
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.FloatType;
@@ -69,7 +70,9 @@ public final class FactValues {
       Conversion plain = Numbers.fromText(fact.dataType(), null).then(Numbers.toText(false));
       UDF1<@Nullable Object, @Nullable Object> respell = plain::orNull;
       Column stored = Names.column(key.name());
-      return coalesce(udf(respell, StringType).apply(stored), stored);
+      // Only what a float may have been stored as: the code 007 is not the number 7.
+      Column fraction = stored.rlike("^-?(0|[1-9]\\d*)\\.\\d+(E-?\\d+)?$");
+      return coalesce(when(fraction, udf(respell, StringType).apply(stored)), stored);
     }
     boolean text = key.dataType().equals(StringType) && fact.dataType().equals(StringType);
     StructField declared = new StructField(key.name(), key.dataType(), true, fact.metadata());

@@ -167,10 +167,12 @@ final class Steps {
     }
     Scope scope = new Scope(part);
     Column met = scope.condition(setting + ".where", where);
-    // Only the key of a bad row is trusted, so only a condition on the key may leave it out.
+    // Totals aside, only the key of a bad row is trusted, so only a condition on the key may leave
+    // it out.
     boolean onKey = keySources().containsAll(readOf(part, "where", where));
     Column keep =
-        when(col(Part.FAULT).isNull(), met).otherwise(onKey ? coalesce(met, lit(true)) : lit(true));
+        when(col(Part.FAULT).isNull().or(col(Part.FAULT).equalTo(DelimitedFile.TOTALS)), met)
+            .otherwise(onKey ? coalesce(met, lit(true)) : lit(true));
     return Sql.analyse(scope.blamed(setting + ".where"), () -> part.with(scope.rows().where(keep)));
   }
 

@@ -122,7 +122,8 @@ class CommandLineTest {
                 assertThat(String.join(" ", (Iterable<String>) line::fieldNames))
                     .isEqualTo(
                         "dimension load_id status as_of rows_read new changed overwritten closed"
-                            + " returned unchanged moved quarantined delta_version seconds error"));
+                            + " returned unchanged moved quarantined delta_version seconds error"
+                            + " warnings"));
 
     assertThat(varve("load", job, "--skip", "2025-01-02").expect(0).out())
         .contains("1 changed, 1 unchanged", "changes by column: colour 1");

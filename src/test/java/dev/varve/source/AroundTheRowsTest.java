@@ -107,6 +107,11 @@ class AroundTheRowsTest {
         .singleElement()
         .asString()
         .contains("totalsRow: false");
+    assertThat(folder.read("key: [company]", "snapshots: {path: a.csv, where: founded > 0}").bad())
+        .hasSize(1);
+    assertThat(
+            folder.read("key: [company]", "snapshots: {path: a.csv, where: founded <> 1924}").bad())
+        .isEmpty();
     assertThat(
             folder
                 .read("key: [company]", "snapshots: {path: a.csv, options: {totalsRow: false}}")
