@@ -16,7 +16,6 @@ import dev.varve.source.Sources;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,12 +68,12 @@ final class Backlog {
     List<Input> loaded = state.ledger().loaded();
     Inbox inbox = sources.inbox(options, loaded, applied(state));
     ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
-    List<Input> old =
+    Sources.Cut cut =
         OldLoader.of(job, state)
-            .map(it -> it.applied(inbox.pending(), options, reader))
-            .orElse(List.of());
-    pending = new ArrayList<>(inbox.pending());
-    pending.removeAll(new HashSet<>(old));
+            .map(it -> it.cut(inbox.pending(), options, reader))
+            .orElse(new Sources.Cut(List.of(), inbox.pending()));
+    List<Input> old = cut.before();
+    pending = new ArrayList<>(cut.after());
     skipped = new ArrayList<>(inbox.skipped());
     skipped.addAll(old);
     repeats = inbox.repeats();

@@ -79,8 +79,9 @@ record Load(
       Writer writer =
           new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
       writer.checkRoom(plan.changes(), plan.totals().highestKey());
+      List<String> doubts = EventsCheck.doubts(state.ledger(), plan.earliest());
       if (options.dryRun()) {
-        return report(work, null, Samples.of(writer.encode(plan.changes())));
+        return report(work, null, Samples.of(writer.encode(plan.changes()))).warning(doubts);
       }
 
       options.listener().step("writing");
@@ -89,7 +90,7 @@ record Load(
       aftermath.run(
           () -> events.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
-      return report(work, entry, List.of()).warning(aftermath.warnings());
+      return report(work, entry, List.of()).warning(doubts).warning(aftermath.warnings());
     }
   }
 

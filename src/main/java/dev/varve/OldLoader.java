@@ -24,10 +24,12 @@ import dev.varve.table.Commit;
 import dev.varve.table.Dimension;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -58,11 +60,36 @@ record OldLoader(Job job, State state, Entry adoption, Instant latestStart) {
                     .map(latestStart -> new OldLoader(job, state, entry, latestStart)));
   }
 
-  /** Those of the pending inputs that it has applied, unless the options ask for them. */
-  List<Input> applied(List<Input> pending, LoadOptions options, ChangeFiles reader) {
+  /**
+   * Parts the pending inputs into those it has applied, unless the options ask for them, and the
+   * rest.
+   */
+  Sources.Cut cut(List<Input> pending, LoadOptions options, ChangeFiles reader) {
     if (options.source() != null) {
-      return List.of();
+      return new Sources.Cut(List.of(), pending);
     }
+    List<Input> applied = appliedFiles(pending, options, reader);
+    List<Input> rest = new ArrayList<>(pending);
+    rest.removeAll(new HashSet<>(applied));
+    if (!rest.isEmpty() && startsFeed(rest.get(rest.size() - 1))) {
+      // A commit after the latest start may have been applied too, but to repeat it moves no start.
+      Instant reached = Collections.min(List.of(latestStart, lastLoad()));
+      Sources.Cut feed = reader.sources().cutFeed(rest.remove(rest.size() - 1), reached);
+      applied.addAll(feed.before());
+      rest.addAll(feed.after());
+    }
+    return new Sources.Cut(applied, rest);
+  }
+
+  private boolean startsFeed(Input input) {
+    Predicate<Input> ofFeed = it -> it.kind() == Input.Kind.CHANGES && it.version() != null;
+    return job.changes() != null
+        && job.changes().changeFeed()
+        && ofFeed.test(input)
+        && state.ledger().loaded().stream().noneMatch(ofFeed);
+  }
+
+  private List<Input> appliedFiles(List<Input> pending, LoadOptions options, ChangeFiles reader) {
     List<Input> applied = new ArrayList<>();
     List<Input> changeFiles = new ArrayList<>();
     for (Input input : pending) {

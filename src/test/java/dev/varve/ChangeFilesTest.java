@@ -146,6 +146,28 @@ class ChangeFilesTest {
 
   @Test
   @Tag("ci")
+  void atAdoptionAChangeFeedStartsAfterWhatTheOldLoaderApplied() {
+    Bed bed = Bed.of("changes: {path: source, change_feed: true}\nlayout: {current_flag: null}");
+    String source = "delta.`%s/source`".formatted(bed.folder());
+    TestSpark.SPARK.sql(
+        "CREATE TABLE %s USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true) AS SELECT 'A' id, 'red' colour"
+            .formatted(source));
+    TestSpark.SPARK.sql(
+        "CREATE TABLE delta.`%s/dim` USING delta AS SELECT 1L surrogate_key, *, now() valid_from, timestamp(null) valid_to FROM %s"
+            .formatted(bed.folder(), source));
+    TestSpark.SPARK.sql("UPDATE %s SET colour = 'blue'".formatted(source));
+    bed.varve().adopt(false);
+    String start = bed.show("string(valid_from)");
+
+    assertThat(bed.varve().load().get(0).inputs())
+        .singleElement()
+        .matches(it -> it.name().endsWith("(changes of version 1 to 1)"));
+    assertThat(bed.show("colour", "string(valid_from)")).startsWith("red," + start + " blue,");
+    assertThat(bed.varve().load().get(0).loadId()).isNull();
+  }
+
+  @Test
+  @Tag("ci")
   void anAdoptionThatMakesUpForLostEventsSkipsNothing() throws IOException {
     Bed bed = Bed.of("changes: {path: c, effective_at: at}");
     write(bed, "c/1.csv", "id,colour,at / A,red,2024-01-01 / A,blue,2024-01-05");

@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -22,6 +24,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whether the events table has the events of every load that the ledger says wrote some.
@@ -54,11 +57,29 @@ public final class EventsCheck {
   /** The entries whose events count, unless an adoption has given them up. */
   private static List<Entry> writers(Ledger ledger) {
     Set<String> standing = attempts(ledger.standing());
-    Set<Long> givenUp =
-        Ledger.works(ledger.entries()).flatMap(it -> it.eventsLost().stream()).collect(toSet());
+    Set<Long> givenUp = givenUp(ledger);
     return ledger.entries().stream()
         .filter(entry -> entry.hasEvents() && !givenUp.contains(entry.loadId()))
         .filter(entry -> standing.contains(entry.attempt()) || entry.action() != Action.LOAD)
+        .toList();
+  }
+
+  private static Set<Long> givenUp(Ledger ledger) {
+    return Ledger.works(ledger.entries()).flatMap(it -> it.eventsLost().stream()).collect(toSet());
+  }
+
+  /** A warning for a load that reaches back into the time of events which were given up. */
+  public static List<String> doubts(Ledger ledger, @Nullable Instant earliest) {
+    Set<Long> givenUp = givenUp(ledger);
+    return ledger.standing().stream()
+        .filter(entry -> givenUp.contains(entry.loadId()) && entry.action() == Action.LOAD)
+        .flatMap(entry -> Stream.ofNullable(Objects.requireNonNull(entry.work()).newestEvent()))
+        .max(Instant::compareTo)
+        .filter(lost -> earliest != null && earliest.isBefore(lost))
+        .map(
+            "some data is older than %s, up to which events were lost, so it may outlast a change that restated a member. A snapshot puts the present right."
+                ::formatted)
+        .stream()
         .toList();
   }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param events as {@link dev.varve.model.Events}, without the load id
  * @param newestEvent null if there are no events
+ * @param earliest the time of the oldest observation, or null if there is none
  * @param rejects as {@link dev.varve.model.Rejects}
  * @param totals as they will be after the load
  */
@@ -23,6 +24,7 @@ public record Plan(
     ChangeSet changes,
     Optional<Dataset<Row>> events,
     @Nullable Instant newestEvent,
+    @Nullable Instant earliest,
     Optional<Dataset<Row>> rejects,
     Counts counts,
     Map<String, Long> changesByColumn,

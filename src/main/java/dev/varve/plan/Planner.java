@@ -15,14 +15,17 @@ import dev.varve.model.Stored;
 import dev.varve.model.Totals;
 import dev.varve.model.Versions;
 import dev.varve.plan.history.Rules;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out what observations do to a stored dimension. It writes nothing. A plan's rows stay
@@ -72,6 +75,7 @@ public final class Planner implements AutoCloseable {
         changes,
         draft.events(),
         tally.newestEvent,
+        earliest(brief, tally),
         draft.rejects(),
         tally.counts(),
         changesByColumn(brief, tally),
@@ -88,6 +92,7 @@ public final class Planner implements AutoCloseable {
     return new Plan(
         changes,
         Optional.empty(),
+        null,
         null,
         Optional.empty(),
         new Counts(0, added, 0, 0, 0, 0, 0, 0, 0),
@@ -123,6 +128,14 @@ public final class Planner implements AutoCloseable {
         inserts,
         draft.tally().updates,
         draft.tally().removes);
+  }
+
+  private static @Nullable Instant earliest(Brief brief, Tally tally) {
+    Stream<Instant> snapshots =
+        brief.extracts().stream().filter(Extract::isSnapshot).map(Extract::asOf);
+    return Stream.concat(snapshots, Stream.ofNullable(tally.oldestEvent))
+        .min(Instant::compareTo)
+        .orElse(null);
   }
 
   private boolean seesEveryMember(Brief brief) {

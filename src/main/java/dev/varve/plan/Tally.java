@@ -27,6 +27,7 @@ final class Tally implements Serializable {
   /** How many more members are current than before. */
   long gained;
 
+  @Nullable Instant oldestEvent;
   @Nullable Instant newestEvent;
 
   Tally(int extracts, int columns) {
@@ -35,6 +36,7 @@ final class Tally implements Serializable {
   }
 
   void event(Instant at) {
+    oldestEvent = oldestEvent == null || at.isBefore(oldestEvent) ? at : oldestEvent;
     newestEvent = newestEvent == null || at.isAfter(newestEvent) ? at : newestEvent;
   }
 
@@ -51,7 +53,8 @@ final class Tally implements Serializable {
     moved += other.moved;
     alteredByChanges += other.alteredByChanges;
     gained += other.gained;
-    if (other.newestEvent != null) {
+    if (other.oldestEvent != null && other.newestEvent != null) {
+      event(other.oldestEvent);
       event(other.newestEvent);
     }
   }

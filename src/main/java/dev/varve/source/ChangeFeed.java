@@ -1,6 +1,8 @@
 package dev.varve.source;
 
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
@@ -67,6 +69,10 @@ final class ChangeFeed {
           + last
           + ")";
     }
+
+    Input like(Input other) {
+      return new Input(other.kind(), name(), other.asOf(), 0, 0, other.tableId(), last, null);
+    }
   }
 
   private ChangeFeed() {}
@@ -78,16 +84,7 @@ final class ChangeFeed {
       List<Input> loaded,
       Instant asOf,
       boolean force) {
-    DeltaSource table =
-        DeltaSource.find(caller, spark, location)
-            .orElseThrow(
-                () ->
-                    new InvalidJobException(
-                        "changes.change_feed needs the path or name of a Delta table, and there is none at %s."
-                            .formatted(
-                                location instanceof Location.Path path
-                                    ? path.path()
-                                    : Frames.name(location))));
+    DeltaSource table = find(caller, spark, location);
     Input now = table.input(Input.Kind.CHANGES, asOf);
     long latest = Objects.requireNonNull(now.version());
     Input before =
@@ -110,7 +107,42 @@ final class ChangeFeed {
                 .formatted(table.name(), position));
       }
     }
-    return List.of(new Input(now.kind(), stretch.name(), asOf, 0, 0, now.tableId(), latest, null));
+    return List.of(stretch.like(now));
+  }
+
+  /** Parts an input into the commits up to a time and those after it. */
+  static Sources.Cut cut(
+      SparkSession caller, SparkSession spark, Location location, Input input, Instant time) {
+    Stretch all = Stretch.of(input).orElseThrow();
+    Column earlier = col("timestamp").leq(time).and(col("version").leq(all.last()));
+    long reached =
+        find(caller, spark, location)
+            .table()
+            .history()
+            .where(earlier)
+            .agg(coalesce(max("version"), lit(-1L)))
+            .first()
+            .getLong(0);
+    if (reached < all.first()) {
+      return new Sources.Cut(List.of(), List.of(input));
+    }
+    return new Sources.Cut(
+        List.of(new Stretch(all.table(), all.whole(), all.first(), reached).like(input)),
+        reached == all.last()
+            ? List.of()
+            : List.of(new Stretch(all.table(), false, reached + 1, all.last()).like(input)));
+  }
+
+  private static DeltaSource find(SparkSession caller, SparkSession spark, Location location) {
+    return DeltaSource.find(caller, spark, location)
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    "changes.change_feed needs the path or name of a Delta table, and there is none at %s."
+                        .formatted(
+                            location instanceof Location.Path path
+                                ? path.path()
+                                : Frames.name(location))));
   }
 
   /** From the oldest version after which the feed is complete. */

@@ -11,6 +11,7 @@ import dev.varve.model.Shape;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -51,6 +52,15 @@ public final class Sources {
    */
   public Inbox inbox(LoadOptions options, List<Input> recorded, List<Input> applied) {
     return new Pending(caller, spark, job, options, new InputHistory(recorded, applied)).inbox();
+  }
+
+  /** Inputs on either side of a time. */
+  public record Cut(List<Input> before, List<Input> after) {}
+
+  /** Parts a pending stretch of the job's change feed by the times of its commits. */
+  public Cut cutFeed(Input feed, Instant time) {
+    Location location = Objects.requireNonNull(Objects.requireNonNull(job.changes()).location());
+    return ChangeFeed.cut(caller, spark, location, feed, time);
   }
 
   /** What is left to load, for a caller that cannot wait for a snapshot that is not ready. */

@@ -58,7 +58,10 @@ class LostStateTest {
         .singleElement()
         .asString()
         .contains("The events of loads 1, 2, 3, 4 are lost");
-    bed.changes("A:green@2 B:secret@9");
+    assertThat(bed.changes("A:green@2 B:secret@9").warnings())
+        .singleElement()
+        .asString()
+        .contains("older than 2024-01-05");
 
     assertThat(bed.histories())
         .containsExactly(
