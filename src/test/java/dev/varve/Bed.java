@@ -5,6 +5,8 @@ import static dev.varve.TestSpark.SPARK;
 import dev.varve.job.JobFile;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -49,6 +51,13 @@ public record Bed(Path folder, Varve varve) {
   /** The same table under another job. */
   public Bed with(String settings) {
     return of(SPARK, folder, settings);
+  }
+
+  /** Writes a file whose lines are separated by slashes. */
+  public Path write(String name, String lines) throws IOException {
+    Path file = folder.resolve(name);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, lines.replace(" / ", "\n") + "\n");
   }
 
   public static Instant day(int day) {

@@ -20,21 +20,15 @@ import org.junit.jupiter.api.Test;
 /** Each change file counts once, however it comes back and however many there are. */
 class ChangeFilesTest {
 
-  private static Path write(Bed bed, String name, String lines) throws IOException {
-    Path file = bed.folder().resolve(name);
-    Files.createDirectories(file.getParent());
-    return Files.writeString(file, lines.replace(" / ", "\n") + "\n");
-  }
-
   @Test
   void aFileThatIsUploadedAgainIsNothingToLoadAndStraysAreNamed() throws IOException {
     Bed bed = Bed.of("changes: {path: 'c/*.csv'}");
-    write(bed, "c/1.csv", "id,town / A,Leeds");
+    bed.write("c/1.csv", "id,town / A,Leeds");
     bed.varve().load();
-    write(bed, "c/2.csv", "id,town / A,York");
+    bed.write("c/2.csv", "id,town / A,York");
     bed.varve().load();
-    write(bed, "c/1.csv", "id,town / A,Leeds");
-    write(bed, "c/3.csv.gz", "");
+    bed.write("c/1.csv", "id,town / A,Leeds");
+    bed.write("c/3.csv.gz", "");
 
     LoadReport report = bed.varve().load().get(0);
 
@@ -49,18 +43,18 @@ class ChangeFilesTest {
     Bed bed =
         Bed.of(
             "changes: {path: '{date}.csv', order_by: [n], delete_when: op = 'D'}\ntypes: {n: int}");
-    write(bed, "2024-01-01.csv", "id,colour,n,op / A,red,1,U / B,red,1,U");
+    bed.write("2024-01-01.csv", "id,colour,n,op / A,red,1,U / B,red,1,U");
     bed.varve().load();
-    write(bed, "2024-01-02.csv", "id,colour,n,op / A,blue,2,U / A,,3,D");
+    bed.write("2024-01-02.csv", "id,colour,n,op / A,blue,2,U / A,,3,D");
     bed.varve().load();
-    write(bed, "2024-01-02.csv", "id,colour,n,op / A,blue,2,U");
+    bed.write("2024-01-02.csv", "id,colour,n,op / A,blue,2,U");
 
     assertThatThrownBy(bed.varve()::load)
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("2024-01-02.csv", "load 2", "\"A\"", "`undo`");
 
     bed.varve().undo();
-    write(bed, "2024-01-01.csv", "id,colour,n,op / A,red,1,U / B,pink,1,U / C,red,1,U");
+    bed.write("2024-01-01.csv", "id,colour,n,op / A,red,1,U / B,pink,1,U / C,red,1,U");
     bed.varve().load();
     assertThat(bed.histories())
         .containsExactly(
@@ -71,15 +65,15 @@ class ChangeFilesTest {
   @Tag("ci")
   void aDatedFolderThatAJobWritesAnewCannotDropAChangeEither() throws IOException {
     Bed bed = Bed.of("changes: {path: '{date}', effective_at: at}");
-    write(bed, "2024-01-02/_SUCCESS", "");
+    bed.write("2024-01-02/_SUCCESS", "");
     Path old =
-        write(bed, "2024-01-02/part-a.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-02");
+        bed.write("2024-01-02/part-a.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-02");
     bed.varve().load();
-    Path added = write(bed, "2024-01-02/part-c.csv", "id,colour,at / A,red,2024-01-01");
+    Path added = bed.write("2024-01-02/part-c.csv", "id,colour,at / A,red,2024-01-01");
     bed.varve().load();
     Files.delete(old);
     Files.delete(added);
-    write(bed, "2024-01-02/part-b.csv", "id,colour,at / A,red,2024-01-01");
+    bed.write("2024-01-02/part-b.csv", "id,colour,at / A,red,2024-01-01");
 
     assertThatThrownBy(bed.varve()::load)
         .hasMessageContainingAll("\"B\"", "`undo`")
@@ -108,11 +102,11 @@ class ChangeFilesTest {
   @Tag("ci")
   void atAdoptionOnlyTheChangesThatTheOldLoaderAppliedAreSkipped() throws IOException {
     Bed bed = old("{path: c, effective_at: at, delete_when: colour is null}");
-    write(bed, "c/1.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-01");
-    age(write(bed, "c/2.csv", "id,colour,at / A,blue,2024-01-05 / B,red,2024-01-03"));
-    write(bed, "c/3.csv", "id,colour,at / C,,2024-01-07");
-    write(bed, "c/late.csv", "id,colour,at / B,green,2024-01-04");
-    age(write(bed, "c/new.csv", "id,colour,at / A,pink,2024-01-09"));
+    bed.write("c/1.csv", "id,colour,at / A,red,2024-01-01 / B,red,2024-01-01");
+    age(bed.write("c/2.csv", "id,colour,at / A,blue,2024-01-05 / B,red,2024-01-03"));
+    bed.write("c/3.csv", "id,colour,at / C,,2024-01-07");
+    bed.write("c/late.csv", "id,colour,at / B,green,2024-01-04");
+    age(bed.write("c/new.csv", "id,colour,at / A,pink,2024-01-09"));
     bed.varve().adopt(false);
 
     assertThat(bed.varve().load().get(0).warnings())
@@ -131,8 +125,8 @@ class ChangeFilesTest {
   @Tag("ci")
   void atAdoptionChangesWithoutTimesGoByTheirDateOrElseTheirArrival() throws IOException {
     Bed bed = old("{path: c}");
-    age(write(bed, "c/2024-01-01.csv", "id,colour / A,red"));
-    write(bed, "c/2024-01-09.csv", "id,colour / B,green");
+    age(bed.write("c/2024-01-01.csv", "id,colour / A,red"));
+    bed.write("c/2024-01-09.csv", "id,colour / B,green");
     bed.varve().adopt(false);
 
     Bed dated = bed.with("layout: {current_flag: null}\nchanges: {path: 'c/{date}.csv'}");
@@ -170,10 +164,10 @@ class ChangeFilesTest {
   @Tag("ci")
   void anAdoptionThatMakesUpForLostEventsSkipsNothing() throws IOException {
     Bed bed = Bed.of("changes: {path: c, effective_at: at}");
-    write(bed, "c/1.csv", "id,colour,at / A,red,2024-01-01 / A,blue,2024-01-05");
+    bed.write("c/1.csv", "id,colour,at / A,red,2024-01-01 / A,blue,2024-01-05");
     bed.varve().load();
     FileUtils.deleteDirectory(bed.folder().resolve("dim_varve_events").toFile());
-    write(bed, "c/2.csv", "id,colour,at / A,green,2024-01-03");
+    bed.write("c/2.csv", "id,colour,at / A,green,2024-01-03");
     bed.varve().adopt(false);
     bed.varve().load();
 
@@ -188,7 +182,7 @@ class ChangeFilesTest {
     Bed bed = Bed.of(spark, TestSpark.scratch(), "changes: {path: c}\nbad_rows: quarantine");
     List<String> rows = List.of("A,red", "B,red", "B,blue", "C,red", "D,red");
     for (int i = 0; i < rows.size(); i++) {
-      write(bed, "c/" + i + ".csv", "id,colour / " + rows.get(i));
+      bed.write("c/" + i + ".csv", "id,colour / " + rows.get(i));
     }
 
     assertThat(bed.varve().load(Bed.on(1))).map(it -> it.inputs().size()).containsExactly(3, 2);

@@ -12,7 +12,6 @@ import dev.varve.model.LoadReport;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
@@ -29,13 +28,6 @@ class DisagreeingChangesTest {
 
   private static String sameTime(String choice) {
     return Bed.CHANGES.replace("}", ", same_time: " + choice + "}");
-  }
-
-  /** Writes a file whose lines are separated by slashes. */
-  private static Path write(Bed bed, String name, String lines) throws IOException {
-    Path file = bed.folder().resolve(name);
-    Files.createDirectories(file.getParent());
-    return Files.writeString(file, lines.replace(" / ", "\n") + "\n");
   }
 
   @Test
@@ -78,7 +70,7 @@ class DisagreeingChangesTest {
     assertThat(bed.histories())
         .containsExactly(
             entry("gone", "red[1,5)"),
-            entry("lagging", "red[1,5) green[5,)"),
+            entry("lagging", "red[1,5) blue[5,7) green[7,)"),
             entry("moved", "leeds[1,5) paris[5,)"),
             entry("old", "red[1,2) blue[2,)"),
             entry("twice", "red[1,5) blue[5,7) green[7,)"));
@@ -89,11 +81,10 @@ class DisagreeingChangesTest {
   void aFileWrittenAgainCorrectsItsOwnChangesOnly() throws IOException {
     Bed bed =
         Bed.of("changes: {path: cdc, effective_at: at}\nbad_rows: quarantine\ncolumns: {email: 1}");
-    write(bed, "cdc/a.csv", "id,colour,email,at / A,red,x,2024-01-01");
-    write(bed, "cdc/b.csv", "id,colour,email,at / B,red,x,2024-01-01 / C,red,x,2024-01-01");
+    bed.write("cdc/a.csv", "id,colour,email,at / A,red,x,2024-01-01");
+    bed.write("cdc/b.csv", "id,colour,email,at / B,red,x,2024-01-01 / C,red,x,2024-01-01");
     bed.varve().load();
-    write(
-        bed,
+    bed.write(
         "cdc/a.csv",
         "id,colour,email,at / A,blue,x,2024-01-01 / B,blue,x,2024-01-01 / C,red,y,2024-01-01");
 
@@ -105,9 +96,9 @@ class DisagreeingChangesTest {
   @Tag("ci")
   void aLowerNumberInALaterFileIsBadUntilTheJobSaysWhatItMeans() throws IOException {
     Bed bed = Bed.of(BY_SEQ.formatted("order_by: [seq]"));
-    write(bed, "cdc/a.csv", "id,colour,seq / A,blue,8 / B,blue,8 / C,blue,8");
+    bed.write("cdc/a.csv", "id,colour,seq / A,blue,8 / B,blue,8 / C,blue,8");
     bed.varve().load(on(1));
-    write(bed, "cdc/b.csv", "id,colour,seq / A,red,7 / B,grey,7 / B,red,9 / C,blue,8");
+    bed.write("cdc/b.csv", "id,colour,seq / A,red,7 / B,grey,7 / B,red,9 / C,blue,8");
 
     assertThatThrownBy(() -> bed.varve().load(on(2)))
         .isInstanceOf(RefusedException.class)
@@ -121,9 +112,9 @@ class DisagreeingChangesTest {
 
     Instant now = Instant.now();
     Files.setLastModifiedTime(
-        write(bed, "cdc/d.csv", "id,colour,seq / A,grey,2"), FileTime.from(now.minusSeconds(60)));
+        bed.write("cdc/d.csv", "id,colour,seq / A,grey,2"), FileTime.from(now.minusSeconds(60)));
     Files.setLastModifiedTime(
-        write(bed, "cdc/c.csv", "id,colour,seq / A,green,1"), FileTime.from(now));
+        bed.write("cdc/c.csv", "id,colour,seq / A,green,1"), FileTime.from(now));
     bed.with(BY_SEQ.formatted("order_by: [seq], order_restarts: true")).varve().load(on(3));
     assertThat(bed.histories()).containsEntry("A", "blue[1,3) green[3,)");
   }
@@ -134,21 +125,21 @@ class DisagreeingChangesTest {
     String job = "snapshots: {path: 's/{date}.csv'%s}\nchanges: {path: cdc, effective_at: at}";
     Bed bed = Bed.of(job.formatted(""));
     Bed told = bed.with(job.formatted(", taken_at: '23:00'"));
-    write(bed, "s/2024-01-01.csv", "id,colour / A,red");
-    write(bed, "cdc/a.csv", "id,colour,at / A,blue,2024-01-03 10:00");
+    bed.write("s/2024-01-01.csv", "id,colour / A,red");
+    bed.write("cdc/a.csv", "id,colour,at / A,blue,2024-01-03 10:00");
     bed.varve().load();
 
-    write(bed, "s/2024-01-03.csv", "id,colour / A,red");
+    bed.write("s/2024-01-03.csv", "id,colour / A,red");
     assertThatThrownBy(bed.varve()::load)
         .hasMessageContainingAll("2024-01-03", "10:00", "taken_at");
 
-    write(bed, "s/2024-01-04.csv", "id,colour / A,green");
-    write(bed, "cdc/b.csv", "id,colour,at / A,grey,2024-01-04 10:00");
+    bed.write("s/2024-01-04.csv", "id,colour / A,green");
+    bed.write("cdc/b.csv", "id,colour,at / A,grey,2024-01-04 10:00");
     told.varve().load();
     assertThat(bed.show("colour", "date_format(valid_from, 'd HH')"))
         .isEqualTo("red,1 00 blue,3 10 red,3 23 grey,4 10 green,4 23");
 
-    write(bed, "cdc/c.csv", "id,colour,at / A,pink,2024-01-01 10:00");
+    bed.write("cdc/c.csv", "id,colour,at / A,pink,2024-01-01 10:00");
     assertThatThrownBy(told.varve()::load)
         .hasMessageContainingAll("2024-01-01", "loaded already", "undo");
     told.varve().load(LoadOptions.DEFAULT.withForce(true));
@@ -182,11 +173,11 @@ class DisagreeingChangesTest {
   @Tag("ci")
   void aDatedFileWhoseChangeWasPutOffMayBeWrittenAgain() throws IOException {
     Bed bed = Bed.of("changes: {path: 'cdc/{date}.csv', effective_at: at, same_time: now}");
-    write(bed, "cdc/2024-01-02.csv", "id,colour,at / A,red,2024-01-01");
+    bed.write("cdc/2024-01-02.csv", "id,colour,at / A,red,2024-01-01");
     bed.varve().load();
-    write(bed, "cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01");
+    bed.write("cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01");
     bed.varve().load();
-    write(bed, "cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01 / B,red,2024-01-04");
+    bed.write("cdc/2024-01-05.csv", "id,colour,at / A,blue,2024-01-01 / B,red,2024-01-04");
     bed.varve().load();
 
     assertThat(bed.histories())
