@@ -72,9 +72,9 @@ final class Precedents {
     }
     List<Sighting> inOrder = rules.spansLoads() ? inOrder(observations, rulings) : observations;
     List<Sighting> kept = new ArrayList<>();
-    for (int i = 0; i < inOrder.size(); i++) {
-      Sighting row = inOrder.get(i);
-      Sighting placed = row.isSnapshot() ? row : placed(row, i == inOrder.size() - 1, rulings);
+    for (Sighting row : inOrder) {
+      Sighting placed =
+          row.isSnapshot() ? row : placed(row, inOrder.get(inOrder.size() - 1), rulings);
       if (placed != null) {
         kept.add(placed);
       }
@@ -153,18 +153,24 @@ final class Precedents {
 
   /** The change at the time at which it is to apply, or null if it has got a ruling. */
   private @Nullable Sighting placed(
-      Sighting row, boolean lastInLoad, BiConsumer<Sighting, Ruling> rulings) {
+      Sighting row, Sighting lastInLoad, BiConsumer<Sighting, Ruling> rulings) {
     Map.Entry<Rank, List<Event>> nearest = changes.floorEntry(Screening.rank(row));
     if (nearest == null) {
       return row;
     }
     Event precedent = lastWord(nearest.getValue());
     Instant asOf = brief.extracts().get(row.extract()).asOf();
+    boolean roomAtAsOf =
+        changes.higherKey(nearest.getKey()) == null
+            && past.newest() <= tick(precedent.at())
+            && asOf.isAfter(precedent.at());
     if (advance(row, nearest.getKey()) > 0) {
+      if (!isPutOff(precedent) || at(row).isAfter(precedent.at())) {
+        return row;
+      }
       // What follows a change that was put off must not end up before it.
-      return isPutOff(precedent) && !at(row).isAfter(precedent.at())
-          ? putOff(row, precedent.at())
-          : row;
+      boolean lagsToo = !at(lastInLoad).isAfter(precedent.at());
+      return putOff(row, roomAtAsOf && lagsToo ? asOf : precedent.at());
     }
     if (!disputes(row, nearest.getValue())) {
       if (!isPutOff(precedent)) {
@@ -173,11 +179,7 @@ final class Precedents {
       // The values that have no history may differ all the same.
       return putOff(row, precedent.at());
     }
-    boolean newest =
-        lastInLoad
-            && changes.higherKey(nearest.getKey()) == null
-            && past.newest() <= tick(precedent.at())
-            && asOf.isAfter(precedent.at());
+    boolean newest = roomAtAsOf && Screening.rank(row).equals(lastInLoad.rank());
     if (rules.sameTime() == SameTime.NOW && newest) {
       return putOff(row, asOf);
     }

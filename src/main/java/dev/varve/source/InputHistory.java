@@ -27,6 +27,9 @@ final class InputHistory {
     for (Input input : recorded) {
       lastByName.put(List.of(input.kind(), input.name()), input);
       byContent.computeIfAbsent(content(input), it -> new ArrayList<>()).add(input);
+      if (input.digest() != null) {
+        byContent.computeIfAbsent(underAnyName(input), it -> new ArrayList<>()).add(input);
+      }
     }
     applied.forEach(input -> lastByFileName.put(fileName(input), input));
   }
@@ -75,9 +78,12 @@ final class InputHistory {
     return Optional.ofNullable(lastByFileName.get(fileName(input)));
   }
 
-  /** Those with an input's file name and digest, or in format 1 its file name, size and time. */
+  /**
+   * Those with an input's digest and its file name or time, or in format 1 its name, size and time.
+   */
   List<Input> twins(Input input) {
     List<Input> twins = new ArrayList<>(byContent.getOrDefault(content(input), List.of()));
+    twins.addAll(byContent.getOrDefault(underAnyName(input), List.of()));
     byContent.getOrDefault(looks(input), List.of()).stream()
         .filter(it -> looksSame(it, input))
         .filter(it -> lastAtPath(it).filter(now -> now.digest() == null).isPresent())
@@ -87,6 +93,10 @@ final class InputHistory {
 
   private static List<Object> content(Input input) {
     return input.digest() == null ? looks(input) : List.of(fileName(input), input.digest());
+  }
+
+  private static List<Object> underAnyName(Input input) {
+    return List.of(input.kind(), String.valueOf(input.digest()), input.modified());
   }
 
   private static List<Object> looks(Input input) {

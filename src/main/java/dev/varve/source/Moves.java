@@ -33,6 +33,15 @@ record Moves(Job job, String path, InputHistory history, Listing listing, boolea
         .findFirst();
   }
 
+  /** A file of its name that is gone, and of which format 1 kept too little to tell. */
+  Optional<Input> possibleOrigin(Input input) {
+    return history
+        .lastOfFileName(input)
+        .filter(it -> !PathPattern.isDated(path))
+        .flatMap(history::lastAtPath)
+        .filter(it -> it.digest() == null && listing.hasLeft(it, input.name()));
+  }
+
   /**
    * Rows without times say something new when they are sent again. But on an object store a move
    * gives a new time too, so then the folders and what came in between have to tell.

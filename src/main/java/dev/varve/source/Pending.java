@@ -12,6 +12,7 @@ import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -91,9 +92,26 @@ final class Pending {
       inputs.addAll(snapshots(snapshotsAt));
     }
     if (changes != null && changesAt != null) {
-      inputs.addAll(changes(changes, changesAt));
+      inputs.addAll(afterOlderSnapshot(changes(changes, changesAt), inputs));
     }
     return inputs;
+  }
+
+  /** A snapshot of now hides the changes of now, but must not hide those newer than its file. */
+  private List<Input> afterOlderSnapshot(List<Input> changes, List<Input> snapshots) {
+    Optional<Input> snapshot = last(snapshots, it -> it.asOf().equals(asOf) && it.modified() > 0);
+    if (snapshot.isEmpty() || options.asOf() != null) {
+      return changes;
+    }
+    return changes.stream()
+        .map(
+            it ->
+                it.asOf().equals(asOf)
+                        && (it.modified() == 0 || it.modified() > snapshot.get().modified())
+                    ? it.withAsOf(asOf.plus(1, ChronoUnit.MICROS))
+                    : it)
+        .sorted(Comparator.comparing(Input::asOf))
+        .toList();
   }
 
   /** For each date to skip, its snapshot, or if none is pending its change files. */
@@ -156,7 +174,8 @@ final class Pending {
     Instant time = asOf.equals(times.midnight(day)) ? times.of(day, "") : asOf;
     return ifNew(
         found.with(found.input().withAsOf(time)),
-        last(history.snapshots(), it -> it.asOf().equals(time)));
+        last(history.snapshots(), it -> it.asOf().equals(time))
+            .filter(it -> it.name().equals(found.input().name())));
   }
 
   private List<Input> latestSnapshot(Candidate found) {
@@ -178,7 +197,15 @@ final class Pending {
   }
 
   private List<Input> ifNew(Candidate found, Optional<Input> before) {
-    Input last = before.filter(it -> it.name().equals(found.input().name())).orElse(null);
+    // The last snapshot may have lain elsewhere. Then only a digest, if it has one, can tell.
+    Input last =
+        before
+            .map(
+                it ->
+                    it.digest() == null || it.name().equals(found.input().name())
+                        ? it
+                        : Input.named(it.kind(), it.name(), it.asOf()).withDigest(it.digest()))
+            .orElse(null);
     List<Candidate> ready = ready(List.of(new Candidate(found.input(), found.contents(), last)));
     return inputsOf(recognition.newAmong(ready, it -> askedForAgain(), Optional.empty()));
   }

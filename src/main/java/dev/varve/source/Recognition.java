@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells new inputs from those loaded before. A file is known by its name and content, and is
@@ -89,7 +90,9 @@ final class Recognition {
         if (origin.isPresent()) {
           repeats.add(input.withAsOf(origin.get().asOf()));
         } else {
-          refuseDoubt(candidate);
+          refuseDoubt(
+              candidate,
+              last != null ? last : moves.flatMap(it -> it.possibleOrigin(input)).orElse(null));
           fresh.add(candidate);
         }
       }
@@ -137,8 +140,7 @@ final class Recognition {
   }
 
   /** Format 1 kept no digest, so a file with a new time and its old size may or may not be new. */
-  private void refuseDoubt(Candidate candidate) {
-    Input last = candidate.last();
+  private void refuseDoubt(Candidate candidate, @Nullable Input last) {
     Input input = candidate.input();
     if (last == null || last.digest() != null || input.size() == 0 || force) {
       return;

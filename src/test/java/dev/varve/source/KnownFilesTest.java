@@ -105,6 +105,57 @@ class KnownFilesTest {
   }
 
   @Test
+  void aSnapshotThatHasMovedWithItsJobLeavesLaterChanges() {
+    deliver("old/s.csv", LEEDS, 1);
+    runs.with("snapshots: {path: old/s.csv}").load();
+    folder.move("old", "new");
+    assertThat(runs.with("snapshots: {path: new/s.csv}").load()).isEmpty();
+
+    deliver("other/s.csv", PARIS, 1);
+    assertThat(runs.with("snapshots: {path: other/s.csv}").load()).hasSize(1);
+  }
+
+  @Test
+  void changesThatAreNewerThanASnapshotsFileComeAfterItInOneRun() {
+    deliver("c/newer.csv", PARIS, 3);
+    deliver("c/older.csv", PARIS, 1);
+    deliver("s.csv", LEEDS, 2);
+
+    List<Input> pending =
+        runs.with("snapshots: {path: s.csv}", "changes: {path: c}").look().pending();
+
+    assertThat(pending)
+        .map(it -> Contents.fileName(it.name()))
+        .containsExactly("s.csv", "older.csv", "newer.csv");
+    assertThat(pending.get(0).asOf())
+        .isEqualTo(pending.get(1).asOf())
+        .isBefore(pending.get(2).asOf());
+  }
+
+  @Test
+  void aFileThatIsRenamedAndKeepsItsTimeIsNotLoadedAgain() {
+    deliver("c/a.csv", LEEDS, 1);
+    deliver("c/b.csv", PARIS, 2);
+    runs.load();
+    folder.move("c/a.csv", "c/done/a_20240101.csv");
+
+    assertThat(runs.load()).isEmpty();
+  }
+
+  @Test
+  void aFileOfFormat1ThatMayHaveMovedIsNotRepeatedOnAGuess() {
+    deliver("c/a.csv", LEEDS, 1);
+    deliver("c/b.csv", PARIS, 2);
+    runs.load();
+    runs.asInFormat1();
+    folder.move("c/a.csv", "c/done/a.csv").touch("c/done/a.csv", day(3));
+
+    assertThatThrownBy(runs::load).hasMessageContainingAll("done/a.csv", "--force");
+    folder.touch("c/done/a.csv", day(1));
+    assertThat(runs.load()).isEmpty();
+  }
+
+  @Test
   void aSnapshotFolderIsKnownByItsPartsAndTheirPartitions() {
     deliver("s/land=a/part-1.csv", LEEDS, 1);
     runs.with("snapshots: {path: s}").load();
