@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -41,17 +42,18 @@ record BroadcastComparison(Hashes hashes, Resources resources) {
   Optional<Flagged> flag(Observations observations, Dataset<Row> present, Grain grain) {
     Instant asOf = observations.extracts().get(0).asOf();
     long tick = grain.tick(asOf);
-    Optional<HashIndex> built =
-        HashIndex.of(
+    HashIndex stored =
+        new HashIndex(
             collect(
                 present
                     .where(col(Versions.START).leq(tick).and(col(Versions.END).gt(tick)))
                     .select(hashes.key(), coalesce(col(Versions.HASH), lit(NO_HASH)))));
-    if (built.isEmpty()) {
+    // Indexing and broadcasting each keep one core of the driver busy.
+    CompletableFuture<Boolean> usable = CompletableFuture.supplyAsync(stored::isUsable);
+    Shared<HashIndex> index = resources.broadcast(stored);
+    if (!usable.join()) {
       return Optional.empty();
     }
-    HashIndex stored = built.get();
-    Shared<HashIndex> index = resources.broadcast(stored);
 
     RollCall listed = RollCall.of(observations.rows().select(hashes.key()), index);
     if (listed.hasRepeats() || listed.strangers() > stored.size()) {

@@ -1,13 +1,13 @@
 package dev.varve.plan;
 
 import java.io.Serializable;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Members' value hashes by their key hashes, in two arrays that are cheap to broadcast.
+ * Members' value hashes by their key hashes, in one array that is cheap to broadcast.
  *
  * <p>A look-up in a table this large misses every processor cache. But exports tend to keep their
  * order from day to day, so the members stay in their stored order and the next one is tried first.
@@ -24,28 +24,43 @@ final class HashIndex implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final long[] pairs;
-  private final int[] slots;
 
-  private HashIndex(long[] pairs) {
+  /** Empty if the members cannot be indexed. Each process makes its own, which beats sending it. */
+  private transient volatile int @Nullable [] slots;
+
+  /** Takes key and value hashes in turns. */
+  HashIndex(long[] pairs) {
     this.pairs = pairs;
-    this.slots = new int[size() + size() / 2 + 1];
   }
 
-  /** Indexes key and value hashes, given in turns, unless a key hash occurs twice. */
-  static Optional<HashIndex> of(long[] pairs) {
-    HashIndex index = new HashIndex(pairs);
-    if (index.size() > MOST_MEMBERS) {
-      return Optional.empty();
+  /** Whether members can be found: not if they are too many, or a key hash occurs twice. */
+  boolean isUsable() {
+    return slots().length > 0;
+  }
+
+  private int[] slots() {
+    int[] made = slots;
+    return made != null ? made : makeSlots();
+  }
+
+  private synchronized int[] makeSlots() {
+    int[] made = slots;
+    if (made == null) {
+      made = size() > MOST_MEMBERS ? new int[0] : filled(new int[size() + size() / 2 + 1]);
+      slots = made;
     }
-    for (int position = 0; position < index.size(); position++) {
-      long key = index.key(position);
-      int slot = index.probe(key);
-      if (index.slots[slot] != 0) {
-        return Optional.empty();
+    return made;
+  }
+
+  private int[] filled(int[] slots) {
+    for (int position = 0; position < size(); position++) {
+      int slot = probe(slots, key(position));
+      if (slots[slot] != 0) {
+        return new int[0];
       }
-      index.slots[slot] = mark(key) | (position + 1);
+      slots[slot] = mark(key(position)) | (position + 1);
     }
-    return Optional.of(index);
+    return slots;
   }
 
   int size() {
@@ -67,21 +82,23 @@ final class HashIndex implements Serializable {
 
   /** The position of a key hash, or {@link #ABSENT}. */
   int find(long key, int likely) {
-    return likely < size() && key(likely) == key ? likely : positionIn(probe(key));
+    return likely < size() && key(likely) == key
+        ? likely
+        : positionIn(slots()[probe(slots(), key)]);
   }
 
   /** The slot that holds a key hash, or the empty one where it would go. */
-  private int probe(long key) {
+  private int probe(int[] slots, long key) {
     int slot = (int) (((key >>> 32) * slots.length) >>> 32);
     while (slots[slot] != 0
-        && ((slots[slot] & ~POSITION_MASK) != mark(key) || key(positionIn(slot)) != key)) {
+        && ((slots[slot] & ~POSITION_MASK) != mark(key) || key(positionIn(slots[slot])) != key)) {
       slot = slot + 1 == slots.length ? 0 : slot + 1;
     }
     return slot;
   }
 
-  private int positionIn(int slot) {
-    return (slots[slot] & POSITION_MASK) - 1;
+  private static int positionIn(int slot) {
+    return (slot & POSITION_MASK) - 1;
   }
 
   private static int mark(long key) {
