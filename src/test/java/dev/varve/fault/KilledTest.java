@@ -122,7 +122,8 @@ class KilledTest {
       new Foreign(bed)
           .sql(
               """
-              CREATE TABLE $dim USING delta AS SELECT explode(array('B', 'A')) id, 'red' colour,
+              CREATE TABLE $dim USING delta TBLPROPERTIES (team = 'crm')
+              AS SELECT explode(array('B', 'A')) id, 'red' colour,
                 timestamp'2024-01-01' valid_from, timestamp(null) valid_to, true is_current""");
       adoptions.add(new Work("adoption", step, bed, List.of("adopt")));
     }
