@@ -1,18 +1,29 @@
 package dev.varve;
 
-import dev.varve.adopt.Adoption;
-import dev.varve.audit.Audit;
-import dev.varve.erase.Erase;
-import dev.varve.erase.Relapse;
+import dev.varve.internal.adopt.Adoption;
+import dev.varve.internal.audit.Audit;
+import dev.varve.internal.catalyst.SessionInternals;
+import dev.varve.internal.erase.Erase;
+import dev.varve.internal.erase.Relapse;
+import dev.varve.internal.init.Init;
+import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.EventsTable;
+import dev.varve.internal.ledger.Ledger;
+import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.load.Backlog;
+import dev.varve.internal.load.Load;
+import dev.varve.internal.load.PrivateSession;
+import dev.varve.internal.load.Retries;
+import dev.varve.internal.lookup.Lookup;
+import dev.varve.internal.maintain.Maintenance;
+import dev.varve.internal.report.Report;
+import dev.varve.internal.source.Sources;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.VersionListing;
+import dev.varve.internal.undo.Undo;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Location;
-import dev.varve.ledger.Entry;
-import dev.varve.ledger.EventsTable;
-import dev.varve.ledger.Ledger;
-import dev.varve.ledger.State;
-import dev.varve.lookup.Lookup;
-import dev.varve.maintain.Maintenance;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AuditReport;
 import dev.varve.model.EraseReport;
@@ -27,11 +38,6 @@ import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
 import dev.varve.model.UndoReport;
 import dev.varve.model.VarveException;
-import dev.varve.report.Report;
-import dev.varve.source.Sources;
-import dev.varve.table.DeltaStore;
-import dev.varve.table.Listing;
-import dev.varve.undo.Undo;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -73,7 +79,7 @@ public final class Varve {
 
   /** The dimension of a job file, on any Hadoop file system. */
   public static Varve of(SparkSession spark, String jobFile) {
-    return of(spark, JobFile.read(jobFile, spark.sessionState().newHadoopConf()));
+    return of(spark, JobFile.read(jobFile, SessionInternals.hadoopConf(spark)));
   }
 
   /**
@@ -101,7 +107,7 @@ public final class Varve {
         caller,
         job,
         spark ->
-            Attempts.run(() -> new Backlog(spark, job, new Sources(caller, spark, job), options))
+            Retries.run(() -> new Backlog(spark, job, new Sources(caller, spark, job), options))
                 .work());
   }
 
@@ -146,13 +152,13 @@ public final class Varve {
    * @param at a time that the versions must cover, or null for all of them
    */
   public Dataset<Row> versions(Map<String, String> key, @Nullable Instant at) {
-    return run(spark -> Listing.of(read(spark), job, key, at));
+    return run(spark -> VersionListing.of(read(spark), job, key, at));
   }
 
   private Dataset<Row> read(SparkSession spark) {
     DeltaStore table = new DeltaStore(spark, job.target());
     if (!table.exists()) {
-      throw State.notLoaded(table);
+      throw DimensionState.notLoaded(table);
     }
     return table.read();
   }
@@ -166,8 +172,8 @@ public final class Varve {
   public Dataset<Row> moved(long loadId) {
     return run(
         spark -> {
-          State state = State.open(spark, job);
-          Entry load =
+          DimensionState state = DimensionState.open(spark, job);
+          LedgerEntry load =
               state.ledger().entries().stream()
                   .filter(entry -> entry.loadId() == loadId)
                   .findAny()
@@ -206,7 +212,8 @@ public final class Varve {
   /** Is never tried again, since by then the last load would be another one. */
   private UndoReport undo(OptionalLong keep) {
     UndoReport report =
-        PrivateSession.run(caller, job, spark -> new Undo(State.open(spark, job)).execute(keep));
+        PrivateSession.run(
+            caller, job, spark -> new Undo(DimensionState.open(spark, job)).execute(keep));
     try {
       run(this::openToWrite); // afterwards, since no undo can cross an erasure
     } catch (VarveException e) {
@@ -238,7 +245,7 @@ public final class Varve {
    * @param force allows one that is shorter than the tables' own
    */
   public MaintainReport maintain(@Nullable Duration retention, boolean force) {
-    return run(spark -> new Maintenance(State.open(spark, job)).execute(retention, force));
+    return run(spark -> new Maintenance(DimensionState.open(spark, job)).execute(retention, force));
   }
 
   /** Gives each fact the surrogate key that was valid at its time. */
@@ -248,14 +255,14 @@ public final class Varve {
     }
     long inferred =
         options.infer() ? run(spark -> Lookup.infer(job, openToWrite(spark), facts, options)) : 0;
-    Lookup lookup = run(spark -> Lookup.of(job, State.open(spark, job), facts, options));
-    return new KeyedFacts(lookup.rows(), () -> Attempts.run(() -> lookup.report(inferred)));
+    Lookup lookup = run(spark -> Lookup.of(job, DimensionState.open(spark, job), facts, options));
+    return new KeyedFacts(lookup.rows(), () -> Retries.run(() -> lookup.report(inferred)));
   }
 
   /** Facts must not point to a row that only the next load would add. */
   private Optional<LoadReport> addUnknownMember(SparkSession spark) {
-    return Optional.of(State.open(spark, job))
-        .filter(State::lacksUnknownMember)
+    return Optional.of(DimensionState.open(spark, job))
+        .filter(DimensionState::lacksUnknownMember)
         .map(Relapse::mend)
         .map(
             state ->
@@ -279,16 +286,16 @@ public final class Varve {
    * @param members the keys of those whose timelines it shows, as text; none for the busiest
    */
   public String report(List<Map<String, String>> members) {
-    return run(spark -> Report.html(job, State.open(spark, job), audit(), members));
+    return run(spark -> Report.html(job, DimensionState.open(spark, job), audit(), members));
   }
 
   /** The state, once any erased values that have come back are erased again. */
-  private State openToWrite(SparkSession spark) {
-    return Relapse.mend(State.open(spark, job));
+  private DimensionState openToWrite(SparkSession spark) {
+    return Relapse.mend(DimensionState.open(spark, job));
   }
 
   /** Runs work in a private session, and again if another writer came first. */
   private <T> T run(Function<SparkSession, T> work) {
-    return PrivateSession.run(caller, job, spark -> Attempts.run(() -> work.apply(spark)));
+    return PrivateSession.run(caller, job, spark -> Retries.run(() -> work.apply(spark)));
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.varve.internal.load.ChangeFiles;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.RefusedException;

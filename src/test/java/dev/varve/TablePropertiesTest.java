@@ -4,8 +4,8 @@ import static dev.varve.TestSpark.SPARK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.varve.internal.table.Commit;
 import dev.varve.model.RefusedException;
-import dev.varve.table.Commit;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.apache.spark.sql.SparkSession;

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.model.Settings;
+import dev.varve.internal.spark.ScopedConf;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -18,7 +18,7 @@ public enum Way {
   Way(long wholeRows, long broadcastMembers) {
     spark.conf().set("spark.varve.compare.wholeRows", wholeRows);
     spark.conf().set("spark.varve.compare.broadcastMembers", broadcastMembers);
-    spark.conf().set(Settings.FEW_ROWS, -1);
+    spark.conf().set(ScopedConf.FEW_ROWS, -1);
     spark.conf().set("spark.sql.codegen.wholeStage", true);
     spark.conf().set("spark.sql.codegen.factoryMode", "FALLBACK");
   }

@@ -1,6 +1,25 @@
 package dev.varve.cli;
 
-import dev.varve.job.Spelling;
+import dev.varve.cli.command.AdoptCommand;
+import dev.varve.cli.command.AuditCommand;
+import dev.varve.cli.command.Command;
+import dev.varve.cli.command.Context;
+import dev.varve.cli.command.EraseCommand;
+import dev.varve.cli.command.ExitStatus;
+import dev.varve.cli.command.InitCommand;
+import dev.varve.cli.command.LoadCommand;
+import dev.varve.cli.command.LoadsCommand;
+import dev.varve.cli.command.LookupCommand;
+import dev.varve.cli.command.MaintainCommand;
+import dev.varve.cli.command.ReportCommand;
+import dev.varve.cli.command.ShowCommand;
+import dev.varve.cli.command.Syntax;
+import dev.varve.cli.command.UndoCommand;
+import dev.varve.cli.output.Console;
+import dev.varve.cli.startup.Build;
+import dev.varve.cli.startup.Compatibility;
+import dev.varve.cli.startup.Platform;
+import dev.varve.internal.text.Typos;
 import dev.varve.model.InvalidJobException;
 import java.io.PrintStream;
 import java.util.ArrayList;
@@ -85,7 +104,7 @@ public final class CommandLine {
     String meant =
         name.matches("(?i).*\\.ya?ml")
             ? "load " + name
-            : Spelling.nearest(name, COMMANDS.stream().map(Command::name).toList());
+            : Typos.nearest(name, COMMANDS.stream().map(Command::name).toList());
     throw new InvalidJobException(
         "Unknown command \"%s\". Did you mean \"%s\"? See varve --help.".formatted(name, meant));
   }

@@ -2,6 +2,11 @@ package dev.varve.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.cli.command.ExitStatus;
+import dev.varve.cli.output.Console;
+import dev.varve.cli.startup.Embedded;
+import dev.varve.cli.startup.Platform;
+import dev.varve.cli.startup.Submitted;
 import java.io.BufferedOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;

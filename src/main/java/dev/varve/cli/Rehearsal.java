@@ -1,5 +1,9 @@
 package dev.varve.cli;
 
+import dev.varve.cli.command.ExitStatus;
+import dev.varve.cli.output.Console;
+import dev.varve.cli.startup.Embedded;
+import dev.varve.cli.startup.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

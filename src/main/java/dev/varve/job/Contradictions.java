@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.ReservedNames;
 import dev.varve.model.InvalidJobException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ final class Contradictions {
                 + " columns or layout; rename changes the name of a source's column.");
       }
     }
-    for (String name : DeltaNames.taken(names, job.target().properties())) {
+    for (String name : ReservedNames.taken(names, job.target().properties())) {
       throw new InvalidJobException(
           "Delta needs the name \"%s\" for a column of its own, and could not change a table that has it. Choose another in key, columns or layout; rename changes the name of a source's column."
               .formatted(name));

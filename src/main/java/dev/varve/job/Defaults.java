@@ -1,7 +1,7 @@
 package dev.varve.job;
 
-import dev.varve.job.Node.Entry;
 import dev.varve.job.Node.Mapping;
+import dev.varve.job.Node.Pair;
 import dev.varve.job.Node.Scalar;
 import dev.varve.job.Node.Sequence;
 import java.util.LinkedHashMap;
@@ -26,21 +26,21 @@ final class Defaults {
             ? SOURCES.stream().filter(it -> job.get(it) == null).toList()
             : List.of();
     Mapping shared = defaults.without(unused);
-    Entry key = job.get("key") != null ? job.get("key") : defaults.get("key");
+    Pair key = job.get("key") != null ? job.get("key") : defaults.get("key");
     // What is an attribute in other dimensions may be the key of this one, and so take no role.
     shared = asShared(shared, "columns", key == null ? List.of() : names(key.value()));
     return merge(job, asShared(shared, "types", List.of()), "");
   }
 
   private static Mapping asShared(Mapping defaults, String section, List<String> except) {
-    Entry entry = defaults.get(section);
+    Pair entry = defaults.get(section);
     if (entry == null || !(entry.value() instanceof Mapping columns)) {
       return defaults;
     }
-    Map<String, Entry> marked = new LinkedHashMap<>(columns.without(except).entries());
-    marked.replaceAll((name, it) -> new Entry(it.place(), it.name(), it.value(), true));
-    Map<String, Entry> all = new LinkedHashMap<>(defaults.entries());
-    all.put(section, new Entry(entry.place(), entry.name(), new Mapping(columns.place(), marked)));
+    Map<String, Pair> marked = new LinkedHashMap<>(columns.without(except).entries());
+    marked.replaceAll((name, it) -> new Pair(it.place(), it.name(), it.value(), true));
+    Map<String, Pair> all = new LinkedHashMap<>(defaults.entries());
+    all.put(section, new Pair(entry.place(), entry.name(), new Mapping(columns.place(), marked)));
     return new Mapping(defaults.place(), all);
   }
 
@@ -53,7 +53,7 @@ final class Defaults {
 
   private static Mapping merge(Mapping own, Mapping shared, String section) {
     Mapping base = LOCATED.contains(section) ? withoutOtherLocations(shared, own) : shared;
-    Map<String, Entry> merged = new LinkedHashMap<>(base.entries());
+    Map<String, Pair> merged = new LinkedHashMap<>(base.entries());
     own.entries()
         .forEach(
             (name, entry) ->
@@ -61,11 +61,11 @@ final class Defaults {
     return new Mapping(own.place(), merged);
   }
 
-  private static Entry over(Entry own, Entry shared, String section) {
+  private static Pair over(Pair own, Pair shared, String section) {
     if (!BY_COLUMN.contains(section)
         && own.value() instanceof Mapping above
         && shared.value() instanceof Mapping below) {
-      return new Entry(own.place(), own.name(), merge(above, below, Mapping.fold(own.name())));
+      return new Pair(own.place(), own.name(), merge(above, below, Mapping.fold(own.name())));
     }
     return own;
   }

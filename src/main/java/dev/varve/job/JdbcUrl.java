@@ -1,6 +1,8 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.Secrets;
 import dev.varve.model.InvalidJobException;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,7 @@ package dev.varve.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.internal.text.BaseFolder;
 import dev.varve.job.Node.Mapping;
 import dev.varve.model.InvalidJobException;
 import java.io.FileNotFoundException;
@@ -36,7 +37,7 @@ public final class JobFile {
 
   static Job parse(String name, String yaml, String folder, Map<String, String> environment) {
     checkSize(name, yaml.length());
-    return job(YamlTree.parse(name, yaml), new Origin(name, new Folder(folder)), environment);
+    return job(YamlTree.parse(name, yaml), new Origin(name, new BaseFolder(folder)), environment);
   }
 
   /**
@@ -45,7 +46,7 @@ public final class JobFile {
    */
   public static Job read(String path, Configuration hadoop) {
     try {
-      Path given = new Path(Folder.working(hadoop).resolve(path));
+      Path given = new Path(BaseFolder.working(hadoop).resolve(path));
       FileSystem found = given.getFileSystem(hadoop);
       // A job file is there to be edited, which a checksum left beside it would call corruption.
       FileSystem files = found instanceof LocalFileSystem local ? local.getRaw() : found;
@@ -59,11 +60,11 @@ public final class JobFile {
       for (Path shared : new Path[] {defaults, alternative}) {
         if (files.exists(shared)) {
           settings =
-              Defaults.under(settings, settings(files, shared, Folder.spell(shared, hadoop)));
+              Defaults.under(settings, settings(files, shared, BaseFolder.spell(shared, hadoop)));
         }
       }
       String name = file.getName().replaceFirst("(?<=.)\\.[^.]*$", "");
-      Folder folder = new Folder(Folder.spell(file.getParent(), hadoop));
+      BaseFolder folder = new BaseFolder(BaseFolder.spell(file.getParent(), hadoop));
       return job(settings, new Origin(name, folder), System.getenv());
     } catch (FileNotFoundException e) {
       throw new InvalidJobException("Cannot open the job file " + path + ": " + e.getMessage(), e);

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.Secrets;
 import dev.varve.model.InvalidJobException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,20 +35,20 @@ sealed interface Node {
    *
    * @param shared whether it describes a column for all jobs of a folder, which some may not have
    */
-  record Entry(Place place, String name, Node value, boolean shared) {
-    Entry(Place place, String name, Node value) {
+  record Pair(Place place, String name, Node value, boolean shared) {
+    Pair(Place place, String name, Node value) {
       this(place, name, value, false);
     }
   }
 
   /** Entries in the order written, found by their names in lower case. */
-  record Mapping(Place place, Map<String, Entry> entries) implements Node {
+  record Mapping(Place place, Map<String, Pair> entries) implements Node {
 
     static String fold(String name) {
       return name.toLowerCase(Locale.ROOT);
     }
 
-    @Nullable Entry get(String name) {
+    @Nullable Pair get(String name) {
       return entries.get(fold(name));
     }
 
@@ -56,7 +57,7 @@ sealed interface Node {
     }
 
     Mapping without(List<String> names) {
-      Map<String, Entry> rest = new LinkedHashMap<>(entries);
+      Map<String, Pair> rest = new LinkedHashMap<>(entries);
       names.forEach(name -> rest.remove(fold(name)));
       return new Mapping(place, rest);
     }

@@ -1,9 +1,10 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.BaseFolder;
 import dev.varve.model.InvalidJobException;
 
 /** The name and folder of a job file, from which its paths and table names are completed. */
-record Origin(String job, Folder folder) {
+record Origin(String job, BaseFolder folder) {
 
   String fill(String text) {
     return text.replace("{job}", job);

@@ -1,7 +1,8 @@
 package dev.varve.job;
 
-import dev.varve.job.Node.Entry;
+import dev.varve.internal.text.Typos;
 import dev.varve.job.Node.Mapping;
+import dev.varve.job.Node.Pair;
 import dev.varve.job.Node.Place;
 import dev.varve.job.Node.Scalar;
 import dev.varve.job.Node.Sequence;
@@ -61,20 +62,20 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
   }
 
   Setting get(String child) {
-    Entry entry = mapping().get(child);
+    Pair entry = mapping().get(child);
     return entry == null ? new Setting(qualified(child), place, null, variables) : of(entry);
   }
 
   /** This section, which may hold no settings but the {@code known} ones. */
   Setting allowing(List<String> known) {
-    for (Entry entry : mapping().without(known).entries().values()) {
+    for (Pair entry : mapping().without(known).entries().values()) {
       throw entry
           .place()
           .problem(
               "unknown setting \"%s\". Did you mean \"%s\"? The settings here are %s."
                   .formatted(
                       qualified(entry.name()),
-                      Spelling.nearest(entry.name(), known),
+                      Typos.nearest(entry.name(), known),
                       String.join(", ", known)));
     }
     return this;
@@ -167,7 +168,7 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
     return new Mapping(place, Map.of());
   }
 
-  private Setting of(Entry entry) {
+  private Setting of(Pair entry) {
     return new Setting(
         qualified(entry.name()), entry.place(), entry.value(), variables, entry.shared());
   }

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A job's {@code snapshots} or {@code changes}. The settings from {@code effectiveAt} on are for
  * changes only.
  *
- * @param location null where the rows are handed over as a DataFrame or with {@code --source}
+ * @param location null where the rows are handed over as a DataFrame or with {@code
+ *     LoadOptions.source}
  * @param takenAt the time of day of the snapshots in a {@code {date}} path, if the job gives it
  * @param orderBy the columns of {@code order_by} or of {@code sequence}
  */

@@ -39,7 +39,7 @@ final class SourceSettings {
         source,
         CHANGES_ONLY,
         "is for changes only. A snapshot lists every member at one time, which {date} in its path"
-            + " or --as-of gives.");
+            + " or LoadOptions.asOf gives.");
     return read(source.allowing(SNAPSHOTS), origin);
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.ColumnNames;
 import java.util.List;
 import java.util.Map;
 
@@ -28,7 +29,7 @@ public record Target(Kind kind, String name, Map<String, String> properties) {
 
   /** Whether a path or a name is one that Varve gives to a sibling table. */
   public static boolean isSibling(String name) {
-    return SIBLINGS.stream().anyMatch(Names.fold(name).replace("`", "")::endsWith);
+    return SIBLINGS.stream().anyMatch(ColumnNames.fold(name).replace("`", "")::endsWith);
   }
 
   /** The table beside this one whose name ends in {@code suffix}. */

@@ -4,8 +4,9 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.io.IOContext;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
-import dev.varve.job.Node.Entry;
+import dev.varve.internal.text.Secrets;
 import dev.varve.job.Node.Mapping;
+import dev.varve.job.Node.Pair;
 import dev.varve.job.Node.Place;
 import dev.varve.job.Node.Scalar;
 import dev.varve.job.Node.Sequence;
@@ -127,13 +128,13 @@ final class YamlTree {
   }
 
   private Mapping mapping(Place place, int depth) throws IOException {
-    Map<String, Entry> entries = new LinkedHashMap<>();
+    Map<String, Pair> entries = new LinkedHashMap<>();
     while (parser.nextToken() != JsonToken.END_OBJECT) {
       String name = parser.currentName();
       Place at = place();
       refuseNoBreakSpace();
       parser.nextToken();
-      Entry first = entries.put(Mapping.fold(name), new Entry(at, name, node(depth + 1)));
+      Pair first = entries.put(Mapping.fold(name), new Pair(at, name, node(depth + 1)));
       if (first != null) {
         throw at.problem(
             "\"%s\" is already set on line %d. Keep one.".formatted(name, first.place().line()));

@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import dev.varve.internal.schema.Extract;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -4,6 +4,8 @@ import static dev.varve.cli.Ran.varve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.TestSpark;
+import dev.varve.cli.command.Arguments;
+import dev.varve.cli.command.Option;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import dev.varve.cli.startup.Embedded;
 import java.nio.file.Path;
 import org.apache.spark.sql.SparkSession;
 

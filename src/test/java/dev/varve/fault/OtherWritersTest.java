@@ -8,22 +8,22 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.varve.Bed;
 import dev.varve.Foreign;
+import dev.varve.internal.ledger.Ledger;
+import dev.varve.internal.ledger.LoadRecord;
+import dev.varve.internal.schema.ChangeSet;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.table.Amendment;
+import dev.varve.internal.table.CommitTag;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.Dimension;
+import dev.varve.internal.table.Writer;
 import dev.varve.job.Job;
-import dev.varve.ledger.Ledger;
-import dev.varve.ledger.Work;
-import dev.varve.model.ChangeSet;
 import dev.varve.model.ConflictException;
 import dev.varve.model.LoadListener;
 import dev.varve.model.LoadReport;
-import dev.varve.model.Observations;
 import dev.varve.model.RefusedException;
-import dev.varve.model.Shape;
-import dev.varve.model.Versions;
-import dev.varve.table.Amendment;
-import dev.varve.table.DeltaStore;
-import dev.varve.table.Dimension;
-import dev.varve.table.Stamp;
-import dev.varve.table.Writer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -111,8 +111,8 @@ class OtherWritersTest {
     Shape shape = planned.shape(List.of());
     Dataset<Row> none =
         planned.versions(shape).limit(0).withColumn(ChangeSet.ACTION, lit(ChangeSet.INSERT));
-    Stamp stamp = new Stamp("test", 1, "");
-    Observations.Check failing =
+    CommitTag stamp = new CommitTag("test", 1, "");
+    SourceBatch.Check failing =
         () -> {
           throw new ConflictException("The check ran.");
         };
@@ -141,10 +141,10 @@ class OtherWritersTest {
     Dataset<Row> one =
         planned
             .versions(shape)
-            .withColumn(Versions.ID, lit(2L))
+            .withColumn(VersionColumns.ID, lit(2L))
             .withColumn(ChangeSet.ACTION, lit(ChangeSet.INSERT));
     String commit = new Foreign(bed).table() + "/_delta_log/00000000000000000001.json";
-    Observations.Check meddling =
+    SourceBatch.Check meddling =
         () -> {
           try {
             Files.writeString(Path.of(commit), BLIND_APPEND);
@@ -197,7 +197,7 @@ class OtherWritersTest {
     return spark;
   }
 
-  private static Work sameWork(Ledger ledger) {
+  private static LoadRecord sameWork(Ledger ledger) {
     return Objects.requireNonNull(ledger.entries().get(0).work());
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.internal.text.Secrets;
 import dev.varve.model.InvalidJobException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.Test;

@@ -1,0 +1,94 @@
+package dev.varve.cli.command;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.cli.output.LoadJson;
+import dev.varve.cli.output.LoadText;
+import dev.varve.cli.output.TextTable;
+import dev.varve.job.Job;
+import dev.varve.model.AuditReport;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** {@code varve audit}. */
+public final class AuditCommand implements Command {
+
+  @Override
+  public String name() {
+    return "audit";
+  }
+
+  @Override
+  public String summary() {
+    return "Check that a table is a sound dimension.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(Option.JOB, Option.JSON);
+  }
+
+  @Override
+  public ExitStatus run(Arguments arguments, Context context) {
+
+    Job job = context.job(arguments.get(Option.JOB));
+    AuditReport report = context.varve(job).audit();
+    context.console().result(arguments.has(Option.JSON) ? json(report).toString() : text(report));
+    if (report.findings().stream()
+        .noneMatch(it -> it.rule() == AuditReport.Rule.HAS_SURROGATE_KEY)) {
+      context
+          .console()
+          .message(
+              "The table has no column %s, so no surrogate keys were checked."
+                  .formatted(job.layout().surrogateKey()));
+    }
+    return report.sound() ? ExitStatus.DONE : ExitStatus.REFUSED;
+  }
+
+  /** Such as "711 rows, 538 members, 503 current". */
+  static String size(AuditReport report) {
+    return "%s, %s, %s current"
+        .formatted(
+            LoadText.plural(report.rows(), "row"),
+            LoadText.plural(report.members(), "member"),
+            LoadText.number(report.current()));
+  }
+
+  private static String text(AuditReport report) {
+    int checked = report.findings().size();
+    String verdict =
+        report.sound()
+            ? "%s is sound: %s. All %d rules hold."
+                .formatted(report.dimension(), size(report), checked)
+            : "%s breaks %d of %d rules: %s."
+                .formatted(report.dimension(), report.violations().size(), checked, size(report));
+    return Stream.concat(
+            Stream.of(verdict), report.violations().stream().flatMap(it -> it.describe().lines()))
+        .map(TextTable::printable)
+        .collect(Collectors.joining("\n"));
+  }
+
+  private static ObjectNode json(AuditReport report) {
+    ObjectNode line =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("dimension", report.dimension())
+            .put("sound", report.sound())
+            .put("rows", report.rows())
+            .put("members", report.members())
+            .put("current", report.current());
+    ArrayNode rules = line.putArray("rules");
+    for (AuditReport.Finding finding : report.findings()) {
+      ObjectNode samples =
+          rules
+              .addObject()
+              .put("rule", LoadJson.word(finding.rule()))
+              .put("violations", finding.rows())
+              .putObject("samples");
+      finding.samples().forEach((member, rows) -> rows.forEach(samples.putArray(member)::add));
+    }
+    return line;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.varve.cli.command;
+
+import dev.varve.internal.text.BaseFolder;
+import dev.varve.job.Job;
+import dev.varve.job.Target;
+import dev.varve.model.InvalidJobException;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/**
+ * The jobs in some files and folders, all read before any runs.
+ *
+ * @param problems by job file, so that one run shows them all
+ */
+record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
+
+  /** Reads the jobs, and lets {@code check} refuse each. */
+  static JobSet read(List<String> filesAndFolders, Context context, Consumer<Job> check) {
+    List<Job> jobs = new ArrayList<>();
+    Map<String, InvalidJobException> problems = new LinkedHashMap<>();
+    Map<String, String> fileByTarget = new HashMap<>();
+    for (String file :
+        filesAndFolders.stream().flatMap(it -> files(it, context).stream()).toList()) {
+      try {
+        Job job = context.job(file);
+        if (jobs.contains(job)) {
+          continue;
+        }
+        check.accept(job);
+        String other = fileByTarget.putIfAbsent(identity(job.target(), context), file);
+        if (other != null) {
+          throw new InvalidJobException(
+              "%s and %s have the same target, %s. A dimension has one job."
+                  .formatted(other, file, job.target().name()));
+        }
+        jobs.add(job);
+      } catch (InvalidJobException e) {
+        problems.put(file, e);
+      }
+    }
+    return new JobSet(jobs, problems);
+  }
+
+  static boolean isYaml(String name) {
+    return name.matches("(?is).*\\.ya?ml");
+  }
+
+  private static List<String> files(String given, Context context) {
+    Path path = new Path(BaseFolder.working(context.hadoop()).resolve(given));
+    try {
+      FileSystem files = path.getFileSystem(context.hadoop());
+      if (!files.exists(path) || !files.getFileStatus(path).isDirectory()) {
+        // A shell's *.yaml names the defaults too.
+        return path.getName().startsWith("_defaults.") ? List.of() : List.of(given);
+      }
+      List<String> jobs =
+          Arrays.stream(files.listStatus(path))
+              .filter(FileStatus::isFile)
+              .map(file -> file.getPath().getName())
+              .filter(name -> isYaml(name) && !name.startsWith("_") && !name.startsWith("."))
+              .sorted()
+              .map(name -> given + (given.endsWith("/") ? "" : "/") + name)
+              .toList();
+      if (jobs.isEmpty()) {
+        throw new InvalidJobException("The folder " + given + " holds no job file (*.yaml).");
+      }
+      return jobs;
+    } catch (IOException e) {
+      throw new InvalidJobException("Cannot read " + given + ": " + e.getMessage(), e);
+    }
+  }
+
+  /** The same text for different spellings of one target. */
+  private static String identity(Target target, Context context) {
+    if (target.kind() == Target.Kind.TABLE) {
+      return target
+          .name()
+          .toLowerCase(Locale.ROOT)
+          .replace("`", "")
+          .replaceFirst("^(spark_catalog\\.)?(default\\.)?", "");
+    }
+    Path path =
+        new Path(target.name())
+            .makeQualified(FileSystem.getDefaultUri(context.hadoop()), new Path("/"));
+    try {
+      return "file".equals(path.toUri().getScheme())
+          ? new File(path.toUri().getPath()).getCanonicalPath()
+          : path.toString();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

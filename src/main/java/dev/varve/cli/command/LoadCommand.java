@@ -1,0 +1,162 @@
+package dev.varve.cli.command;
+
+import dev.varve.cli.output.Progress;
+import dev.varve.job.Job;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.LoadListener;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.LoadReport;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/** {@code varve load}. */
+public final class LoadCommand implements Command {
+
+  private static final Option JOBS =
+      Option.operand("JOB", "job files, or folders of them").repeated();
+  private static final Option AS_OF =
+      Option.value("as-of", "TIME", "when the source was so (default: now); picks one {date} file");
+  private static final Option SOURCE =
+      Option.value("source", "PATH", "read this instead of the path of the job's only source");
+  private static final Option DRY_RUN =
+      Option.flag("dry-run", "show what would change, and write nothing");
+  private static final Option FORCE = Option.flag("force", "lift the guards for this run");
+  private static final Option SKIP =
+      Option.value("skip", "DATE", "record that date's file as passed over; may be repeated")
+          .repeated();
+  private static final Option PARALLEL =
+      Option.value("parallel", "N", "load up to N dimensions at once (default: 1)");
+  private static final Option REPORT =
+      Option.value("report", "PATH", "also write the JSON to this file");
+
+  @Override
+  public String name() {
+    return "load";
+  }
+
+  @Override
+  public String summary() {
+    return "Apply the snapshots and changes that are pending.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(JOBS, AS_OF, SOURCE, DRY_RUN, FORCE, SKIP, PARALLEL, Option.JSON, REPORT);
+  }
+
+  @Override
+  public ExitStatus run(Arguments arguments, Context context) {
+    int parallel = arguments.count(PARALLEL).orElse(1);
+    try (LoadOutput output =
+        new LoadOutput(context, arguments.has(Option.JSON), report(arguments, context))) {
+      JobSet set =
+          JobSet.read(arguments.all(JOBS), context, job -> loadOptions(job, arguments, context));
+      if (!set.problems().isEmpty()) {
+        set.problems().forEach(output::invalid);
+        return ExitStatus.INVALID;
+      }
+      if (set.jobs().isEmpty()) {
+        throw new InvalidJobException("The defaults are no job. Name a job file or its folder.");
+      }
+      ExitStatus status = loadAll(set.jobs(), parallel, arguments, context, output);
+      output.summarize(set.jobs().size());
+      return status;
+    }
+  }
+
+  /** Opened first: a path that cannot be written stops the run, and no old report outlives it. */
+  private static OutputStream report(Arguments arguments, Context context) {
+    if (!arguments.has(REPORT)) {
+      return OutputStream.nullOutputStream();
+    }
+    String path = arguments.get(REPORT);
+    if (JobSet.isYaml(path)) {
+      throw Arguments.wrong(REPORT, path, "a file to write JSON to, not a job file");
+    }
+    return context.create(path);
+  }
+
+  private static LoadOptions loadOptions(Job job, Arguments arguments, Context context) {
+    boolean readable =
+        Stream.of(job.snapshots(), job.changes())
+            .filter(Objects::nonNull)
+            .anyMatch(source -> source.location() != null || arguments.has(SOURCE));
+    if (!readable) {
+      throw new InvalidJobException(
+          "The job %s has nothing to read. Give it snapshots or changes, with a path, table, query or jdbc."
+              .formatted(job.name()));
+    }
+    return LoadOptions.DEFAULT
+        .withAsOf(arguments.time(AS_OF, job.timezone()).orElse(null))
+        .withSource(arguments.optional(SOURCE).map(context::path).orElse(null))
+        .withDryRun(arguments.has(DRY_RUN))
+        .withForce(arguments.has(FORCE))
+        .withSkip(Set.copyOf(arguments.dates(SKIP)));
+  }
+
+  private static ExitStatus loadAll(
+      List<Job> jobs, int parallel, Arguments arguments, Context context, LoadOutput output) {
+    ExecutorService threads = Executors.newFixedThreadPool(Math.min(parallel, jobs.size()));
+    try (Progress progress = new Progress(context.console())) {
+      startSpark(jobs, context, output, progress);
+      List<CompletableFuture<ExitStatus>> runs = new ArrayList<>();
+      for (Job job : jobs) {
+        Run run = new Run(job, output, progress, new ArrayList<>());
+        LoadOptions options = loadOptions(job, arguments, context).withListener(run);
+        runs.add(CompletableFuture.supplyAsync(() -> run.load(context, options), threads));
+      }
+      return runs.stream().map(CompletableFuture::join).reduce(ExitStatus.DONE, ExitStatus::worse);
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  private static void startSpark(
+      List<Job> jobs, Context context, LoadOutput output, Progress progress) {
+    progress.step("Spark", "starting");
+    try {
+      context.spark(jobs.stream().anyMatch(Context::usesCatalog));
+    } catch (Throwable e) {
+      jobs.forEach(job -> output.record(job.name(), e));
+      throw e;
+    }
+    progress.done("Spark");
+  }
+
+  /** One job's loads, each printed as soon as it stands, since a later one may be refused. */
+  private record Run(Job job, LoadOutput output, Progress progress, List<LoadReport> printed)
+      implements LoadListener {
+
+    ExitStatus load(Context context, LoadOptions options) {
+      step("starting");
+      try {
+        List<LoadReport> reports = context.varve(job).load(options);
+        reports.stream().skip(printed.size()).forEach(this::loaded);
+        return ExitStatus.DONE;
+      } catch (Throwable e) {
+        output.failed(job, e);
+        return ExitStatus.of(e);
+      } finally {
+        progress.done(job.name());
+      }
+    }
+
+    @Override
+    public void step(String what) {
+      progress.step(job.name(), what);
+    }
+
+    @Override
+    public void loaded(LoadReport report) {
+      printed.add(report);
+      output.loaded(job, report);
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.varve.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.cli.output.LoadJson;
+import dev.varve.cli.output.LoadText;
+import dev.varve.job.Job;
+import dev.varve.model.LoadReport;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sends each outcome of a {@code load} to the console and to the report file. */
+final class LoadOutput implements AutoCloseable {
+
+  private final Context context;
+  private final boolean json;
+  private final PrintStream report;
+  private final List<String> failedJobs = new ArrayList<>();
+
+  LoadOutput(Context context, boolean json, OutputStream report) {
+    this.context = context;
+    this.json = json;
+    this.report = new PrintStream(report, true, UTF_8);
+  }
+
+  synchronized void loaded(Job job, LoadReport load) {
+    write(LoadJson.of(load));
+    if (!json) {
+      context.console().result(LoadText.of(load, job.timezone()));
+    }
+  }
+
+  synchronized void failed(Job job, Throwable failure) {
+    failedJobs.add(job.name());
+    context.printFailure(job.name() + ": " + LoadJson.status(failure), failure);
+    record(job.name(), failure);
+  }
+
+  void invalid(String file, Throwable failure) {
+    context.printFailure("varve", failure);
+    record(file.replaceAll("^.*/|\\.[^./]*$", ""), failure);
+  }
+
+  /** Notes a failure in the JSON alone. */
+  synchronized void record(String dimension, Throwable failure) {
+    write(LoadJson.of(dimension, failure, context.explain(failure)));
+  }
+
+  synchronized void summarize(int jobs) {
+    if (jobs == 1) {
+      return;
+    }
+    String summary = "%s of %s jobs done.".formatted(jobs - failedJobs.size(), jobs);
+    List<String> failed = failedJobs.stream().sorted().toList();
+    context
+        .console()
+        .message(failed.isEmpty() ? summary : summary + " Not done: " + String.join(", ", failed));
+  }
+
+  private void write(ObjectNode line) {
+    report.println(line);
+    if (json) {
+      context.console().result(line.toString());
+    }
+  }
+
+  /** A report that cannot be written fails the command, but only after the loads have run. */
+  @Override
+  public void close() {
+    report.close();
+    if (report.checkError()) {
+      throw new UncheckedIOException(new IOException("the --report file could not be written"));
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package dev.varve.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.job.Job;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** {@code varve report}. */
+public final class ReportCommand implements Command {
+
+  private static final Option OUT =
+      Option.value("out", "FILE.html", "the page to write or replace").required();
+  private static final Option KEY =
+      Option.value(
+              "key", "COLUMN=VALUE", "show this member instead of the busiest; may be repeated")
+          .repeated();
+
+  @Override
+  public String name() {
+    return "report";
+  }
+
+  @Override
+  public String summary() {
+    return "Write a page about a dimension's history.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(Option.JOB, OUT, KEY);
+  }
+
+  @Override
+  public ExitStatus run(Arguments arguments, Context context) {
+    String out = arguments.get(OUT);
+    // The file is replaced, so a slip must not hit a job file or a source.
+    if (!out.matches("(?is).*\\.html?")) {
+      throw Arguments.wrong(OUT, out, "a file name that ends in .html");
+    }
+    List<Map<String, String>> members = members(arguments);
+    Job job = context.job(arguments.get(Option.JOB));
+    String html = context.varve(job).report(members);
+    try (OutputStream file = context.create(out)) {
+      file.write(html.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    context.console().result(job.name() + ": wrote " + out);
+    return ExitStatus.DONE;
+  }
+
+  /** Keys in a row name one member, until a column comes again. */
+  private static List<Map<String, String>> members(Arguments arguments) {
+    List<Map<String, String>> members = new ArrayList<>();
+    for (String text : arguments.all(KEY)) {
+      Map<String, String> pair = Arguments.NONE.with(KEY, text).pairs(KEY);
+      if (members.isEmpty()
+          || members.get(members.size() - 1).keySet().containsAll(pair.keySet())) {
+        members.add(new TreeMap<>(String.CASE_INSENSITIVE_ORDER));
+      }
+      members.get(members.size() - 1).putAll(pair);
+    }
+    return members;
+  }
+}

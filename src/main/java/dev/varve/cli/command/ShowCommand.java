@@ -1,0 +1,54 @@
+package dev.varve.cli.command;
+
+import dev.varve.cli.output.CellText;
+import dev.varve.cli.output.RowFormat;
+import dev.varve.job.Job;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** {@code varve show}. */
+public final class ShowCommand implements Command {
+
+  private static final Option KEY =
+      Option.value("key", "COLUMN=VALUE", "only this member; repeat it for each key column")
+          .repeated();
+  private static final Option AT =
+      Option.value("at", "TIME", "only the versions that were valid at that time");
+  private static final Option FORMAT =
+      Option.value("format", "FORMAT", "table (the default, first rows only), csv or json");
+
+  @Override
+  public String name() {
+    return "show";
+  }
+
+  @Override
+  public String summary() {
+    return "Print versions by key, then start.";
+  }
+
+  @Override
+  public List<Option> options() {
+    return List.of(Option.JOB, KEY, AT, FORMAT);
+  }
+
+  @Override
+  public ExitStatus run(Arguments arguments, Context context) {
+    RowFormat format = arguments.optional(FORMAT).map(ShowCommand::format).orElse(RowFormat.TABLE);
+    Map<String, String> key = arguments.pairs(KEY);
+    Job job = context.job(arguments.get(Option.JOB));
+    Instant at = arguments.time(AT, job.timezone()).orElse(null);
+    format.print(
+        context.varve(job).versions(key, at), new CellText(job.timezone()), context.console());
+    return ExitStatus.DONE;
+  }
+
+  private static RowFormat format(String word) {
+    return Arrays.stream(RowFormat.values())
+        .filter(format -> format.name().equalsIgnoreCase(word))
+        .findAny()
+        .orElseThrow(() -> Arguments.wrong(FORMAT, word, "table, csv or json"));
+  }
+}

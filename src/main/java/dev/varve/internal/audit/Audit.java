@@ -1,0 +1,75 @@
+package dev.varve.internal.audit;
+
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.filter;
+import static org.apache.spark.sql.functions.size;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.model.AuditReport;
+import dev.varve.model.AuditReport.Rule;
+import dev.varve.model.RefusedException;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
+/** Checks the rules of a dimension on any rows that a job's layout describes, in one scan. */
+public final class Audit {
+
+  private Audit() {}
+
+  /**
+   * Audits a table. One that another tool keeps need not have a surrogate key, unless the job names
+   * one.
+   */
+  public static AuditReport of(Job job, Dataset<Row> table) {
+    StructType schema = table.schema();
+    boolean keyless =
+        job.layout().surrogateKey().equals(Layout.DEFAULT.surrogateKey())
+            && ColumnNames.find(schema, Layout.LOAD_ID).isEmpty();
+    if (!keyless && ColumnNames.find(schema, job.layout().surrogateKey()).isEmpty()) {
+      throw new RefusedException(
+          """
+          %s has no column %s, which `layout.surrogate_key` names. Correct the name. If `adopt` is \
+          to add the column, a dry run of `adopt` audits the table without it."""
+              .formatted(job.target().name(), job.layout().surrogateKey()));
+    }
+    return ofColumnsPresent(job, table);
+  }
+
+  /** Audits a table, leaving out the rules on surrogate keys if it has none. */
+  public static AuditReport ofColumnsPresent(Job job, Dataset<Row> table) {
+    RequiredColumns.check(job, table.schema());
+    AuditRules checks = new AuditRules(job, table.schema());
+    Map<Rule, Column> broken = checks.broken();
+    Column[] names =
+        broken.entrySet().stream()
+            .map(rule -> when(rule.getValue(), rule.getKey().name()))
+            .toArray(Column[]::new);
+    Column faulty = size(col(RuleCounts.RULES)).gt(0);
+    // All sound rows fall into one group, which each task has summed before the shuffle.
+    Dataset<Row> groups =
+        checks
+            .prepare(table)
+            .withColumn(RuleCounts.RULES, filter(array(names), (Column name) -> name.isNotNull()))
+            .groupBy(
+                col(RuleCounts.RULES),
+                when(faulty, checks.memberText()).as(RuleCounts.MEMBER),
+                when(faulty, checks.rowText()).as(RuleCounts.ROW))
+            .agg(
+                count("*").as(RuleCounts.ROWS),
+                count_if(checks.firstOfMember()).as(RuleCounts.MEMBERS),
+                count_if(checks.current()).as(RuleCounts.CURRENT));
+    return groups
+        .javaRDD()
+        .treeAggregate(new RuleCounts(), RuleCounts::add, RuleCounts::merge)
+        .report(job.name(), broken.keySet());
+  }
+}

@@ -1,0 +1,232 @@
+package dev.varve.internal.audit;
+
+import static dev.varve.internal.text.ColumnNames.column;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
+import static org.apache.spark.sql.functions.concat_ws;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.last;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.schema.Structs;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.table.LayoutCodec;
+import dev.varve.internal.table.Succession;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.job.Role;
+import dev.varve.model.AuditReport.Rule;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Each rule as a condition that is true in the rows that break it. */
+final class AuditRules {
+
+  // The columns of the narrow rows that are shuffled.
+  private static final String KEY = "key";
+  private static final String ID = "id";
+  private static final String UNKNOWN = "unknown";
+  private static final String RESERVED = "reserved";
+  private static final String START = "start";
+  private static final String END = "end";
+  private static final String FROM = "from";
+  private static final String TO = "to";
+  private static final String FLAG = "flag";
+  private static final String NUMBER = "number";
+  private static final String OPERATION = "operation";
+  private static final String DELETED = "deleted";
+  private static final String INFERRED = "inferred";
+  private static final String HYBRIDS = "hybrids";
+  private static final String COMPANIONS = "companions";
+  private static final String FIRST = "first";
+
+  private final Job job;
+  private final Layout layout;
+  private final StructType schema;
+  private final boolean keyed;
+
+  /** The columns of role 6 whose current column the table has. */
+  private final List<StructField> hybrids;
+
+  private final WindowSpec member = Window.partitionBy(KEY, UNKNOWN).orderBy(START, END, ID);
+  private final WindowSpec earlier = member.rowsBetween(Window.unboundedPreceding(), -1);
+  private final WindowSpec all =
+      member.rowsBetween(Window.unboundedPreceding(), Window.unboundedFollowing());
+
+  /** Whether a row is part of a history: not withdrawn, and not for an unknown member. */
+  private final Column live = not(col(UNKNOWN)).and(col(END).gt(col(START)));
+
+  private final Column open = col(END).equalTo(VersionColumns.OPEN);
+
+  AuditRules(Job job, StructType schema) {
+    this.job = job;
+    this.layout = job.layout();
+    this.schema = schema;
+    this.keyed = ColumnNames.find(schema, layout.surrogateKey()).isPresent();
+    this.hybrids =
+        Arrays.stream(schema.fields())
+            .filter(field -> job.role(field.name()) == Role.HYBRID)
+            .filter(field -> ColumnNames.find(schema, companion(field)).isPresent())
+            .toList();
+  }
+
+  /** The narrow rows that all other methods speak of. */
+  Dataset<Row> prepare(Dataset<Row> table) {
+    LayoutCodec codec = new LayoutCodec(job, schema);
+    Layout.Flag flag = layout.currentFlag();
+    Column id = text(keyed ? layout.surrogateKey() : null);
+    Column start = when(not(col(UNKNOWN)), col(START));
+    Column stray = col(RESERVED).and(new Succession(List.of(col(KEY)), start, col(END)).overlaps());
+    return table
+        .select(
+            struct(job.key().stream().map(ColumnNames::column).toArray(Column[]::new)).as(KEY),
+            id.as(ID),
+            codec.namesNoOne().as(UNKNOWN),
+            codec.reserved().as(RESERVED),
+            codec.start().as(START),
+            codec.end().as(END),
+            column(layout.validFrom()).as(FROM),
+            column(layout.validTo()).as(TO),
+            text(flag == null ? null : flag.name()).as(FLAG),
+            text(layout.version()).as(NUMBER),
+            text(layout.operation()).as(OPERATION),
+            codec.deleted().as(DELETED),
+            codec.inferred().as(INFERRED),
+            ofHybrids(StructField::name).as(HYBRIDS),
+            ofHybrids(this::companion).as(COMPANIONS))
+        .withColumn(UNKNOWN, col(UNKNOWN).or(stray))
+        .withColumn(FIRST, count_if(not(col(RESERVED))).over(earlier).equalTo(0));
+  }
+
+  Map<Rule, Column> broken() {
+    Map<Rule, Column> rules = new EnumMap<>(Rule.class);
+    Column isMember = not(col(UNKNOWN));
+    rules.put(Rule.ONE_CURRENT, live.and(open).and(count_if(live.and(open)).over(all).gt(1)));
+    rules.put(Rule.NO_OVERLAP, live.and(col(START).lt(max(when(live, col(END))).over(earlier))));
+    rules.put(Rule.END_AFTER_START, isMember.and(col(END).lt(col(START))));
+    rules.put(Rule.HAS_START, isMember.and(col(START).isNull()));
+    if (!job.allowNullKeys()) {
+      rules.put(Rule.HAS_BUSINESS_KEY, isMember.and(keyHasNull()));
+    }
+    if (keyed) {
+      rules.put(Rule.HAS_SURROGATE_KEY, col(ID).isNull());
+      // Rows without a key are spread by member, or they would all meet in one task.
+      WindowSpec sameId = Window.partitionBy(col(ID), when(col(ID).isNull(), col(KEY)));
+      rules.put(Rule.UNIQUE_SURROGATE_KEY, count(ID).over(sameId).gt(1));
+    }
+    Layout.Flag flag = layout.currentFlag();
+    if (flag != null) {
+      Column yes = col(FLAG).eqNullSafe(flag.value(true).toString());
+      Column no = col(FLAG).eqNullSafe(flag.value(false).toString());
+      rules.put(Rule.KNOWN_FLAG, isMember.and(not(yes.or(no))));
+      rules.put(Rule.FLAG_AGREES, isMember.and(when(open, no).otherwise(yes)));
+    }
+    if (layout.version() != null) {
+      Column number = count_if(live).over(earlier).plus(1).cast(StringType);
+      rules.put(Rule.VERSION_NUMBERS, live.and(not(col(NUMBER).eqNullSafe(number))));
+    }
+    if (layout.operation() != null) {
+      Column lastEnd = max(when(live.and(not(col(DELETED))), col(END))).over(earlier);
+      Column operation = when(lastEnd.equalTo(col(START)), "update").otherwise("insert");
+      rules.put(Rule.OPERATIONS, live.and(not(col(OPERATION).eqNullSafe(operation))));
+    }
+    if (!hybrids.isEmpty()) {
+      rules.put(Rule.CURRENT_VALUES, live.and(staleCompanion()));
+    }
+    // A reserved row can be the first version of a real member, but need keep no rule of one.
+    rules.replaceAll(
+        (rule, broken) ->
+            rule == Rule.UNIQUE_SURROGATE_KEY ? broken : broken.and(not(col(RESERVED))));
+    return rules;
+  }
+
+  private Column keyHasNull() {
+    return job.key().stream()
+        .map(name -> col(KEY).getField(name).isNull())
+        .reduce(lit(false), Column::or);
+  }
+
+  /** A column that has only just been given role 6 is null until a load reaches the member. */
+  private Column staleCompanion() {
+    Column newest = last(when(live, col(HYBRIDS)), true).over(all);
+    Column stale = lit(false);
+    for (StructField field : hybrids) {
+      Column held = col(COMPANIONS).getField(field.name());
+      Column filled = count(held).over(all).gt(0);
+      stale = stale.or(filled.and(not(held.eqNullSafe(newest.getField(field.name())))));
+    }
+    return stale;
+  }
+
+  Column firstOfMember() {
+    return col(FIRST).and(not(col(UNKNOWN).or(col(RESERVED))));
+  }
+
+  Column current() {
+    return live.and(open).and(not(col(DELETED).or(col(INFERRED)).or(col(RESERVED))));
+  }
+
+  /** Such as {@code shop=7, sku=A}. */
+  Column memberText() {
+    return concat_ws(
+        ", ",
+        job.key().stream()
+            .map(name -> concat(lit(name + "="), shown(col(KEY).getField(name))))
+            .toArray(Column[]::new));
+  }
+
+  /** Such as {@code row 12 from 2026-03-01 to null}. */
+  Column rowText() {
+    return concat(
+        keyed ? concat(lit("row "), shown(col(ID)), lit(" ")) : lit(""),
+        lit("from "),
+        shown(col(FROM)),
+        lit(" to "),
+        shown(col(TO)));
+  }
+
+  private Column ofHybrids(Function<StructField, String> name) {
+    return Structs.of(
+        hybrids.stream()
+            .map(field -> comparable(column(name.apply(field)), field).as(field.name()))
+            .toArray(Column[]::new));
+  }
+
+  /** Spark compares neither maps nor variants. */
+  private static Column comparable(Column value, StructField field) {
+    boolean asJson = field.dataType().catalogString().matches("(?s)(.*[<:])?(map<|variant).*");
+    return asJson ? to_json(value) : value;
+  }
+
+  private String companion(StructField field) {
+    return job.companion(field.name()).orElseThrow();
+  }
+
+  private static Column text(@Nullable String name) {
+    return (name == null ? lit(null) : column(name)).cast(StringType);
+  }
+
+  private static Column shown(Column value) {
+    return coalesce(value.cast(StringType), lit("null"));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.varve.internal.history;
+
+import dev.varve.internal.schema.VersionColumns;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One row of the table. The components are those of {@link VersionColumns}. */
+public record Version(
+    long id,
+    long start,
+    long shownStart,
+    long end,
+    Values values,
+    Values companions,
+    @Nullable Integer number,
+    @Nullable String operation,
+    boolean deleted,
+    boolean inferred) {
+
+  /** The id of a row that is yet to be given its surrogate key. */
+  public static final long NEW = Long.MIN_VALUE;
+
+  public boolean withdrawn() {
+    return end <= start;
+  }
+
+  /** Whether this is the row of a member that is present now. */
+  public boolean current() {
+    return end == VersionColumns.OPEN && !deleted && !inferred;
+  }
+
+  /** The same row with other attributes. */
+  Version with(Values values, Values companions) {
+    return new Version(
+        id, start, shownStart, end, values, companions, number, operation, deleted, inferred);
+  }
+
+  /** The same row with an empty interval, and no place among its member's versions. */
+  Version withdraw() {
+    return new Version(
+        id, start, start, start, values, companions, null, operation, deleted, false);
+  }
+
+  /** Whether a fact's time picks this row exactly when it picks {@code other}. */
+  boolean coversSameTimeAs(Version other) {
+    return shownStart == other.shownStart && end == other.end;
+  }
+
+  /** Whether writing {@code other} over this row would change nothing. */
+  public boolean storedAs(Version other) {
+    return coversSameTimeAs(other)
+        && start == other.start
+        && deleted == other.deleted
+        && inferred == other.inferred
+        && Objects.equals(number, other.number)
+        && Objects.equals(operation, other.operation)
+        && values.storedAs(other.values)
+        && companions.storedAs(other.companions);
+  }
+
+  /** Whether the row could be written anew without passing off an unobserved null as a value. */
+  public boolean fullyObserved() {
+    return values.allKnown();
+  }
+}

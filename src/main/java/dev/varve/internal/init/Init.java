@@ -1,0 +1,41 @@
+package dev.varve.internal.init;
+
+import dev.varve.internal.catalyst.SessionInternals;
+import dev.varve.internal.load.PrivateSession;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.Sources;
+import dev.varve.job.Job;
+import dev.varve.job.Location;
+import dev.varve.model.LoadOptions;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+
+/** Looks at a source as a load would see it, and writes a first job file for it. */
+public final class Init {
+
+  private Init() {}
+
+  public static String run(SparkSession caller, Location source, String jobFile) {
+    JobText file = new JobText(jobFile, SessionInternals.hadoopConf(caller));
+    file.requireNew();
+    Job survey = Proposal.survey(source);
+    Proposal proposal =
+        PrivateSession.run(caller, survey, spark -> propose(new Sources(caller, spark, survey)));
+    return file.write(source, proposal);
+  }
+
+  private static Proposal propose(Sources sources) {
+    try (SourceBatch all =
+        sources.read(sources.pending(LoadOptions.DEFAULT, List.of()), Shape.NONE)) {
+      return Proposal.of(all);
+    } catch (Exception e) {
+      Sources.explain(e)
+          .ifPresent(
+              refusal -> {
+                throw refusal;
+              });
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.varve.internal.init;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.min;
+
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.job.DimensionType;
+import dev.varve.job.Guards;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.job.Location;
+import dev.varve.job.Source;
+import dev.varve.job.Target;
+import dev.varve.model.RefusedException;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings that a source's rows call for.
+ *
+ * @param rename the columns whose names the dimension needs for its own, and their new names
+ * @param ignored the columns not to store, and why
+ * @param problem what is wrong with one of the {@code badRows}
+ */
+public record Proposal(
+    List<String> columns,
+    List<String> key,
+    boolean nullKeys,
+    Map<String, String> types,
+    Map<String, String> rename,
+    Map<String, String> ignored,
+    long rows,
+    long badRows,
+    @Nullable String problem) {
+
+  private static final String MOVED = "source_";
+  private static final List<String> RESERVED = job(Source.PLAIN).reservedColumns();
+
+  /** A job with no key, which takes every column as it comes. */
+  public static Job survey(Location location) {
+    Map<String, String> rename = new LinkedHashMap<>();
+    RESERVED.forEach(name -> rename.put(name, MOVED + name));
+    return job(Source.of(location, rename));
+  }
+
+  /** From what a {@link #survey} has read. */
+  public static Proposal of(SourceBatch all) {
+    String name = all.extracts().get(0).name();
+    Column problem = col(SourceBatch.PROBLEM);
+    Row counts = all.rows().agg(count(lit(1)), count(problem), min(problem)).first();
+    if (counts.getLong(0) == counts.getLong(1)) {
+      throw new RefusedException(
+          counts.isNullAt(2)
+              ? name + " has no rows to propose a key from. Run init on an extract that has some."
+              : counts.getString(2));
+    }
+    Map<String, String> ignored = ignored(all.shape().attributes());
+    List<StructField> fields =
+        Arrays.stream(all.shape().attributes().fields())
+            .filter(it -> !ignored.containsKey(it.name()))
+            .toList();
+    List<String> columns = Arrays.asList(all.shape().attributes().fieldNames());
+    Map<String, String> rename = new LinkedHashMap<>();
+    RESERVED.stream()
+        .filter(it -> columns.contains(MOVED + it))
+        .forEach(it -> rename.put(it, MOVED + it));
+
+    Dataset<Row> good = all.rows().where(problem.isNull());
+    Map<String, String> types = TextTypes.of(good, fields);
+    KeySearch.Key key =
+        new KeySearch(good, fields, types)
+            .find()
+            .orElseThrow(
+                () ->
+                    new RefusedException(
+                        "No column of %s, alone or with up to three others, tells its rows apart. If it holds several rows for a member, write a job with changes and effective_at."
+                            .formatted(name)));
+    return new Proposal(
+        columns,
+        key.columns(),
+        key.hasNulls(),
+        types,
+        rename,
+        ignored,
+        counts.getLong(0),
+        counts.getLong(1),
+        counts.getString(2));
+  }
+
+  static Column value(StructField field) {
+    return col(SourceBatch.VALUES).getField(field.name());
+  }
+
+  private static Map<String, String> ignored(StructType columns) {
+    Map<String, String> why = new LinkedHashMap<>();
+    for (StructField field : columns.fields()) {
+      if (field.name().equals("_c0")) {
+        why.put(field.name(), "the first column has no name, like a column of row numbers");
+      } else if (field
+          .dataType()
+          .catalogString()
+          .matches("(?s)(.*[<:,])?(void|struct<>)([>,].*)?")) {
+        why.put(field.name(), "no value tells its type; to store it, give one in types");
+      }
+    }
+    return why;
+  }
+
+  private static Job job(Source source) {
+    return new Job(
+        "init",
+        List.of(),
+        new Target(Target.Kind.PATH, "/", Map.of()),
+        source,
+        null,
+        DimensionType.TYPE_2,
+        Map.of(),
+        Map.of(),
+        Layout.DEFAULT,
+        ZoneId.of("UTC"),
+        Job.Deletes.CLOSE,
+        Job.NewColumns.ADD,
+        Job.BadRows.QUARANTINE,
+        false,
+        false,
+        Guards.DEFAULT);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.varve.internal.ledger;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.schema.FirstSeen;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.job.Role;
+import dev.varve.model.RefusedException;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's rows mean, which no later job may contradict.
+ *
+ * @param settings by their names in a job file
+ * @param debuts by attribute
+ * @param companions the attribute of each previous or current column that the table ever had
+ * @param lineage how to know the columns named here under another name
+ */
+public record Definition(
+    @JsonProperty("settings") Map<String, String> settings,
+    @JsonProperty("debuts") Map<String, FirstSeen> debuts,
+    @JsonProperty("companions") Map<String, String> companions,
+    @JsonProperty("lineage") Lineage lineage) {
+
+  /** Format 1 has no lineage. */
+  public Definition {
+    lineage = Objects.requireNonNullElse(lineage, Lineage.NONE);
+  }
+
+  /** The definition after a load by {@code job}. */
+  public static Definition of(Job job, Map<String, FirstSeen> debuts, Optional<Definition> before) {
+    Map<String, String> companions = new TreeMap<>();
+    before.ifPresent(it -> companions.putAll(it.companions));
+    debuts.keySet().forEach(name -> job.companion(name).ifPresent(it -> companions.put(it, name)));
+    return new Definition(
+        settings(job, debuts),
+        debuts,
+        companions,
+        before.map(Definition::lineage).orElse(Lineage.NONE));
+  }
+
+  /**
+   * The same in other names. A dropped attribute loses its debut: if it comes again, it is new.
+   *
+   * @param columns the names that the table had
+   * @param names the new name for each of them that is left
+   */
+  Definition renamed(Set<String> columns, Map<String, String> names, Lineage now) {
+    Map<String, FirstSeen> newDebuts = new LinkedHashMap<>();
+    debuts.forEach(
+        (name, debut) -> {
+          if (names.containsKey(name) || !columns.contains(name)) {
+            newDebuts.put(names.getOrDefault(name, name), debut);
+          }
+        });
+    Map<String, String> newCompanions = new TreeMap<>();
+    Map<String, String> newSettings = new LinkedHashMap<>(settings);
+    Map<String, String> extraColumns = new LinkedHashMap<>();
+    companions.forEach(
+        (companion, attribute) -> {
+          String newAttribute = names.getOrDefault(attribute, attribute);
+          newCompanions.put(names.getOrDefault(companion, companion), newAttribute);
+          for (Role role : Role.values()) {
+            String column = newSettings.remove(extraColumn(attribute, role));
+            if (column != null) {
+              extraColumns.put(extraColumn(newAttribute, role), names.getOrDefault(column, column));
+            }
+          }
+        });
+    newSettings.putAll(extraColumns);
+    return new Definition(newSettings, newDebuts, newCompanions, now);
+  }
+
+  /** Refuses a job that would read the stored rows in another way than they were written. */
+  public void check(Job job) {
+    settings(job, debuts)
+        .forEach(
+            (name, value) -> {
+              String stored = settings.get(name);
+              if (stored != null && !stored.equalsIgnoreCase(value)) {
+                throw new RefusedException(
+                    """
+                    The job has %s: %s, but %s was built with %s. Put the setting back, or load \
+                    into a new target."""
+                        .formatted(name, value, job.target().name(), stored));
+              }
+            });
+    for (String attribute : debuts.keySet()) {
+      Optional<String> companion = job.companion(attribute);
+      if (companion.isPresent()
+          && debuts.keySet().stream().anyMatch(companion.get()::equalsIgnoreCase)) {
+        throw new RefusedException(
+            """
+            The role of %s needs a column %s, but that is one of the stored attributes. Give it \
+            another name under `columns` or `layout`."""
+                .formatted(attribute, companion.get()));
+      }
+    }
+  }
+
+  private static Map<String, String> settings(Job job, Map<String, FirstSeen> debuts) {
+    Layout layout = job.layout();
+    Layout.Flag flag = layout.currentFlag();
+    Map<String, String> settings = new LinkedHashMap<>();
+    settings.put("key", job.key().toString());
+    settings.put("layout.surrogate_key", layout.surrogateKey());
+    settings.put("layout.valid_from", layout.validFrom());
+    settings.put("layout.valid_to", layout.validTo());
+    settings.put(
+        "layout.current_flag",
+        flag == null ? "null" : flag.name() + (flag.values().isEmpty() ? "" : " " + flag.values()));
+    settings.put("layout.version", text(layout.version()));
+    settings.put("layout.operation", text(layout.operation()));
+    settings.put("layout.time", layout.time().name().toLowerCase(Locale.ROOT));
+    settings.put("layout.end", layout.end().name().toLowerCase(Locale.ROOT));
+    settings.put("layout.open_end", text(layout.openEnd()));
+    settings.put("layout.first_start", text(layout.firstStart()));
+    settings.put("deletes", job.deletes() == Job.Deletes.MARK ? "mark" : "close or remove");
+    if (layout.time() == Layout.Time.DATE
+        || layout.openEnd() != null
+        || layout.firstStart() != null) {
+      settings.put("timezone", job.timezone().normalized().getId().replaceFirst("^Z$", "UTC"));
+    }
+    for (String name : debuts.keySet()) {
+      String setting = extraColumn(name, job.role(name));
+      job.companion(name).ifPresent(companion -> settings.put(setting, companion));
+    }
+    return settings;
+  }
+
+  private static String extraColumn(String attribute, Role role) {
+    return "the extra column of " + attribute + " in role " + role.label();
+  }
+
+  private static String text(@Nullable Object value) {
+    return String.valueOf(value);
+  }
+}

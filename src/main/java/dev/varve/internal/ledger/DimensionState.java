@@ -1,0 +1,92 @@
+package dev.varve.internal.ledger;
+
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.Dimension;
+import dev.varve.job.Job;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * A dimension and its ledger at one version, checked against the job: where all work starts.
+ *
+ * @param dimension empty before the first load
+ * @param definition the ledger's, in the names that the columns have now
+ */
+public record DimensionState(
+    DeltaStore table,
+    Ledger ledger,
+    Optional<Dimension> dimension,
+    Optional<Definition> definition) {
+
+  /** Opens a dimension that Varve has created or adopted, or that does not exist yet. */
+  public static DimensionState open(SparkSession spark, Job job) {
+    DeltaStore table = new DeltaStore(spark, job.target());
+    Ledger ledger = Ledger.open(table).requireOwnTable();
+    Optional<Dimension> dimension =
+        ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny();
+    Optional<Definition> definition = dimension.flatMap(ledger::definition);
+    definition.ifPresent(it -> it.check(job));
+    return new DimensionState(table, ledger, dimension, definition);
+  }
+
+  public Dimension requireDimension() {
+    return dimension.orElseThrow(() -> notLoaded(table));
+  }
+
+  public static RefusedException notLoaded(DeltaStore table) {
+    return new RefusedException("There is no table at " + table.name() + " yet. Run `load` first.");
+  }
+
+  public Shape shape() {
+    Set<String> companions = definition.map(it -> it.companions().keySet()).orElse(Set.of());
+    Shape shape = dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
+    boolean onlyFacts = ledger.standing().stream().allMatch(it -> it.action() == Action.INFER);
+    return new Shape(shape.key(), shape.attributes(), onlyFacts);
+  }
+
+  /** Whether the job asks for the row with key -1, and the table is yet to get it. */
+  public boolean lacksUnknownMember() {
+    return dimension.filter(it -> it.job().unknownMember()).isPresent()
+        && !totals().unknownMember();
+  }
+
+  /** Scans the table if others have written to it. */
+  public TableTotals totals() {
+    return dimension.map(ledger::totals).orElse(TableTotals.EMPTY);
+  }
+
+  public boolean hasErasures() {
+    return ledger.entries().stream().anyMatch(EventsTable::isErasure);
+  }
+
+  /** The event of every erasure, even of one that was undone, if there is any. */
+  public Optional<Dataset<Row>> erasures() {
+    return hasErasures()
+        ? Optional.of(EventsTable.of(table).erasures(ledger, shape().key(), lineage()))
+        : Optional.empty();
+  }
+
+  private Lineage lineage() {
+    return definition.map(Definition::lineage).orElse(Lineage.NONE);
+  }
+
+  /** What a planner needs, for observations of the given shape. */
+  public StoredDimension stored(Shape shape, TableTotals totals) {
+    return new StoredDimension(
+        dimension.map(it -> it.versions(shape)),
+        since -> EventsTable.of(table).since(since, ledger, shape.key(), lineage()),
+        ledger.snapshots(),
+        definition.map(Definition::debuts).orElse(Map.of()),
+        totals,
+        dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent());
+  }
+}

@@ -1,0 +1,170 @@
+package dev.varve.internal.ledger;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.internal.table.CommitLog;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether the events table has the events of every load that the ledger says wrote some.
+ *
+ * <p>Looking takes a Spark job. So a load leaves a receipt in the ledger's folder, for the table's
+ * newest commit and the loads that it was found to hold. The receipt may be deleted at any time.
+ */
+public final class EventsCheck {
+
+  /** Delta and its readers pass over names that start with an underscore. */
+  private static final String RECEIPT = "_events_checked";
+
+  private final DeltaStore events;
+  private final DeltaStore loads;
+  private final long version;
+  private final List<LedgerEntry> writers;
+  private final boolean hasReceipt;
+  private final List<LedgerEntry> lost;
+
+  public EventsCheck(DeltaStore dimension, Ledger ledger) {
+    events = EventsTable.of(dimension).store();
+    loads = LoadsTable.of(dimension).store();
+    version = events.newestVersion();
+    writers = writers(ledger);
+    hasReceipt = writers.isEmpty() || receipt(version, writers).filter(this::isKept).isPresent();
+    Set<String> found = hasReceipt ? attempts(writers) : storedAttempts();
+    lost = writers.stream().filter(entry -> !found.contains(entry.attempt())).toList();
+  }
+
+  /** The entries whose events count, unless an adoption has given them up. */
+  private static List<LedgerEntry> writers(Ledger ledger) {
+    Set<String> standing = attempts(ledger.standing());
+    Set<Long> givenUp = givenUp(ledger);
+    return ledger.entries().stream()
+        .filter(entry -> entry.hasEvents() && !givenUp.contains(entry.loadId()))
+        .filter(entry -> standing.contains(entry.attempt()) || entry.action() != Action.LOAD)
+        .toList();
+  }
+
+  private static Set<Long> givenUp(Ledger ledger) {
+    return Ledger.works(ledger.entries()).flatMap(it -> it.eventsLost().stream()).collect(toSet());
+  }
+
+  /** A warning for a load that reaches back into the time of events which were given up. */
+  public static List<String> doubts(Ledger ledger, @Nullable Instant earliest) {
+    Set<Long> givenUp = givenUp(ledger);
+    return ledger.standing().stream()
+        .filter(entry -> givenUp.contains(entry.loadId()) && entry.action() == Action.LOAD)
+        .flatMap(entry -> Stream.ofNullable(Objects.requireNonNull(entry.work()).newestEvent()))
+        .max(Instant::compareTo)
+        .filter(lost -> earliest != null && earliest.isBefore(lost))
+        .map(
+            "some data is older than %s, up to which events were lost, so it may outlast a change that restated a member. A snapshot puts the present right."
+                ::formatted)
+        .stream()
+        .toList();
+  }
+
+  /** The entries whose events are gone, oldest first. */
+  public List<LedgerEntry> lost() {
+    return lost;
+  }
+
+  /** Refuses to go on without some events. */
+  public EventsCheck require() {
+    if (!lost.isEmpty()) {
+      throw new RefusedException(
+          """
+          The table %s %s the events of %s, and without them late data may be misplaced and \
+          erased values stored again. Restore it from a backup. Failing that, run `adopt` to go \
+          on without them: it keeps the erasures that it can, and names any to repeat. Late data \
+          in the time of those loads is then placed by the stored versions alone."""
+              .formatted(
+                  events.name(),
+                  version == CommitLog.NONE ? "is gone, with" : "lacks",
+                  LedgerEntry.name(lost)));
+    }
+    return this;
+  }
+
+  /** Spares the next load the job, if nothing but this commit's events came after the check. */
+  public void leaveReceipt(LedgerEntry committed) {
+    boolean appended = committed.hasEvents();
+    long expected = appended ? version + 1 : version;
+    if ((appended || !hasReceipt) && events.newestVersion() == expected && loads.exists()) {
+      List<LedgerEntry> all =
+          Stream.concat(writers.stream(), Stream.of(committed).filter(LedgerEntry::hasEvents))
+              .toList();
+      receipt(expected, all).ifPresent(this::keep);
+    }
+  }
+
+  private Optional<String> receipt(long at, List<LedgerEntry> entries) {
+    if (at == CommitLog.NONE) {
+      return Optional.empty();
+    }
+    String attempts = entries.stream().map(LedgerEntry::attempt).collect(joining());
+    UUID digest = UUID.nameUUIDFromBytes(attempts.getBytes(UTF_8));
+    return events.log().commit(at).map(commit -> at + " " + commit.at() + " " + digest);
+  }
+
+  private boolean isKept(String receipt) {
+    if (!loads.exists()) {
+      return false;
+    }
+    CommitLog ledger = loads.log();
+    try (InputStream in = ledger.files().open(new Path(ledger.table(), RECEIPT))) {
+      return receipt.equals(new String(in.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  private void keep(String receipt) {
+    CommitLog ledger = loads.log();
+    try (OutputStream out = ledger.files().create(new Path(ledger.table(), RECEIPT), true)) {
+      out.write(receipt.getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Set<String> storedAttempts() {
+    if (version == CommitLog.NONE) {
+      return Set.of();
+    }
+    Dataset<Row> rows = events.read();
+    if (ColumnNames.find(rows.schema(), EventsTable.ATTEMPT).isEmpty()) {
+      return Set.of();
+    }
+    return Set.copyOf(
+        rows.select(EventsTable.ATTEMPT)
+            .na()
+            .drop()
+            .distinct()
+            .as(Encoders.STRING())
+            .collectAsList());
+  }
+
+  private static Set<String> attempts(List<LedgerEntry> entries) {
+    return entries.stream().map(LedgerEntry::attempt).collect(toSet());
+  }
+}

@@ -1,0 +1,223 @@
+package dev.varve.internal.ledger;
+
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.exists;
+import static org.apache.spark.sql.functions.get;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.lower;
+import static org.apache.spark.sql.functions.map_from_arrays;
+import static org.apache.spark.sql.functions.size;
+import static org.apache.spark.sql.functions.transform;
+import static org.apache.spark.sql.functions.try_element_at;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.Redaction;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The sibling table of {@link EventColumns}. They are written before the dimension's commit, and
+ * count only once the ledger has their attempt.
+ */
+public record EventsTable(DeltaStore store) {
+
+  public static final String ATTEMPT = "attempt";
+
+  /** Array of strings: for an erasure, the id in {@link Lineage} of each column that it names. */
+  static final String COLUMN_IDS = "column_ids";
+
+  private static final DataType TEXTS = DataTypes.createArrayType(StringType);
+
+  public static EventsTable of(DeltaStore dimension) {
+    return new EventsTable(dimension.sibling("_varve_events"));
+  }
+
+  public void append(Dataset<Row> events, Attempt attempt) {
+    store.append(
+        completed(events)
+            .select(
+                lit(attempt.loadId()).as(EventColumns.LOAD_ID),
+                col(EventColumns.AT),
+                col(EventColumns.KIND),
+                KeyText.of(col(EventColumns.KEY)).as(EventColumns.KEY),
+                col(EventColumns.DETAIL),
+                lit(attempt.id()).as(ATTEMPT),
+                col(EventColumns.FILE),
+                col(COLUMN_IDS)));
+  }
+
+  /**
+   * The event of an erasure.
+   *
+   * @param key one row with the column {@link EventColumns#KEY}
+   * @param attributes none for all
+   */
+  public static Dataset<Row> erasure(
+      Dataset<Row> key, List<String> attributes, Lineage lineage, Instant at) {
+    Map<String, String> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    ids.putAll(lineage.ids());
+    return key.select(
+        col(EventColumns.KEY),
+        lit(EventColumns.Kind.ERASED.name()).as(EventColumns.KIND),
+        lit(at).as(EventColumns.AT),
+        texts(attributes.stream()).as(EventColumns.DETAIL),
+        texts(attributes.stream().map(it -> ids.getOrDefault(it, it))).as(COLUMN_IDS));
+  }
+
+  /** True in the event of an erasure that takes in an attribute. */
+  public static Column erases(String attribute) {
+    return size(col(EventColumns.DETAIL)).equalTo(0).or(names(attribute));
+  }
+
+  /** True in the event of an erasure that takes it in by name. */
+  public static Column names(String attribute) {
+    return exists(col(EventColumns.DETAIL), name -> lower(name).equalTo(lower(lit(attribute))));
+  }
+
+  /** The keys that events show to be, or to have been, a member's. */
+  public Optional<Dataset<Row>> members(StructType key) {
+    return store.exists()
+        ? Optional.of(read(not(EventColumns.Kind.QUARANTINED), key).select(EventColumns.KEY))
+        : Optional.empty();
+  }
+
+  /** Blanks keys, given as text, that were never a member's. Their events then count no more. */
+  public void forget(List<String> keys) {
+    if (!keys.isEmpty() && store.exists()) {
+      new Redaction(store)
+          .apply(
+              store
+                  .read()
+                  .where(
+                      col(EventColumns.KEY)
+                          .isInCollection(keys)
+                          .and(
+                              col(EventColumns.KIND)
+                                  .equalTo(EventColumns.Kind.QUARANTINED.name()))),
+              Map.of(EventColumns.KEY, lit(null).cast(StringType)));
+    }
+  }
+
+  /** The standing events at or after a time, and every erasure, even one that was undone. */
+  public Optional<Dataset<Row>> since(
+      Instant time, Ledger ledger, StructType key, Lineage lineage) {
+    List<LedgerEntry> recent =
+        ledger.standing().stream()
+            .filter(
+                it ->
+                    it.work() != null
+                        && it.work().newestEvent() != null
+                        && !it.work().newestEvent().isBefore(time))
+            .toList();
+    List<LedgerEntry> erasures = erasing(ledger);
+    if (recent.isEmpty() && erasures.isEmpty()) {
+      return Optional.empty();
+    }
+    Column observed =
+        writtenBy(recent).and(col(EventColumns.AT).geq(time)).and(not(EventColumns.Kind.MOVED));
+    Dataset<Row> events = read(observed.or(writtenBy(erasures)), key);
+    return Optional.of(erasures.isEmpty() ? events : inPresentNames(events, lineage));
+  }
+
+  Dataset<Row> erasures(Ledger ledger, StructType key, Lineage lineage) {
+    return inPresentNames(read(writtenBy(erasing(ledger)), key), lineage);
+  }
+
+  /** An erasure follows its columns through renames. One that has gone keeps its name. */
+  private static Dataset<Row> inPresentNames(Dataset<Row> events, Lineage lineage) {
+    Map<String, String> names = lineage.names();
+    Column byId = map_from_arrays(texts(names.keySet().stream()), texts(names.values().stream()));
+    Column present =
+        transform(
+            col(EventColumns.DETAIL),
+            (name, i) ->
+                coalesce(
+                    try_element_at(byId, coalesce(get(col(COLUMN_IDS), i), lower(name))), name));
+    return events.withColumn(
+        EventColumns.DETAIL,
+        when(not(EventColumns.Kind.ERASED), col(EventColumns.DETAIL)).otherwise(present));
+  }
+
+  private static List<LedgerEntry> erasing(Ledger ledger) {
+    return ledger.entries().stream().filter(EventsTable::isErasure).toList();
+  }
+
+  /** An adoption has events only where it took over those of {@link #allErasures}. */
+  static boolean isErasure(LedgerEntry entry) {
+    return entry.action() == Action.ERASE
+        || (entry.action() == Action.ADOPT
+            && entry.work() != null
+            && entry.work().newestEvent() != null);
+  }
+
+  /** Every erasure ever begun, whether or not the ledger still knows of it. */
+  public Optional<Dataset<Row>> allErasures(StructType key) {
+    return store.exists()
+        ? Optional.of(read(col(EventColumns.KIND).equalTo(EventColumns.Kind.ERASED.name()), key))
+            .filter(rows -> !rows.isEmpty())
+        : Optional.empty();
+  }
+
+  /** The keys of the members whose past one load moved. */
+  public Dataset<Row> moved(LedgerEntry load, StructType key) {
+    if (load.work() == null || load.work().counts().moved() == 0) {
+      return store.spark().createDataFrame(List.<Row>of(), key);
+    }
+    Column moved = col(EventColumns.KIND).equalTo(EventColumns.Kind.MOVED.name());
+    return read(writtenBy(List.of(load)).and(moved), key).select(EventColumns.KEY + ".*");
+  }
+
+  private Dataset<Row> read(Column condition, StructType key) {
+    if (!store.exists()) {
+      throw new RefusedException(
+          "The table %s is gone, and late data cannot be placed without it. Restore it from a backup. Failing that, run `adopt` to go on without it."
+              .formatted(store.name()));
+    }
+    return completed(store.read())
+        .where(condition.and(col(EventColumns.KEY).isNotNull()))
+        .withColumn(EventColumns.KEY, KeyText.parse(col(EventColumns.KEY), key));
+  }
+
+  /** Adds the columns that only some kinds of event have, and that format 1 lacks. */
+  private static Dataset<Row> completed(Dataset<Row> events) {
+    return with(with(events, EventColumns.FILE, StringType), COLUMN_IDS, TEXTS);
+  }
+
+  private static Dataset<Row> with(Dataset<Row> events, String column, DataType type) {
+    return ColumnNames.find(events.schema(), column).isPresent()
+        ? events
+        : events.withColumn(column, lit(null).cast(type));
+  }
+
+  private static Column texts(Stream<String> texts) {
+    return array(texts.map(it -> lit(it)).toArray(Column[]::new)).cast(TEXTS);
+  }
+
+  private static Column not(EventColumns.Kind kind) {
+    return col(EventColumns.KIND).notEqual(kind.name());
+  }
+
+  static Column writtenBy(List<LedgerEntry> entries) {
+    return entries.isEmpty()
+        ? lit(false)
+        : col(ATTEMPT).isInCollection(entries.stream().map(LedgerEntry::attempt).toList());
+  }
+}

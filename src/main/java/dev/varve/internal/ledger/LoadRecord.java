@@ -1,0 +1,88 @@
+package dev.varve.internal.ledger;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.schema.TableTotals;
+import dev.varve.model.Counts;
+import dev.varve.model.Input;
+import dev.varve.model.PastLoad.Action;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one of Varve's commits did, and what the dimension was like afterwards.
+ *
+ * @param newestEvent the time of the newest event written, or null if there was none
+ * @param erased copies of the erasures among its events; format 1 has none
+ * @param eventsLost the loads whose events an adoption went on without
+ */
+public record LoadRecord(
+    @JsonProperty("action") Action action,
+    @JsonProperty("inputs") List<Input> inputs,
+    @JsonProperty("skipped") List<Input> skipped,
+    @JsonProperty("counts") Counts counts,
+    @JsonProperty("changes_by_column") Map<String, Long> changesByColumn,
+    @JsonProperty("newest_event") @Nullable Instant newestEvent,
+    @JsonProperty("totals") TableTotals totals,
+    @JsonProperty("definition") Definition definition,
+    @JsonProperty("erased") List<Erased> erased,
+    @JsonProperty("events_lost") List<Long> eventsLost) {
+
+  public LoadRecord {
+    erased = Objects.requireNonNullElse(erased, List.of());
+    eventsLost = Objects.requireNonNullElse(eventsLost, List.of());
+  }
+
+  /** Work that erased nobody. */
+  public LoadRecord(
+      Action action,
+      List<Input> inputs,
+      List<Input> skipped,
+      Counts counts,
+      Map<String, Long> changesByColumn,
+      @Nullable Instant newestEvent,
+      TableTotals totals,
+      Definition definition) {
+    this(
+        action,
+        inputs,
+        skipped,
+        counts,
+        changesByColumn,
+        newestEvent,
+        totals,
+        definition,
+        List.of(),
+        List.of());
+  }
+
+  /** Work that observed nothing. */
+  public static LoadRecord withoutInputs(
+      Action action, @Nullable Instant newestEvent, TableTotals totals, Definition definition) {
+    return new LoadRecord(
+        action, List.of(), List.of(), Counts.NONE, Map.of(), newestEvent, totals, definition);
+  }
+
+  /** The same work, with copies of the erasures that it appends to the events. */
+  public LoadRecord erasing(List<Erased> members) {
+    return new LoadRecord(
+        action,
+        inputs,
+        skipped,
+        counts,
+        changesByColumn,
+        newestEvent,
+        totals,
+        definition,
+        members,
+        eventsLost);
+  }
+
+  /** The newest as-of among the inputs. */
+  public @Nullable Instant asOf() {
+    return inputs.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElse(null);
+  }
+}

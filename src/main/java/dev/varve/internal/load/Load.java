@@ -1,0 +1,175 @@
+package dev.varve.internal.load;
+
+import dev.varve.internal.ledger.Aftermath;
+import dev.varve.internal.ledger.Attempt;
+import dev.varve.internal.ledger.Definition;
+import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.ErasedOrder;
+import dev.varve.internal.ledger.EventsCheck;
+import dev.varve.internal.ledger.EventsTable;
+import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.LoadRecord;
+import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.plan.LoadRequest;
+import dev.varve.internal.plan.Plan;
+import dev.varve.internal.plan.Planner;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.source.shape.KnownKeys;
+import dev.varve.internal.spark.ScopedConf;
+import dev.varve.internal.table.Placement;
+import dev.varve.internal.table.PropertyCheck;
+import dev.varve.internal.table.Samples;
+import dev.varve.internal.table.Writer;
+import dev.varve.job.Job;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.LoadReport;
+import dev.varve.model.LoadReport.Status;
+import dev.varve.model.PastLoad;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One load: observations in, one commit out.
+ *
+ * @param skipped files to record as passed over
+ */
+public record Load(
+    Job job,
+    DimensionState state,
+    List<Input> inputs,
+    List<Input> skipped,
+    LoadOptions options,
+    Instant began) {
+
+  /** A file of this many bytes holds few enough rows for one task. */
+  private static final long FEW_BYTES = 1 << 20;
+
+  /** For a load without inputs, which records skipped files or adds the unknown member. */
+  public LoadReport execute() {
+    return execute(shape -> SourceBatch.none(state.table().spark(), shape));
+  }
+
+  public LoadReport execute(Function<Shape, SourceBatch> source) {
+    SparkSession spark = state.table().spark();
+    EventsCheck events = requireFit(state);
+    TableTotals before = state.totals();
+    options.listener().step("reading");
+    try (ScopedConf unused =
+            ScopedConf.forRows(spark, smallInputs() ? before.rows() : Long.MAX_VALUE);
+        SourceBatch read = source.apply(state.shape());
+        SourceBatch observations = withKnownKeys(read);
+        Planner planner =
+            new Planner(
+                spark,
+                job,
+                state.stored(observations.shape(), before),
+                state.ledger().nextLoadId())) {
+      options.listener().step("comparing");
+      Plan plan =
+          planner.plan(observations, new LoadRequest(inputs, state.ledger().loaded(), options));
+
+      LoadRecord work = describe(plan);
+      Writer writer =
+          new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
+      writer.checkRoom(plan.changes(), plan.totals().highestKey());
+      List<String> doubts = EventsCheck.doubts(state.ledger(), plan.earliest());
+      if (options.dryRun()) {
+        return report(work, null, Samples.of(writer.encode(plan.changes()))).warning(doubts);
+      }
+
+      options.listener().step("writing");
+      Aftermath aftermath = new Aftermath();
+      LedgerEntry entry = commit(work, plan, writer, observations, aftermath);
+      aftermath.run(
+          () -> events.leaveReceipt(entry),
+          "The check of the events could not be noted, which only slows the next load.");
+      return report(work, entry, List.of()).warning(doubts).warning(aftermath.warnings());
+    }
+  }
+
+  /** Refuses a table or a sibling that is not as the job and the ledger say. */
+  static EventsCheck requireFit(DimensionState state) {
+    if (state.dimension().isPresent()) {
+      PropertyCheck.require(state.table());
+    } else {
+      Placement.requireOwnFolders(state.table());
+    }
+    return new EventsCheck(state.table(), state.ledger()).require();
+  }
+
+  /** Only another tool or the first release can have stored a key with its accents apart. */
+  private SourceBatch withKnownKeys(SourceBatch read) {
+    boolean accentsApart =
+        state.ledger().isAdopted()
+            || state.ledger().entries().stream().anyMatch(entry -> entry.varve() == 1);
+    return KnownKeys.match(
+        job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart);
+  }
+
+  private boolean smallInputs() {
+    return inputs.stream().allMatch(input -> input.size() > 0)
+        && inputs.stream().mapToLong(Input::size).sum() <= FEW_BYTES;
+  }
+
+  private LoadRecord describe(Plan plan) {
+    return new LoadRecord(
+        PastLoad.Action.LOAD,
+        inputs,
+        skipped,
+        plan.counts(),
+        plan.changesByColumn(),
+        plan.newestEvent(),
+        plan.totals(),
+        Definition.of(job, plan.debuts(), state.definition()));
+  }
+
+  /** The side tables come first: their rows count only once the dimension's commit names them. */
+  private LedgerEntry commit(
+      LoadRecord work, Plan plan, Writer writer, SourceBatch observations, Aftermath aftermath) {
+    EventsTable events = EventsTable.of(state.table());
+    RejectsTable rejects = RejectsTable.of(state.table());
+    long rows = plan.totals().rows() + plan.changes().removes();
+    Consumer<Attempt> write =
+        attempt -> {
+          plan.events()
+              .ifPresent(them -> events.append(new ErasedOrder(state).withhold(them), attempt));
+          plan.rejects().ifPresent(them -> rejects.append(them, attempt));
+          writer.write(plan.changes(), rows, attempt.stamp(), observations.unchanged());
+        };
+    try (ScopedConf unused = ScopedConf.forRows(state.table().spark(), rows)) {
+      LedgerEntry entry = state.ledger().commit(work, write, aftermath);
+      if (job.badRows() == Job.BadRows.QUARANTINE) {
+        aftermath.run(
+            () -> rejects.dropOtherAttempts(state.table(), state.ledger(), entry),
+            "Rejects that failed tries may have left in %s could not be deleted. The next load tries again."
+                .formatted(rejects.store().name()));
+      }
+      return entry;
+    }
+  }
+
+  private LoadReport report(
+      LoadRecord work, @Nullable LedgerEntry entry, List<Map<String, @Nullable String>> samples) {
+    return new LoadReport(
+        job.name(),
+        entry == null ? null : entry.loadId(),
+        entry == null ? Status.PLANNED : work.counts().quiet() ? Status.UNCHANGED : Status.LOADED,
+        work.asOf(),
+        inputs,
+        work.counts(),
+        work.changesByColumn(),
+        entry == null ? null : entry.deltaVersion(),
+        Duration.between(began, Instant.now()),
+        samples,
+        List.of());
+  }
+}

@@ -1,0 +1,70 @@
+package dev.varve.internal.plan;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import dev.varve.internal.history.Rules;
+import dev.varve.internal.schema.ChangeSet;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.Structs;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.job.Layout;
+import dev.varve.job.Role;
+import java.util.Arrays;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Rows of a change set that need no history: each is the first and only version of a member. */
+record FirstVersions(Rules rules, Shape shape) {
+
+  /** Opens a version at the tick {@code start} for each row of keys and values. */
+  Dataset<Row> of(Dataset<Row> members, Column id, long start, boolean inferred) {
+    return members.select(
+        col(VersionColumns.KEY),
+        lit(ChangeSet.INSERT).as(ChangeSet.ACTION),
+        id.as(VersionColumns.ID),
+        lit(start).as(VersionColumns.START),
+        lit(Math.min(start, rules.firstStart())).as(VersionColumns.SHOWN_START),
+        lit(VersionColumns.OPEN).as(VersionColumns.END),
+        col(VersionColumns.VALUES),
+        Structs.of(rules.companions().stream().map(this::companion).toArray(Column[]::new))
+            .as(VersionColumns.COMPANIONS),
+        lit(1).as(VersionColumns.NUMBER),
+        lit("insert").as(VersionColumns.OPERATION),
+        lit(false).as(VersionColumns.DELETED),
+        lit(inferred).as(VersionColumns.INFERRED));
+  }
+
+  /** A row without values for each key, from the earliest time. */
+  Dataset<Row> blank(Dataset<Row> keys, Column id, boolean inferred) {
+    long start = rules.placeholderStart();
+    return of(
+        keys.withColumn(VersionColumns.VALUES, nulls(shape.attributes())), id, start, inferred);
+  }
+
+  Dataset<Row> unknownMember(SparkSession spark) {
+    Dataset<Row> key = spark.range(0, 1, 1, 1).select(nulls(shape.key()).as(VersionColumns.KEY));
+    return blank(key, lit(Layout.UNKNOWN_KEY).cast(DataTypes.LongType), false);
+  }
+
+  private Column companion(int column) {
+    StructField field = shape.attributes().fields()[column];
+    return rules.roles().get(column) == Role.HYBRID
+        ? col(VersionColumns.VALUES).getField(field.name()).as(field.name())
+        : nullOf(field);
+  }
+
+  private static Column nulls(StructType type) {
+    return Structs.of(
+        Arrays.stream(type.fields()).map(FirstVersions::nullOf).toArray(Column[]::new));
+  }
+
+  private static Column nullOf(StructField field) {
+    return lit(null).cast(field.dataType()).as(field.name());
+  }
+}

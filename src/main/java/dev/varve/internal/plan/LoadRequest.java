@@ -1,0 +1,46 @@
+package dev.varve.internal.plan;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.job.Location;
+import dev.varve.job.Source;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one load was asked to do.
+ *
+ * @param inputs those that it reads
+ * @param loaded those of the earlier loads that stand
+ */
+public record LoadRequest(List<Input> inputs, List<Input> loaded, LoadOptions options) {
+
+  /** Whether a source's files take their dates from a {@code {date}} in the path. */
+  public boolean isDated(@Nullable Source source) {
+    String path = options.source();
+    if (path == null && source != null && source.location() instanceof Location.Path own) {
+      path = own.path();
+    }
+    return path != null && path.contains("{date}");
+  }
+
+  /** The change files that are read, with their modification times. */
+  public Map<String, Long> changeFiles() {
+    return changeFiles(inputs).collect(toMap(Input::name, Input::modified, Math::max));
+  }
+
+  /** Those of them that an earlier load has read too. */
+  public Set<String> rewrittenFiles() {
+    return changeFiles(loaded).map(Input::name).filter(changeFiles()::containsKey).collect(toSet());
+  }
+
+  private static Stream<Input> changeFiles(List<Input> inputs) {
+    return inputs.stream().filter(it -> it.kind() == Input.Kind.CHANGES && it.size() > 0);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.varve.internal.plan;
+
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.internal.history.Outcome;
+import dev.varve.internal.plan.compare.Flagged;
+import dev.varve.internal.plan.compare.Hashes;
+import dev.varve.internal.plan.member.PartitionPlanner;
+import dev.varve.internal.plan.member.PlanContext;
+import dev.varve.internal.plan.member.PlannerInput;
+import dev.varve.internal.plan.member.PlannerOutput;
+import dev.varve.internal.plan.member.Tally;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.FirstSeen;
+import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.RejectColumns;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.spark.LoadCache;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.QueryExecution;
+
+/** Brings each flagged member's observations, versions and events together, and plans it. */
+record Splice(PlanContext brief, Hashes hashes, StoredDimension stored, LoadCache resources) {
+
+  Draft draft(Flagged flagged) {
+    PlanContext told = brief;
+    QueryExecution sorted = byMember(gather(flagged)).queryExecution();
+    JavaRDD<InternalRow> output =
+        sorted
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitionsWithIndex(
+                (partition, rows) -> new PartitionPlanner(partition, rows, told), false);
+    Dataset<Row> uncached =
+        sorted
+            .sparkSession()
+            .internalCreateDataFrame(output.rdd(), PlannerOutput.schema(brief), false);
+    JavaRDD<InternalRow> cached = resources.cache(uncached);
+    Dataset<Row> planned = LoadCache.frame(cached, uncached);
+
+    Tally tally = brief.emptyTally();
+    SortedMap<Integer, Long> inserts = new TreeMap<>();
+    for (Tally part : PlannerOutput.tallies(cached)) {
+      tally.add(part);
+      inserts.put(inserts.size(), part.inserts);
+    }
+    flagged
+        .skipped()
+        .forEach(
+            (extract, rows) -> {
+              tally.extracts.get(extract).rows += rows;
+              tally.extracts.get(extract).count(Outcome.UNCHANGED, rows);
+            });
+
+    return new Draft(
+        withKeys(unpack(planned, PlannerOutput.VERSION), inserts),
+        tally.newestEvent == null
+            ? Optional.empty()
+            : Optional.of(unpack(planned, PlannerOutput.EVENT)),
+        tally.counts().quarantined() == 0 ? Optional.empty() : Optional.of(rejects(planned)),
+        tally);
+  }
+
+  /** One row for each observation, version and event, in the columns of {@link PlannerInput}. */
+  private Dataset<Row> gather(Flagged flagged) {
+    Grain grain = brief.rules().grain();
+    Instant since =
+        brief.order().spansLoads() && !brief.extracts().stream().allMatch(Extract::isSnapshot)
+            ? FirstSeen.ALWAYS.at()
+            : grain.start(grain.tick(flagged.earliest()));
+    Dataset<Row> rows = PlannerInput.observations(flagged.observations(), brief.shape());
+    rows =
+        append(
+            rows,
+            PlannerInput.VERSION,
+            stored
+                .versions()
+                .map(all -> PlannerInput.versions(all.where(flagged.members()), hashes)));
+    return append(
+        rows,
+        PlannerInput.EVENT,
+        stored
+            .eventsSince()
+            .apply(since)
+            .map(all -> PlannerInput.events(all.where(flagged.members()))));
+  }
+
+  private static Dataset<Row> append(Dataset<Row> rows, String name, Optional<Dataset<Row>> more) {
+    return more.map(them -> rows.unionByName(them, true))
+        .orElseGet(() -> rows.withColumn(name, lit(null).cast("boolean")));
+  }
+
+  /** The sort also makes the numbering of new rows the same whenever a partition is computed. */
+  private Dataset<Row> byMember(Dataset<Row> rows) {
+    Column key = col(PlannerInput.KEY);
+    Column keyless = when(key.isNull(), col(PlannerInput.OBSERVATION).getField(SourceBatch.RAW));
+    Column[] order =
+        Arrays.stream(brief.shape().key().fieldNames()).map(key::getField).toArray(Column[]::new);
+    Column[] keylessLast = Arrays.copyOf(order, order.length + 1);
+    keylessLast[order.length] = key.isNull();
+    return rows.repartition(hashes.key(), keyless).sortWithinPartitions(keylessLast);
+  }
+
+  private Dataset<Row> withKeys(Dataset<Row> versions, SortedMap<Integer, Long> inserts) {
+    Column id = col(VersionColumns.ID);
+    Column partition = col(PlannerOutput.PARTITION);
+    Column issued = KeyRanges.key(stored.totals().highestKey(), inserts, partition, id);
+    return versions
+        .withColumn(VersionColumns.ID, when(partition.isNull(), id).otherwise(issued))
+        .drop(PlannerOutput.PARTITION);
+  }
+
+  private static Dataset<Row> rejects(Dataset<Row> planned) {
+    return unpack(planned, PlannerOutput.REJECT)
+        .withColumn(
+            RejectColumns.ROW,
+            coalesce(col(RejectColumns.ROW), to_json(col(VersionColumns.VALUES))))
+        .drop(VersionColumns.VALUES);
+  }
+
+  private static Dataset<Row> unpack(Dataset<Row> planned, String struct) {
+    return planned.where(col(struct).isNotNull()).select(PlannerOutput.KEY, struct + ".*");
+  }
+}

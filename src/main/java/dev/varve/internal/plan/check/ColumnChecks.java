@@ -1,0 +1,205 @@
+package dev.varve.internal.plan.check;
+
+import static java.util.stream.Collectors.joining;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.exists;
+import static org.apache.spark.sql.functions.map_keys;
+import static org.apache.spark.sql.functions.map_values;
+
+import dev.varve.internal.plan.member.PlanContext;
+import dev.varve.internal.plan.member.StoredFirstSeen;
+import dev.varve.internal.plan.member.Tally;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.FieldPath;
+import dev.varve.internal.schema.FirstSeen;
+import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When each attribute, and each field within one, first appeared. Only observations from before
+ * then may lack it.
+ */
+public final class ColumnChecks {
+
+  private final PlanContext brief;
+  private final Tally tally;
+  private final StoredDimension stored;
+  private final StoredFirstSeen past;
+  private final List<FieldPath> fields;
+  private final Map<FieldPath, FirstSeen> debuts = new LinkedHashMap<>();
+
+  /** What no load has observed, but someone has filled by hand. New versions must not lose it. */
+  private final Set<FieldPath> byHand = new HashSet<>();
+
+  public ColumnChecks(PlanContext brief, Tally tally, StoredDimension stored) {
+    this.brief = brief;
+    this.tally = tally;
+    this.stored = stored;
+    this.past = new StoredFirstSeen(brief.shape(), stored, brief.loadId());
+    this.fields = brief.shape().fields();
+    Stream.concat(
+            Arrays.stream(brief.shape().attributes().fieldNames()).map(FieldPath::of),
+            fields.stream())
+        .forEach(this::date);
+  }
+
+  private void date(FieldPath field) {
+    Optional<Instant> known = past.of(field).map(FirstSeen::at);
+    boolean offered = brief.extracts().stream().anyMatch(it -> it.has(field));
+    boolean missed = !offered && brief.extracts().stream().anyMatch(it -> it.omits(field));
+    if (missed && (known.isEmpty() || past.isAssumed(field))) {
+      if (!holdsValues(field)) {
+        return;
+      }
+      if (known.isEmpty()) {
+        byHand.add(field);
+      }
+    }
+    Stream.concat(known.stream(), timesWith(field))
+        .min(Comparator.naturalOrder())
+        .or(() -> offered ? Optional.of(brief.extracts().get(0).asOf()) : Optional.empty())
+        .ifPresent(at -> debuts.put(field, new FirstSeen(at, past.addedInLoad(field))));
+  }
+
+  /** By attribute, for those that have been observed. */
+  public Map<String, FirstSeen> all() {
+    Map<String, FirstSeen> all = new LinkedHashMap<>();
+    debuts.forEach(
+        (field, debut) -> {
+          if (field.isColumn()) {
+            all.put(
+                field.column(), new FirstSeen(debut.at(), debut.loadId(), within(field.column())));
+          }
+        });
+    return all;
+  }
+
+  private @Nullable Map<String, FirstSeen> within(String column) {
+    List<FieldPath> own = fields.stream().filter(it -> it.column().equals(column)).toList();
+    Map<String, FirstSeen> within = new LinkedHashMap<>();
+    own.stream()
+        .filter(debuts::containsKey)
+        .forEach(it -> within.put(it.pathText(), debuts.get(it)));
+    return own.isEmpty() ? null : within;
+  }
+
+  /** Refuses an extract that lacks what had appeared by its time, or is alone in having it. */
+  void check(int position) {
+    Extract extract = brief.extracts().get(position);
+    Instant latest = extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).latest;
+    if (latest != null) {
+      Stream<FieldPath> appeared =
+          debuts.entrySet().stream()
+              .filter(it -> !latest.isBefore(it.getValue().at()))
+              .map(Map.Entry::getKey);
+      List<FieldPath> missing =
+          Stream.concat(appeared, byHand.stream()).filter(extract::omits).toList();
+      refuseColumns(extract, missing.stream().filter(FieldPath::isColumn).toList());
+      refuseFields(extract, missing);
+    }
+    checkNotGoneAgain(extract);
+  }
+
+  private static void refuseColumns(Extract extract, List<FieldPath> missing) {
+    if (!missing.isEmpty()) {
+      throw new RefusedException(
+          """
+          %s lacks the stored %s %s. If it has another name there, map it with `rename`. \
+          If it is gone for good, give it role `ignore` under `columns`, which keeps its stored \
+          values."""
+              .formatted(extract.name(), missing.size() == 1 ? "column" : "columns", list(missing)),
+          extract);
+    }
+  }
+
+  private static void refuseFields(Extract extract, List<FieldPath> missing) {
+    if (!missing.isEmpty()) {
+      throw new RefusedException(
+          """
+          %s lacks the stored %s %s, or `types` does. If it has another name there, or is gone for \
+          good, rebuild the column with named_struct in `select`."""
+              .formatted(extract.name(), missing.size() == 1 ? "field" : "fields", list(missing)),
+          extract);
+    }
+  }
+
+  private static String list(List<FieldPath> fields) {
+    return fields.stream().map(FieldPath::toString).collect(joining(", "));
+  }
+
+  private void checkNotGoneAgain(Extract extract) {
+    for (FieldPath field : debuts.keySet()) {
+      boolean stillThere =
+          past.of(field).isPresent()
+              || brief.extracts().stream()
+                  .filter(it -> it.has(field))
+                  .anyMatch(it -> !it.isSnapshot() || !stored.hasSnapshotAfter(it.asOf()));
+      if (!stillThere && extract.has(field)) {
+        String remedy =
+            field.isColumn()
+                ? "If they call it something else, map it with `rename`; else give it role `ignore` under `columns`."
+                : "List the other fields in `types`.";
+        throw new RefusedException(
+            "%s has the %s %s, which the later snapshots already loaded lack. %s"
+                .formatted(extract.name(), field.isColumn() ? "column" : "field", field, remedy),
+            extract);
+      }
+    }
+  }
+
+  private Stream<Instant> timesWith(FieldPath field) {
+    return IntStream.range(0, brief.extracts().size())
+        .filter(i -> brief.extracts().get(i).has(field))
+        .boxed()
+        .flatMap(i -> Stream.ofNullable(earliest(i)));
+  }
+
+  private @Nullable Instant earliest(int position) {
+    Extract extract = brief.extracts().get(position);
+    return extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).earliest;
+  }
+
+  private boolean holdsValues(FieldPath field) {
+    Column set =
+        isSet(
+            col(VersionColumns.VALUES).getField(field.column()),
+            brief.shape().attributes().apply(field.column()).dataType(),
+            field.path());
+    return stored.versions().filter(rows -> !rows.where(set).isEmpty()).isPresent();
+  }
+
+  private static Column isSet(Column value, DataType type, List<String> path) {
+    if (path.isEmpty()) {
+      return value.isNotNull();
+    }
+    String step = path.get(0);
+    List<String> rest = path.subList(1, path.size());
+    if (type instanceof ArrayType array) {
+      return exists(value, item -> isSet(item, array.elementType(), rest));
+    }
+    if (type instanceof MapType map) {
+      return step.equals(FieldPath.KEY)
+          ? exists(map_keys(value), key -> isSet(key, map.keyType(), rest))
+          : exists(map_values(value), item -> isSet(item, map.valueType(), rest));
+    }
+    return isSet(value.getField(step), ((StructType) type).apply(step).dataType(), rest);
+  }
+}

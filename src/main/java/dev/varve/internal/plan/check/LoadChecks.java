@@ -1,0 +1,242 @@
+package dev.varve.internal.plan.check;
+
+import dev.varve.internal.history.Outcome;
+import dev.varve.internal.plan.member.ExtractTally;
+import dev.varve.internal.plan.member.Fault;
+import dev.varve.internal.plan.member.PlanContext;
+import dev.varve.internal.plan.member.Tally;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.StoredDimension;
+import dev.varve.job.Guards.Limit;
+import dev.varve.job.Job;
+import dev.varve.model.RefusedException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a load that breaks a rule or trips a guard. Each snapshot is judged by itself, oldest
+ * first, as if it were loaded alone.
+ */
+public record LoadChecks(
+    Job job,
+    PlanContext brief,
+    Tally tally,
+    StoredDimension stored,
+    ColumnChecks debuts,
+    boolean force) {
+
+  private static final String FORCE = "If this is right, run once with LoadOptions.force";
+
+  public void enforce() {
+    for (int position = 0; position < brief.extracts().size(); position++) {
+      Extract extract = brief.extracts().get(position);
+      ExtractTally found = tally.extracts.get(position);
+      debuts.check(position);
+      checkRules(extract, found);
+      if (!force) {
+        checkTime(extract, found);
+        checkNotEmpty(extract, found);
+        checkStatic(position, extract, found);
+        checkShares(extract, found);
+        checkRejects(extract, found);
+      }
+    }
+    if (!force) {
+      checkRejectsOfAllChanges();
+    }
+  }
+
+  private void checkRules(Extract extract, ExtractTally found) {
+    refuseAny(
+        Fault.BROKEN_HISTORY,
+        extract,
+        found,
+        "cannot be applied to members whose stored versions overlap",
+        "Another writer has damaged the table. `audit` lists the rows to mend.");
+    if (job.badRows() == Job.BadRows.REFUSE) {
+      String quarantine = "`bad_rows: quarantine` sets such rows aside and loads the rest.";
+      refuseAny(Fault.BAD_ROW, extract, found, "has bad rows", "Mend the source. " + quarantine);
+      refuseAny(
+          Fault.DUPLICATE,
+          extract,
+          found,
+          "has duplicate keys: different rows for one member at one time",
+          (extract.isSnapshot()
+                  ? "Mend the source, or add to `key` the column that tells the rows apart. "
+                  : "Name in `order_by` or `effective_at` the column that orders them. ")
+              + quarantine);
+      refuseAny(
+          Fault.SAME_TIME,
+          extract,
+          found,
+          "has changes that contradict loaded ones of the same time and order",
+          "If they are corrections, set `changes.same_time: correct`. If the source changes rows without moving their time, as with a delete that carries the row's old one, set it to `now`, which applies a member's newest at the load's as-of, or name a finer `order_by`. "
+              + quarantine);
+      refuseAny(
+          Fault.LOWER_ORDER,
+          extract,
+          found,
+          "has changes whose `order_by` is not above the one last loaded for their member",
+          "If the numbers only ever rise, write `sequence` in place of `order_by`, which drops stale changes. If they start again, set `changes.order_restarts: true`. "
+              + quarantine);
+    }
+    refuseAny(
+        Fault.FIXED_CHANGED,
+        extract,
+        found,
+        "changes values whose role is `fixed`",
+        "Mend the source, or give the column another role.");
+  }
+
+  private void checkTime(Extract extract, ExtractTally found) {
+    String remedy =
+        "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
+    if (extract.asOf().isAfter(brief.horizon())
+        && (extract.isSnapshot() || found.count(Fault.FUTURE) > 0)) {
+      throw new RefusedException(
+          "%s has the as-of %s, too far in the future. %s"
+              .formatted(extract.name(), extract.asOf(), remedy),
+          extract);
+    }
+    if (job.badRows() == Job.BadRows.REFUSE) {
+      refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
+    }
+  }
+
+  private void checkNotEmpty(Extract extract, ExtractTally found) {
+    // A late one can come from before every member, and so close none.
+    boolean late = stored.hasSnapshotAfter(extract.asOf());
+    boolean hasMembers =
+        found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
+            || (late && stored.totals().current() > 0);
+    if (extract.isSnapshot() && found.rows == found.rejected && hasMembers) {
+      throw new RefusedException(
+          "%s is an empty snapshot%s, but the dimension has members. Check the export. %s."
+              .formatted(
+                  extract.name(), found.rows == 0 ? "" : " once its bad rows are gone", FORCE),
+          extract);
+    }
+  }
+
+  private void checkStatic(int position, Extract extract, ExtractTally found) {
+    boolean holdsMembers =
+        stored.totals().current() > 0
+            || (brief.extracts().get(0).isSnapshot()
+                && tally.extracts.subList(0, position).stream().anyMatch(it -> it.rows > 0));
+    if (holdsMembers) {
+      refuseAny(
+          Fault.STATIC_CHANGED,
+          extract,
+          found,
+          "differs from the static dimension",
+          "With LoadOptions.force new members are added and nothing else changes.");
+    }
+  }
+
+  private void checkShares(Extract extract, ExtractTally found) {
+    long closed = found.count(Outcome.CLOSED);
+    long changed = found.count(Outcome.CHANGED) + found.count(Outcome.OVERWRITTEN);
+    if (extract.isSnapshot()) {
+      long members =
+          closed
+              + changed
+              + found.count(Outcome.UNCHANGED)
+              - found.repeats
+              + found.count(Outcome.MISSING)
+              + found.unobserved;
+      checkShare(extract, found, Fault.CLOSED, closed, members, job.guards().maxClosed());
+      checkShare(extract, found, Fault.CHANGED, changed, members, job.guards().maxChanged());
+    } else if (stored.totals().current() > 0) {
+      checkShare(
+          extract,
+          found,
+          Fault.CHANGED,
+          tally.alteredByChanges,
+          stored.totals().current(),
+          job.guards().maxChanged());
+    }
+  }
+
+  private static void checkShare(
+      Extract extract,
+      ExtractTally found,
+      Fault fault,
+      long count,
+      long members,
+      @Nullable Limit limit) {
+    if (limit == null || !limit.isExceededBy(count, members)) {
+      return;
+    }
+    String verb = fault == Fault.CLOSED ? "close" : "change";
+    String setting = "`guards.max_" + verb + "d`";
+    throw refusal(
+        extract,
+        String.format(
+            Locale.ROOT,
+            "would %s %,d of %,d current members, more than the share of %s that %s allows",
+            verb,
+            count,
+            members,
+            limit.share(),
+            setting),
+        found.offenders(fault),
+        count,
+        "Check the export. " + FORCE + ", or raise " + setting + ".");
+  }
+
+  private void checkRejects(Extract extract, ExtractTally found) {
+    Limit limit = job.guards().maxRejected();
+    if (limit != null && limit.isExceededBy(found.rejected, found.rows)) {
+      throw refusal(
+          extract,
+          String.format(
+              Locale.ROOT,
+              "would have %,d of %,d rows quarantined, more than the share of %s that `guards.max_rejected` allows",
+              found.rejected,
+              found.rows,
+              limit.share()),
+          Fault.OF_ROWS.stream()
+              .flatMap(it -> found.offenders(it).stream())
+              .limit(ExtractTally.MOST_OFFENDERS)
+              .toList(),
+          Fault.OF_ROWS.stream().mapToLong(found::count).sum(),
+          "Mend the source. " + FORCE + ", or raise `guards.max_rejected`.");
+    }
+  }
+
+  /** Many small files can each stay under a limit that they exceed together. */
+  private void checkRejectsOfAllChanges() {
+    List<Extract> changes = brief.extracts().stream().filter(it -> !it.isSnapshot()).toList();
+    if (changes.size() > 1) {
+      ExtractTally all = new ExtractTally();
+      tally
+          .extracts
+          .subList(brief.extracts().size() - changes.size(), brief.extracts().size())
+          .forEach(all::add);
+      Extract first = changes.get(0);
+      checkRejects(
+          new Extract(
+              first.kind(), "The changes from " + first.name() + " on", first.asOf(), Set.of()),
+          all);
+    }
+  }
+
+  private static void refuseAny(
+      Fault fault, Extract extract, ExtractTally found, String problem, String remedy) {
+    if (found.count(fault) > 0) {
+      throw refusal(extract, problem, found.offenders(fault), found.count(fault), remedy);
+    }
+  }
+
+  private static RefusedException refusal(
+      Extract extract, String problem, List<String> offenders, long count, String remedy) {
+    StringBuilder message = new StringBuilder(extract.name() + " " + problem + ":\n");
+    offenders.forEach(offender -> message.append("  ").append(offender).append('\n'));
+    if (count > offenders.size()) {
+      message.append(String.format(Locale.ROOT, "  and %,d more\n", count - offenders.size()));
+    }
+    return new RefusedException(message + remedy, extract);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.varve.internal.plan.compare;
+
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.udf;
+
+import dev.varve.internal.spark.LoadCache;
+import dev.varve.internal.spark.SharedValue;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.sketch.BloomFilter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drops nearly all rows whose key is not among some given ones, inside a scan and so before any
+ * shuffle. It is a Bloom filter of bounded size: with very many keys it drops fewer rows.
+ */
+final class KeyFilter {
+
+  private static final long BITS_PER_KEY = 20;
+  private static final long MOST_BITS = 8L * (128 << 20);
+  private static final int FAN_IN = 3;
+
+  private final @Nullable BloomFilter bloom;
+
+  private KeyFilter(@Nullable BloomFilter bloom) {
+    this.bloom = bloom;
+  }
+
+  /** A filter for about {@code count} values of {@code key}, a long that is never null. */
+  static KeyFilter of(Dataset<Row> rows, Column key, long count) {
+    if (count == 0) {
+      return new KeyFilter(null);
+    }
+    long bits = Math.min(count * BITS_PER_KEY, MOST_BITS);
+    JavaRDD<BloomFilter> parts =
+        rows.select(key)
+            .queryExecution()
+            .toRdd()
+            .toJavaRDD()
+            .mapPartitions(
+                keys -> {
+                  BloomFilter bloom = BloomFilter.create(count, bits);
+                  keys.forEachRemaining((InternalRow row) -> bloom.putLong(row.getLong(0)));
+                  return List.of(bloom).iterator();
+                });
+    // Every part has the full size, so the executors merge them until few are left for the driver.
+    int depth = (int) Math.ceil(Math.log(parts.getNumPartitions()) / Math.log(FAN_IN));
+    return new KeyFilter(parts.treeReduce(BloomFilter::mergeInPlace, Math.max(1, depth)));
+  }
+
+  /** True wherever {@code key} is one of the filter's, and in few other rows. */
+  Column test(LoadCache resources, Column key) {
+    if (bloom == null) {
+      return lit(false);
+    }
+    SharedValue<BloomFilter> shared = resources.broadcast(bloom);
+    UDF1<Long, Boolean> test = it -> shared.get().mightContainLong(it);
+    return udf(test, DataTypes.BooleanType).apply(key);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.varve.internal.plan.member;
+
+import java.util.List;
+
+/** What can be wrong with single rows or members, in the order in which it is reported. */
+public enum Fault {
+  BROKEN_HISTORY,
+  BAD_ROW,
+  DUPLICATE,
+  SAME_TIME,
+  LOWER_ORDER,
+  FUTURE,
+  FIXED_CHANGED,
+  STATIC_CHANGED,
+  /** No fault in itself, but the guard on closes names these members. */
+  CLOSED,
+  /** Likewise for the guard on changes. */
+  CHANGED;
+
+  /** Those that get a row set aside. */
+  public static final List<Fault> OF_ROWS =
+      List.of(BAD_ROW, DUPLICATE, SAME_TIME, LOWER_ORDER, FUTURE);
+}

@@ -1,0 +1,61 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.plan.LoadRequest;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.schema.EventOrder;
+import dev.varve.job.Job;
+import dev.varve.job.Source;
+import dev.varve.job.Source.LowerOrder;
+import dev.varve.job.Source.SameTime;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * How a load's changes are held against those of earlier loads.
+ *
+ * @param rewrittenFiles those that were loaded before, and so may correct what they said
+ * @param fileTimes when each file was written, if its numbers say nothing of the other files
+ */
+public record OrderRules(
+    LowerOrder lowerOrder,
+    SameTime sameTime,
+    Set<String> rewrittenFiles,
+    Map<String, Long> fileTimes)
+    implements Serializable {
+
+  public static OrderRules of(Job job, LoadRequest request) {
+    Source changes = Objects.requireNonNullElse(job.changes(), Source.PLAIN);
+    boolean timed = changes.effectiveAt() != null || changes.changeFeed();
+    boolean clockDecides =
+        timed
+            || changes.orderBy().isEmpty()
+            || (request.isDated(changes) && changes.lowerOrder() != LowerOrder.STALE);
+    // Whoever hands rows over at an as-of of the past, rather than let Varve find them, means it.
+    boolean deliberate =
+        !timed && (request.options().source() != null || request.changeFiles().isEmpty());
+    return new OrderRules(
+        clockDecides ? LowerOrder.RESTARTED : changes.lowerOrder(),
+        deliberate ? SameTime.CORRECT : changes.sameTime(),
+        request.rewrittenFiles(),
+        !timed && changes.lowerOrder() == LowerOrder.RESTARTED ? request.changeFiles() : Map.of());
+  }
+
+  /** The row, ranked by its file before its own order where numbers restart. */
+  Sighting ranked(Sighting row) {
+    Rank rank = row.rank();
+    String file = row.file();
+    if (rank == null || rank.snapshot() || file == null || !fileTimes.containsKey(file)) {
+      return row;
+    }
+    return row.with(
+        new Rank(rank.at(), false, EventOrder.byFile(file, fileTimes.get(file), rank.order())));
+  }
+
+  /** Whether a change's order is compared with that of changes at earlier times. */
+  public boolean spansLoads() {
+    return lowerOrder != LowerOrder.RESTARTED;
+  }
+}

@@ -1,0 +1,251 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.history.Past;
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.history.Values;
+import dev.varve.internal.history.Version;
+import dev.varve.internal.plan.member.PlannerInput.Event;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.EventOrder;
+import dev.varve.job.Source.LowerOrder;
+import dev.varve.job.Source.SameTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds one member's new changes against those of earlier loads, so that rows which would be at
+ * odds in one load are at odds in two.
+ */
+final class Precedents {
+
+  /** What becomes of a row that is not applied as it is. */
+  enum Ruling {
+    /** Its order shows that the table has gone past it. */
+    OUTDATED,
+    SAME_TIME,
+    LOWER_ORDER
+  }
+
+  private static final Comparator<Event> LAST_WORD =
+      Comparator.comparing(Precedents::rank).thenComparingLong(Event::loadId);
+
+  private final PlanContext brief;
+  private final OrderRules rules;
+  private final Past past;
+  private final Erasure erasure;
+
+  /** By the rank that their source gave them. */
+  private final NavigableMap<Rank, List<Event>> changes = new TreeMap<>();
+
+  private final NavigableMap<Long, Version> versions = new TreeMap<>();
+
+  Precedents(PlanContext brief, Past past, Erasure erasure) {
+    this.brief = brief;
+    this.rules = brief.order();
+    this.past = past;
+    this.erasure = erasure;
+  }
+
+  void add(Event change) {
+    changes.computeIfAbsent(ownRank(change), any -> new ArrayList<>()).add(change);
+  }
+
+  void add(Version row) {
+    if (!row.withdrawn() && !row.inferred() && !row.deleted()) {
+      versions.put(row.start(), row);
+    }
+  }
+
+  /** The observations that are to be applied, by rank as they came. The others get a ruling. */
+  List<Sighting> sift(List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+    if (changes.isEmpty() && !rules.spansLoads()) {
+      return observations;
+    }
+    List<Sighting> inOrder = rules.spansLoads() ? inOrder(observations, rulings) : observations;
+    List<Sighting> kept = new ArrayList<>();
+    for (Sighting row : inOrder) {
+      Sighting placed =
+          row.isSnapshot() ? row : placed(row, inOrder.get(inOrder.size() - 1), rulings);
+      if (placed != null) {
+        kept.add(placed);
+      }
+    }
+    kept.sort(Comparator.comparing(Screening::rank));
+    return kept;
+  }
+
+  /** Leaves out the changes whose order has not moved on since an earlier time. */
+  private List<Sighting> inOrder(
+      List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+    // Only the top change of an instant counts, so those below it go or stay with it.
+    NavigableMap<Instant, Sighting> tops = new TreeMap<>();
+    observations.stream().filter(row -> !row.isSnapshot()).forEach(row -> tops.put(at(row), row));
+    Map<Instant, Ruling> behind = new TreeMap<>();
+    Rank last = null;
+    for (Sighting top : tops.values()) {
+      Ruling ruling = behind(top, last);
+      if (ruling == null) {
+        last = Screening.rank(top);
+      } else {
+        behind.put(at(top), ruling);
+      }
+    }
+    List<Sighting> kept = new ArrayList<>();
+    for (Sighting row : observations) {
+      Ruling ruling = row.isSnapshot() ? null : behind.get(at(row));
+      if (ruling == null) {
+        kept.add(row);
+      } else {
+        rulings.accept(row, ruling);
+      }
+    }
+    return kept;
+  }
+
+  /**
+   * Judges a change by the last one before its time, be that loaded or {@code last} of this load.
+   */
+  private @Nullable Ruling behind(Sighting row, @Nullable Rank last) {
+    Map.Entry<Rank, List<Event>> loaded = changes.lowerEntry(new Rank(at(row), false, List.of()));
+    boolean loadedIsLast = loaded != null && (last == null || loaded.getKey().compareTo(last) > 0);
+    Rank before = loaded != null && loadedIsLast ? loaded.getKey() : last;
+    if (before == null || before.order().isEmpty() || EventOrder.isByFile(before.order())) {
+      return null;
+    }
+    int advance = advance(row, new Rank(at(row), false, before.order()));
+    if (advance < 0) {
+      return rules.lowerOrder() == LowerOrder.STALE ? Ruling.OUTDATED : Ruling.LOWER_ORDER;
+    }
+    if (advance > 0 || loaded == null || !loadedIsLast) {
+      return null;
+    }
+    if (disputes(row, loaded.getValue())) {
+      return Ruling.LOWER_ORDER;
+    }
+    // It is the loaded change once more, which must not undo a snapshot taken since.
+    return isObservedAfter(lastWord(loaded.getValue())) ? Ruling.OUTDATED : null;
+  }
+
+  private boolean isObservedAfter(Event change) {
+    return past.outranks(rank(change))
+        || past.newest() > tick(change.at())
+        || brief.extracts().stream()
+            .anyMatch(it -> it.isSnapshot() && it.asOf().isAfter(change.at()));
+  }
+
+  /** Compares a row with a loaded change. A part of its order that was erased is equal to any. */
+  private int advance(Sighting row, Rank loaded) {
+    List<@Nullable String> order = new ArrayList<>(Screening.rank(row).order());
+    for (int i = 0; erasure.any() && i < Math.min(order.size(), loaded.order().size()); i++) {
+      order.set(i, loaded.order().get(i) == null ? null : order.get(i));
+    }
+    return new Rank(at(row), false, order).compareTo(loaded);
+  }
+
+  /** The change at the time at which it is to apply, or null if it has got a ruling. */
+  private @Nullable Sighting placed(
+      Sighting row, Sighting lastInLoad, BiConsumer<Sighting, Ruling> rulings) {
+    Map.Entry<Rank, List<Event>> nearest = changes.floorEntry(Screening.rank(row));
+    if (nearest == null) {
+      return row;
+    }
+    Event precedent = lastWord(nearest.getValue());
+    Instant asOf = brief.extracts().get(row.extract()).asOf();
+    boolean roomAtAsOf =
+        changes.higherKey(nearest.getKey()) == null
+            && past.newest() <= tick(precedent.at())
+            && asOf.isAfter(precedent.at());
+    if (advance(row, nearest.getKey()) > 0) {
+      if (!isPutOff(precedent) || at(row).isAfter(precedent.at())) {
+        return row;
+      }
+      // What follows a change that was put off must not end up before it.
+      boolean lagsToo = !at(lastInLoad).isAfter(precedent.at());
+      return putOff(row, roomAtAsOf && lagsToo ? asOf : precedent.at());
+    }
+    if (!disputes(row, nearest.getValue())) {
+      if (!isPutOff(precedent)) {
+        return row;
+      }
+      // The values that have no history may differ all the same.
+      return putOff(row, precedent.at());
+    }
+    boolean newest = roomAtAsOf && Screening.rank(row).equals(lastInLoad.rank());
+    if (rules.sameTime() == SameTime.NOW && newest) {
+      return putOff(row, asOf);
+    }
+    if (rules.sameTime() == SameTime.CORRECT || corrects(row, nearest.getValue())) {
+      return isPutOff(precedent) ? putOff(row, precedent.at()) : row;
+    }
+    rulings.accept(row, Ruling.SAME_TIME);
+    return null;
+  }
+
+  /**
+   * Whether the table still shows what some changes of one rank said, and the row says otherwise.
+   */
+  private boolean disputes(Sighting row, List<Event> peers) {
+    Event said = lastWord(peers);
+    Values values = erasure.blank(row.values());
+    if (past.outranks(rank(said))) {
+      return false;
+    }
+    if (values == null || said.kind() == EventColumns.Kind.DELETE) {
+      return brief.rules().endsMembers()
+          && (values == null) != (said.kind() == EventColumns.Kind.DELETE);
+    }
+    long tick = tick(said.at());
+    Map.Entry<Long, Version> shown = versions.floorEntry(tick);
+    return shown != null
+        && tick < shown.getValue().end()
+        && !brief.rules().oneVersion(shown.getValue().values(), values);
+  }
+
+  /** Whether the row's file brought one of the changes. Events of format 1 name no file. */
+  private boolean corrects(Sighting row, List<Event> peers) {
+    String file = row.file();
+    return file != null
+        && rules.rewrittenFiles().contains(file)
+        && peers.stream().anyMatch(it -> it.file() == null || file.equals(it.file()));
+  }
+
+  private static Sighting putOff(Sighting row, Instant to) {
+    return row.with(new Rank(to, false, EventOrder.putOff(at(row), Screening.rank(row).order())));
+  }
+
+  private static boolean isPutOff(Event change) {
+    return EventOrder.isPutOff(change.detail());
+  }
+
+  private static Rank ownRank(Event change) {
+    return isPutOff(change)
+        ? new Rank(
+            EventOrder.ownTime(change.detail()), false, EventOrder.beforePutOff(change.detail()))
+        : rank(change);
+  }
+
+  private static Event lastWord(List<Event> peers) {
+    return Collections.max(peers, LAST_WORD);
+  }
+
+  private static Rank rank(Event change) {
+    return new Rank(change.at(), false, change.detail());
+  }
+
+  private static Instant at(Sighting row) {
+    return Screening.rank(row).at();
+  }
+
+  private long tick(Instant at) {
+    return brief.rules().grain().tick(at);
+  }
+}

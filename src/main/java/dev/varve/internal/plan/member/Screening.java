@@ -1,0 +1,114 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.history.Values;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.schema.Extract;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * One member's source rows, sorted into those that count and those that cannot.
+ *
+ * @param observations by rank, one for each, with an absence for each snapshot that lacks the
+ *     member
+ * @param repeats rows that are identical to one of the observations
+ * @param bad rows that are at fault in themselves
+ * @param future changes that lie too far ahead
+ * @param rivals rows that contradict another of the same rank, or share a snapshot with a bad one
+ * @param unobserved the snapshots that say nothing of the member, since its row was set aside
+ */
+record Screening(
+    List<Sighting> observations,
+    List<Sighting> repeats,
+    List<Sighting> bad,
+    List<Sighting> future,
+    List<Sighting> rivals,
+    Set<Integer> unobserved) {
+
+  private static final Comparator<Sighting> BY_RANK = Comparator.comparing(Screening::rank);
+
+  static Screening of(List<Sighting> rows, List<Extract> extracts, Instant horizon) {
+    Screening result =
+        new Screening(
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new HashSet<>());
+    boolean[] listed = new boolean[extracts.size()];
+    List<Sighting> good = new ArrayList<>();
+    boolean[] meant = new boolean[extracts.size()];
+    for (Sighting row : rows) {
+      if (row.isOtherReading()) {
+        meant[row.extract()] = true;
+        continue;
+      }
+      listed[row.extract()] = true;
+      if (row.problem() != null) {
+        result.setAside(row, result.bad, extracts);
+      } else if (!row.isSnapshot() && rank(row).at().isAfter(horizon)) {
+        result.future.add(row);
+      } else {
+        good.add(row);
+      }
+    }
+    for (int extract = 0; extract < listed.length; extract++) {
+      if (listed[extract] || !extracts.get(extract).isSnapshot()) {
+        continue;
+      }
+      if (meant[extract]) {
+        result.unobserved.add(extract);
+      } else {
+        Rank rank = Rank.ofSnapshot(extracts.get(extract).asOf());
+        good.add(new Sighting(extract, rank, null, null, null, null));
+      }
+    }
+    good.sort(BY_RANK);
+    for (int from = 0, to = 0; from < good.size(); from = to) {
+      while (to < good.size() && BY_RANK.compare(good.get(from), good.get(to)) == 0) {
+        to++;
+      }
+      result.settle(good.subList(from, to), extracts);
+    }
+    return result;
+  }
+
+  /** The rank of a row that is not bad. */
+  static Rank rank(Sighting row) {
+    return Objects.requireNonNull(row.rank());
+  }
+
+  private void settle(List<Sighting> peers, List<Extract> extracts) {
+    Sighting first = peers.get(0);
+    List<Sighting> others = peers.subList(1, peers.size());
+    if (!unobserved.contains(first.extract()) && others.stream().allMatch(it -> alike(first, it))) {
+      observations.add(first);
+      repeats.addAll(others);
+    } else {
+      peers.forEach(row -> setAside(row, rivals, extracts));
+    }
+  }
+
+  private void setAside(Sighting row, List<Sighting> pile, List<Extract> extracts) {
+    pile.add(row);
+    if (extracts.get(row.extract()).isSnapshot()) {
+      unobserved.add(row.extract());
+    }
+  }
+
+  private static boolean alike(Sighting left, Sighting right) {
+    Values these = left.values();
+    Values those = right.values();
+    if (these == null || those == null) {
+      return these == null && those == null;
+    }
+    return these.storedAs(those);
+  }
+}

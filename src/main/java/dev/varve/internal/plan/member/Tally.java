@@ -1,0 +1,78 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.history.Outcome;
+import dev.varve.model.Counts;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What planning found in one partition, or in all of them. */
+public final class Tally implements Serializable {
+
+  private static final long serialVersionUID = 1L;
+
+  public final List<ExtractTally> extracts;
+  public final long[] changesByColumn;
+  public long inserts;
+  public long updates;
+  public long removes;
+  long moved;
+
+  /** The members that changes, rather than snapshots, changed or closed. */
+  public long alteredByChanges;
+
+  /** How many more members are current than before. */
+  public long gained;
+
+  public @Nullable Instant oldestEvent;
+  public @Nullable Instant newestEvent;
+
+  public Tally(int extracts, int columns) {
+    this.extracts = Stream.generate(ExtractTally::new).limit(extracts).toList();
+    this.changesByColumn = new long[columns];
+  }
+
+  void event(Instant at) {
+    oldestEvent = oldestEvent == null || at.isBefore(oldestEvent) ? at : oldestEvent;
+    newestEvent = newestEvent == null || at.isAfter(newestEvent) ? at : newestEvent;
+  }
+
+  public void add(Tally other) {
+    for (int i = 0; i < extracts.size(); i++) {
+      extracts.get(i).add(other.extracts.get(i));
+    }
+    for (int i = 0; i < changesByColumn.length; i++) {
+      changesByColumn[i] += other.changesByColumn[i];
+    }
+    inserts += other.inserts;
+    updates += other.updates;
+    removes += other.removes;
+    moved += other.moved;
+    alteredByChanges += other.alteredByChanges;
+    gained += other.gained;
+    if (other.oldestEvent != null && other.newestEvent != null) {
+      event(other.oldestEvent);
+      event(other.newestEvent);
+    }
+  }
+
+  public Counts counts() {
+    return new Counts(
+        sum(extract -> extract.rows),
+        sum(extract -> extract.count(Outcome.ADDED)),
+        sum(extract -> extract.count(Outcome.CHANGED)),
+        sum(extract -> extract.count(Outcome.OVERWRITTEN)),
+        sum(extract -> extract.count(Outcome.CLOSED)),
+        sum(extract -> extract.count(Outcome.RETURNED)),
+        sum(extract -> extract.count(Outcome.UNCHANGED)),
+        moved,
+        sum(extract -> extract.rejected));
+  }
+
+  private long sum(ToLongFunction<ExtractTally> figure) {
+    return extracts.stream().mapToLong(figure).sum();
+  }
+}

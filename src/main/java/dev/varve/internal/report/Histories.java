@@ -1,0 +1,184 @@
+package dev.varve.internal.report;
+
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.broadcast;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.hex;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.row_number;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.substring;
+import static org.apache.spark.sql.functions.xxhash64;
+
+import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.table.Dimension;
+import dev.varve.internal.table.Succession;
+import dev.varve.internal.table.VersionListing;
+import dev.varve.model.InvalidJobException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches the newest versions of a few members, with their values cut short. */
+record Histories(Dimension dimension, Shape shape) {
+
+  static final int MOST_VERSIONS = 10;
+
+  private static final int BUSIEST = 6;
+  private static final int MOST_MEMBERS = 50;
+
+  /**
+   * One member.
+   *
+   * @param count how many versions it has in all
+   * @param newest oldest first, and one more than are shown, to which the next is compared
+   */
+  record Member(String name, long count, List<Version> newest) {}
+
+  record Version(
+      long id, long start, long end, boolean deleted, boolean inferred, List<Value> values) {}
+
+  /** The start of a value, and a hash by which a change further on still shows. */
+  record Value(@Nullable String text, long hash) {}
+
+  /** The rows that belong to a history, so neither withdrawn ones nor the unknown member. */
+  Dataset<Row> versions(Map<String, String> key) {
+    Dataset<Row> rows = dimension.rows();
+    return dimension
+        .codec()
+        .decode(rows.where(VersionListing.hasKey(dimension.job(), rows.schema(), key)), shape)
+        .where(col(VersionColumns.START).lt(col(VersionColumns.END)));
+  }
+
+  /** The versions that count as members', so without the reserved rows of another tool. */
+  Dataset<Row> counted() {
+    Dataset<Row> rows = dimension.rows().where(not(dimension.codec().reserved()));
+    return new Histories(new Dimension(dimension.job(), dimension.version(), rows), shape)
+        .versions(Map.of());
+  }
+
+  /** The named members, or the busiest if none is. Part of a key names the busiest that have it. */
+  List<Member> of(List<Map<String, String>> named) {
+    if (named.size() > MOST_MEMBERS) {
+      throw new InvalidJobException(
+          "A report shows at most %d members. Use `show` for more.".formatted(MOST_MEMBERS));
+    }
+    List<Row> chosen =
+        named.isEmpty()
+            ? busiest(Map.of())
+            : named.stream()
+                .flatMap(key -> required(key).stream())
+                .distinct()
+                .limit(MOST_MEMBERS)
+                .toList();
+    Map<Integer, List<Row>> byPlace =
+        newestVersions(chosen).stream().collect(Collectors.groupingBy(row -> row.getInt(0)));
+    return IntStream.range(0, chosen.size())
+        .mapToObj(i -> member(chosen.get(i).getLong(1), Objects.requireNonNull(byPlace.get(i))))
+        .toList();
+  }
+
+  private List<Row> required(Map<String, String> key) {
+    List<Row> found = busiest(key);
+    if (found.isEmpty()) {
+      throw new InvalidJobException(
+          "%s has no member with %s.".formatted(dimension.job().name(), key));
+    }
+    return found;
+  }
+
+  private List<Row> busiest(Map<String, String> key) {
+    return versions(key)
+        .groupBy(VersionColumns.KEY)
+        .count()
+        .orderBy(col("count").desc(), col(VersionColumns.KEY))
+        .takeAsList(BUSIEST);
+  }
+
+  private List<Row> newestVersions(List<Row> members) {
+    Dataset<Row> places =
+        dimension
+            .rows()
+            .sparkSession()
+            .createDataFrame(
+                IntStream.range(0, members.size())
+                    .mapToObj(i -> RowFactory.create(i, members.get(i).get(0)))
+                    .toList(),
+                new StructType()
+                    .add("place", DataTypes.IntegerType)
+                    .add(VersionColumns.KEY, shape.key()));
+    Column age =
+        row_number().over(Window.partitionBy("place").orderBy(col(VersionColumns.START).desc()));
+    Column end =
+        new Succession(List.of(col("place")), col(VersionColumns.START), col(VersionColumns.END))
+            .meantEnd(Grain.of(dimension.job()), col(VersionColumns.INHERITED));
+    return versions(Map.of())
+        .join(broadcast(places), VersionColumns.KEY)
+        .withColumn(VersionColumns.END, end)
+        .withColumn("age", age)
+        .where(col("age").leq(MOST_VERSIONS + 1))
+        .select(
+            col("place"),
+            col(VersionColumns.ID),
+            col(VersionColumns.START),
+            col(VersionColumns.END),
+            col(VersionColumns.DELETED),
+            col(VersionColumns.INFERRED),
+            values(VersionColumns.KEY, shape.key()),
+            values(VersionColumns.VALUES, shape.attributes()))
+        .collectAsList();
+  }
+
+  private static Column values(String struct, StructType type) {
+    return array(
+        Stream.of(type.fields())
+            .map(
+                field -> {
+                  Column value = col(struct).getField(field.name());
+                  boolean bytes = field.dataType().equals(DataTypes.BinaryType);
+                  Column text = bytes ? hex(value) : value.cast(DataTypes.StringType);
+                  return struct(substring(text, 1, ReportText.LONGEST + 1), xxhash64(text));
+                })
+            .toArray(Column[]::new));
+  }
+
+  private Member member(long count, List<Row> rows) {
+    List<Value> key = values(rows.get(0), 6);
+    String name =
+        key.stream().map(it -> String.valueOf(it.text())).collect(Collectors.joining(" · "));
+    List<Version> newest =
+        rows.stream()
+            .map(
+                it ->
+                    new Version(
+                        it.getLong(1),
+                        it.getLong(2),
+                        it.getLong(3),
+                        it.getBoolean(4),
+                        it.getBoolean(5),
+                        values(it, 7)))
+            .sorted(Comparator.comparingLong(Version::start))
+            .toList();
+    return new Member(ReportText.cut(name), count, newest);
+  }
+
+  private static List<Value> values(Row row, int column) {
+    return row.<Row>getList(column).stream()
+        .map(value -> new Value(value.getString(0), value.getLong(1)))
+        .toList();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.varve.internal.schema;
+
+/**
+ * The columns of a DataFrame of events: what is known of single members' past, beyond what their
+ * versions show. An event never holds an attribute's value.
+ */
+public final class EventColumns {
+
+  /** Struct of the shape's key. */
+  public static final String KEY = SourceBatch.KEY;
+
+  /** String: the name of a {@link Kind}. */
+  public static final String KIND = "kind";
+
+  /** Timestamp: the effective time of a change, or the as-of of a snapshot. */
+  public static final String AT = "at";
+
+  /** Array of strings: a change's order, or the columns erased, where none means all. */
+  public static final String DETAIL = "detail";
+
+  /** String: the file that a change came from, or null if that is not known. */
+  public static final String FILE = SourceBatch.FILE;
+
+  /** Long: the load that recorded the event. */
+  public static final String LOAD_ID = "load_id";
+
+  /** What happened to the member. */
+  public enum Kind {
+    UPSERT,
+    DELETE,
+    /** The snapshot at this time did not observe it. */
+    QUARANTINED,
+    MOVED,
+    /** The member's first version, which starts at this time, took the place of a placeholder. */
+    FILLED_IN,
+    ERASED
+  }
+
+  private EventColumns() {}
+}

@@ -1,0 +1,49 @@
+package dev.varve.internal.schema;
+
+import dev.varve.model.Input;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.Set;
+
+/**
+ * A part of a load's rows with one set of columns: a snapshot, or changes that were read together.
+ *
+ * @param name what messages call it
+ * @param asOf the time of a snapshot
+ * @param lacks the attributes that it has no column for, by their stored names
+ * @param absentFields the fields within the attributes that it says nothing of
+ * @param lackedFields those of them that its structs are declared without. JSON declares nothing,
+ *     and often leaves out what is null.
+ */
+public record Extract(
+    Input.Kind kind,
+    String name,
+    Instant asOf,
+    Set<String> lacks,
+    Set<FieldPath> absentFields,
+    Set<FieldPath> lackedFields)
+    implements Serializable {
+
+  public Extract {
+    lacks = Set.copyOf(lacks);
+    absentFields = Set.copyOf(absentFields);
+    lackedFields = Set.copyOf(lackedFields);
+  }
+
+  public Extract(Input.Kind kind, String name, Instant asOf, Set<String> lacks) {
+    this(kind, name, asOf, lacks, Set.of(), Set.of());
+  }
+
+  public boolean has(FieldPath field) {
+    return !lacks.contains(field.column()) && !absentFields.contains(field);
+  }
+
+  /** Whether it is without a column or field, and that cannot mean null. */
+  public boolean omits(FieldPath field) {
+    return field.isColumn() ? lacks.contains(field.column()) : lackedFields.contains(field);
+  }
+
+  public boolean isSnapshot() {
+    return kind == Input.Kind.SNAPSHOT;
+  }
+}

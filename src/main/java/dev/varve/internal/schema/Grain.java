@@ -1,0 +1,42 @@
+package dev.varve.internal.schema;
+
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import java.io.Serializable;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+
+/**
+ * Turns times into ticks, the unit in which versions start and end: days since 1970 under {@code
+ * time: date}, else microseconds.
+ */
+public record Grain(Layout.Time time, ZoneId zone) implements Serializable {
+
+  public static Grain of(Job job) {
+    return new Grain(job.layout().time(), job.timezone());
+  }
+
+  public boolean days() {
+    return time == Layout.Time.DATE;
+  }
+
+  public long tick(Instant at) {
+    return days()
+        ? LocalDate.ofInstant(at, zone).toEpochDay()
+        : Math.addExact(Math.multiplyExact(at.getEpochSecond(), 1_000_000), at.getNano() / 1_000);
+  }
+
+  public long tick(LocalDateTime at) {
+    return tick(at.atZone(zone).toInstant());
+  }
+
+  /** The first instant of a tick. */
+  public Instant start(long tick) {
+    return days()
+        ? LocalDate.ofEpochDay(tick).atStartOfDay(zone).toInstant()
+        : Instant.EPOCH.plus(tick, ChronoUnit.MICROS);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.varve.internal.schema;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a load has read, in one form whatever the source.
+ *
+ * <p>{@code rows} has the columns named below, in that order, and gives the same rows in the same
+ * partitions each time it is read. Users' column names occur only as fields of its structs. A bad
+ * row is a row like any other, so that finding it takes no pass of its own.
+ *
+ * @param shape the stored shape, with types widened and new attributes appended as the rows need
+ * @param extracts the snapshots, oldest first, then the changes
+ * @param unchanged fails if a file is no longer the one that was listed
+ * @param release frees what was materialised for these rows
+ */
+public record SourceBatch(
+    Dataset<Row> rows, Shape shape, List<Extract> extracts, Check unchanged, Runnable release)
+    implements AutoCloseable {
+
+  /** Struct of the shape's key. Null only in a bad row whose key cannot be read. */
+  public static final String KEY = "key";
+
+  /** Struct of the shape's attributes, null in the fields that the extract lacks. */
+  public static final String VALUES = "values";
+
+  /** Int: the position in {@code extracts}. */
+  public static final String EXTRACT = "extract";
+
+  /** Timestamp: the effective time. Null only in a bad row. */
+  public static final String AT = "at";
+
+  /**
+   * Array of strings, empty in a snapshot: what orders changes at one time. An element is null,
+   * {@code #} and a decimal number, or {@code '} and text.
+   */
+  public static final String ORDER = "order";
+
+  /** Boolean, never null: whether the row deletes its member. */
+  public static final String DELETED = "deleted";
+
+  /** String: what is wrong with a bad row, where, and what to do about it. Null in a good row. */
+  public static final String PROBLEM = "problem";
+
+  /** String: a bad row as it was read. Null in a good row. */
+  public static final String RAW = "raw";
+
+  /**
+   * In place of {@link #RAW}: this is no row of its own, but another key that a bad row may have
+   * meant. It only keeps that member from seeming absent.
+   */
+  public static final String OTHER_READING = "";
+
+  /** String: the file that a change or a bad row came from, where the extract has several. */
+  public static final String FILE = "file";
+
+  /** A check that can also run on an executor, and throws if it fails. */
+  public interface Check extends Runnable, Serializable {
+
+    /** Checks no more than concerns one file, which Spark names by its URI. */
+    default void runFor(String file) {
+      run();
+    }
+  }
+
+  public SourceBatch {
+    extracts = List.copyOf(extracts);
+  }
+
+  /** No observations, for a load that only records something. */
+  public static SourceBatch none(SparkSession spark, Shape shape) {
+    StructType schema =
+        new StructType()
+            .add(KEY, shape.key())
+            .add(VALUES, shape.attributes())
+            .add(EXTRACT, DataTypes.IntegerType)
+            .add(AT, DataTypes.TimestampType)
+            .add(ORDER, DataTypes.createArrayType(DataTypes.StringType))
+            .add(DELETED, DataTypes.BooleanType)
+            .add(PROBLEM, DataTypes.StringType)
+            .add(RAW, DataTypes.StringType)
+            .add(FILE, DataTypes.StringType);
+    return new SourceBatch(
+        spark.createDataFrame(List.<Row>of(), schema), shape, List.of(), () -> {}, () -> {});
+  }
+
+  @Override
+  public void close() {
+    release.run();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.varve.internal.schema;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * All that a plan needs to know of earlier loads, at one version of the table.
+ *
+ * @param versions as {@link VersionColumns}, without the unknown member; empty before the first
+ *     load
+ * @param eventsSince as {@link EventColumns}: those at or after a time, and all erasures, if there
+ *     are any
+ * @param debuts by attribute, for those that earlier loads have stored
+ * @param needsEveryMember whether a column has just got role 6, whose extra column all rows need
+ */
+public record StoredDimension(
+    Optional<Dataset<Row>> versions,
+    Function<Instant, Optional<Dataset<Row>>> eventsSince,
+    List<LoadedSnapshot> snapshots,
+    Map<String, FirstSeen> debuts,
+    TableTotals totals,
+    boolean needsEveryMember) {
+
+  /** Whether a snapshot after this time has been loaded. */
+  public boolean hasSnapshotAfter(Instant time) {
+    return snapshots.stream().anyMatch(snapshot -> snapshot.asOf().isAfter(time));
+  }
+
+  public StoredDimension withVersions(UnaryOperator<Dataset<Row>> change) {
+    return new StoredDimension(
+        versions.map(change), eventsSince, snapshots, debuts, totals, needsEveryMember);
+  }
+}

@@ -1,0 +1,135 @@
+package dev.varve.internal.source;
+
+import static java.util.stream.Collectors.toMap;
+import static org.apache.spark.sql.functions.col;
+
+import dev.varve.internal.catalyst.SessionInternals;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.text.FileSplit;
+import dev.varve.internal.source.text.TextOptions;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.job.Location;
+import dev.varve.job.Source;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StructField;
+
+/** Facts at a path, read by the same rules as a dimension's sources. */
+public final class FactFiles {
+
+  /** Marks the columns of a delimited file, whose cells a load would have tidied. */
+  static final String DELIMITED = "varve.delimited";
+
+  private FactFiles() {}
+
+  /**
+   * Reads a file, a folder or a Delta table, and refuses text with a row that does not parse.
+   *
+   * @param key the facts' key columns, by which the header of a delimited file is known
+   */
+  public static Dataset<Row> read(SparkSession spark, Job job, String path, List<String> key) {
+    FileListing listing = new FileListing(SessionInternals.hadoopConf(spark));
+    if (listing.isDelta(path)) {
+      return spark.read().format("delta").load(path);
+    }
+    Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
+    Job plain = plain(job, path, key);
+    try {
+      return read(new ReadContext(spark, plain, Shape.NONE, List.of(input), true), input);
+    } catch (Exception e) {
+      if (ExceptionUtils.indexOfType(e, FileSplit.CutInsideQuotes.class) < 0) {
+        throw e;
+      }
+      return read(new ReadContext(spark, plain, Shape.NONE, List.of(input), false), input);
+    }
+  }
+
+  private static Dataset<Row> read(ReadContext reading, Input input) {
+    List<Scan> parts = FileSource.read(reading, input.kind(), List.of(input));
+    if (parts.isEmpty()) {
+      throw new RefusedException(input.name() + " is empty: it has neither rows nor columns.");
+    }
+    for (Scan part : parts) {
+      if (!types(part).equals(types(parts.get(0)))) {
+        throw new RefusedException(
+            "%s and %s differ in their columns or types. Look them up one at a time."
+                .formatted(parts.get(0).name(), part.name()));
+      }
+    }
+    return parts.stream().map(FactFiles::checked).reduce(Dataset::unionByName).orElseThrow();
+  }
+
+  private static Map<String, String> types(Scan part) {
+    return Stream.of(part.columns().fields())
+        .collect(toMap(it -> ColumnNames.fold(it.name()), it -> it.dataType().catalogString()));
+  }
+
+  private static Dataset<Row> checked(Scan part) {
+    if (part.origin().isText()) {
+      List<String> faults =
+          part
+              .rows()
+              .where(col(Scan.FAULT).isNotNull())
+              .select(part.file(), col(Scan.ROW), col(Scan.FAULT))
+              .takeAsList(10)
+              .stream()
+              .map(row -> "%s, line %s: %s".formatted(row.get(0), row.get(1), row.get(2)))
+              .toList();
+      if (!faults.isEmpty()) {
+        throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
+      }
+    }
+    return part.rows()
+        .select(
+            Stream.of(part.columns().fields())
+                .map(it -> column(it, part.origin()))
+                .toArray(Column[]::new));
+  }
+
+  private static Column column(StructField field, Scan.Origin origin) {
+    Column column = ColumnNames.column(field.name());
+    if (origin == Scan.Origin.DELIMITED) {
+      return column.as(field.name(), new MetadataBuilder().putBoolean(DELIMITED, true).build());
+    }
+    // Few formats can store a column that has no type.
+    boolean untyped = origin == Scan.Origin.TYPED && field.dataType().equals(DataTypes.NullType);
+    return untyped ? column.cast(DataTypes.StringType).as(field.name()) : column;
+  }
+
+  /** The job's settings for its own sources do not apply to facts. */
+  private static Job plain(Job job, String path, List<String> key) {
+    return new Job(
+        job.name(),
+        key,
+        job.target(),
+        Source.of(new Location.Path(path, null, TextOptions.OF_FACTS), Map.of()),
+        null,
+        job.type(),
+        Map.of(),
+        Map.of(),
+        job.layout(),
+        job.timezone(),
+        job.deletes(),
+        job.newColumns(),
+        Job.BadRows.REFUSE,
+        true,
+        false,
+        job.guards());
+  }
+}

@@ -1,0 +1,63 @@
+package dev.varve.internal.source;
+
+import dev.varve.internal.source.columnar.ColumnarReader;
+import dev.varve.internal.source.csv.CsvReader;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.Format;
+import dev.varve.internal.source.json.JsonReader;
+import dev.varve.internal.source.pending.Contents;
+import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.text.Compression;
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Hands the files of some inputs to the readers of their formats. */
+public final class FileSource {
+
+  /** A file, and the input that it belongs to. */
+  public record Listed(Input input, DataFile file) implements Serializable {}
+
+  private FileSource() {}
+
+  static List<Scan> read(ReadContext reading, Input.Kind kind, List<Input> inputs) {
+    Location.Path settings =
+        reading.steps(kind).source().location() instanceof Location.Path path
+            ? path
+            : new Location.Path("", null, Map.of());
+    Map<Format, List<Listed>> byFormat = new EnumMap<>(Format.class);
+    for (Input input : inputs) {
+      for (DataFile file : files(reading, input)) {
+        byFormat
+            .computeIfAbsent(Format.of(file, settings.format()), it -> new ArrayList<>())
+            .add(new Listed(input, file));
+      }
+    }
+    List<Scan> parts = new ArrayList<>();
+    byFormat.forEach(
+        (format, files) ->
+            parts.addAll(
+                switch (format) {
+                  case CSV -> CsvReader.read(reading, kind, files, settings.options());
+                  case JSON -> JsonReader.read(reading, kind, files, settings.options());
+                  default -> ColumnarReader.read(reading, kind, files, format, settings.options());
+                }));
+    return parts;
+  }
+
+  private static List<DataFile> files(ReadContext reading, Input input) {
+    Contents contents = new FileListing(reading.hadoop()).contents(input.name());
+    contents.requireToBe(input);
+    reading.watch(input, contents.files());
+    // Spark leaves an empty file for a partition that has no rows.
+    return contents.files().stream()
+        .filter(file -> file.size() > 0 || Compression.isCutToNothing(file))
+        .toList();
+  }
+}

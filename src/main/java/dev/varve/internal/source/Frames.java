@@ -1,0 +1,92 @@
+package dev.varve.internal.source;
+
+import dev.varve.internal.source.jdbc.JdbcReader;
+import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.shape.Sql;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Location;
+import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+
+/** Sources that may give other rows each time they are read, and so are read once and kept. */
+public final class Frames {
+
+  private Frames() {}
+
+  /** What the ledger calls a source. SQL and URLs stay out of it, as they may hold credentials. */
+  public static String name(Location location) {
+    if (location instanceof Location.Table table) {
+      return "table " + table.name();
+    }
+    return location instanceof Location.Jdbc jdbc ? JdbcReader.name(jdbc) : "the query";
+  }
+
+  static Scan read(SparkSession caller, ReadContext reading, Location location, Input input) {
+    if (location instanceof Location.Jdbc jdbc) {
+      return Scan.whole(reading, input, JdbcReader.read(reading, jdbc));
+    }
+    String setting = reading.steps(input.kind()).setting();
+    SparkSession own = withLoadSettings(caller, reading.spark());
+    Dataset<Row> rows =
+        location instanceof Location.Table table
+            ? Sql.analyse(setting + ".table", () -> table(own, table))
+            : Sql.analyse(setting + ".query", () -> query(own, (Location.Query) location));
+    return copy(reading, rows, input);
+  }
+
+  /** A session with the caller's temporary views, in which SQL means what it does in the load. */
+  private static SparkSession withLoadSettings(SparkSession caller, SparkSession load) {
+    SparkSession own = caller.emptyDataFrame().queryExecution().sparkSession().cloneSession();
+    for (String name :
+        List.of(
+            "session.timeZone",
+            "ansi.enabled",
+            "files.ignoreCorruptFiles",
+            "files.ignoreMissingFiles")) {
+      own.conf().set("spark.sql." + name, load.conf().get("spark.sql." + name));
+    }
+    return own;
+  }
+
+  private static Dataset<Row> table(SparkSession caller, Location.Table table) {
+    // A session remembers a table's files, and would not see what others have written since.
+    caller.catalog().refreshTable(table.name());
+    return caller.table(table.name());
+  }
+
+  private static Dataset<Row> query(SparkSession caller, Location.Query query)
+      throws ParseException {
+    String statement = query.sql().strip().replaceFirst(";+$", "");
+    // Spark would run a command, such as DROP TABLE, on sight and even in a dry run.
+    caller.sessionState().sqlParser().parseQuery(statement);
+    return caller.sql(statement);
+  }
+
+  /** Computes rows in their own session, and brings the result over to the load's. */
+  static Scan copy(ReadContext reading, Dataset<Row> rows, Input input) {
+    if (rows.isStreaming()) {
+      throw new InvalidJobException(
+          "A stream cannot be loaded as a whole. Load each batch from foreachBatch.");
+    }
+    ColumnNames.requireDistinct(List.of(rows.columns()), input.name());
+    SparkSession spark = reading.spark();
+    String view = "varve_" + UUID.randomUUID().toString().replace("-", "");
+    try {
+      reading.resources().freeze(rows).createGlobalTempView(view);
+      String database = spark.conf().get("spark.sql.globalTempDatabase");
+      return Scan.whole(reading, input, spark.table(ColumnNames.quote(database) + "." + view));
+    } catch (AnalysisException e) {
+      throw new IllegalStateException(e);
+    } finally {
+      spark.catalog().dropGlobalTempView(view);
+    }
+  }
+}

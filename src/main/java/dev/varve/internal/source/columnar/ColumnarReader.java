@@ -1,0 +1,197 @@
+package dev.varve.internal.source.columnar;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.source.FileSource.Listed;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.Format;
+import dev.varve.internal.source.files.ReadFailures;
+import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.Input;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.functional.FunctionRaisingIOE;
+import org.apache.orc.OrcFile;
+import org.apache.orc.Reader;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Parquet, ORC and Avro. Spark would read all files by the schema of one, and fill the gaps with
+ * nulls, so each file's own schema is looked up and only files that agree share a scan.
+ */
+public final class ColumnarReader {
+
+  /**
+   * What the files of one scan have in common.
+   *
+   * @param base the folder that partition folders start from, or empty if there are none
+   */
+  private record ScanKey(Object schema, List<String> partition, String base) {}
+
+  private ColumnarReader() {}
+
+  public static List<Scan> read(
+      ReadContext reading,
+      Input.Kind kind,
+      List<Listed> files,
+      Format format,
+      Map<String, String> options) {
+    List<?> schemas = schemas(reading, kind, format, files);
+    Map<ScanKey, List<Listed>> groups = new LinkedHashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      ScanKey scan = scan(files.get(i).file(), schemas.get(i));
+      groups.computeIfAbsent(scan, it -> new ArrayList<>()).add(files.get(i));
+    }
+    List<Scan> parts = new ArrayList<>();
+    groups.forEach((scan, group) -> parts.add(part(reading, kind, format, options, scan, group)));
+    return parts;
+  }
+
+  private static Scan part(
+      ReadContext reading,
+      Input.Kind kind,
+      Format format,
+      Map<String, String> options,
+      ScanKey scan,
+      List<Listed> files) {
+    DataFrameReader reader =
+        reading
+            .spark()
+            .read()
+            .format(format.label())
+            .options(options)
+            .option("ignoreCorruptFiles", false)
+            .option("ignoreMissingFiles", false);
+    String first = files.get(0).file().path();
+    ParquetLayout parquet = scan.schema() instanceof ParquetLayout it ? it : null;
+    StructType schema = parquet != null ? parquet.schema() : reader.load(literal(first)).schema();
+    ColumnNames.requireDistinct(List.of(schema.fieldNames()), first);
+    for (String column : scan.partition()) {
+      // As text, or Spark would guess a type and turn 02 into 2.
+      schema =
+          ColumnNames.find(schema, column).isPresent() ? schema : schema.add(column, StringType);
+    }
+    if (!scan.base().isEmpty()) {
+      reader = reader.option("basePath", scan.base());
+    }
+    Dataset<Row> rows =
+        reader
+            .schema(schema)
+            .load(files.stream().map(it -> literal(it.file().path())).toArray(String[]::new));
+
+    Map<String, Integer> extracts = new HashMap<>();
+    for (Listed it : files) {
+      extracts.put(it.file().location().toUri().getPath(), reading.extract(it.input(), scan));
+    }
+    Column metadata = rows.metadataColumn("_metadata");
+    Column uri = metadata.getField("file_path");
+    Scan part =
+        Scan.typed(
+                kind,
+                first,
+                rows,
+                Set.copyOf(extracts.values()),
+                extractOf(uri, extracts),
+                uri,
+                format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
+            .withFile(files.size() == 1 ? lit(first) : pathOf(col(Scan.FILE), first));
+    return parquet == null ? part : parquet.finish(reading, part);
+  }
+
+  /** Spark takes every path for a glob. */
+  private static String literal(String path) {
+    return path.replaceAll("[\\\\{}\\[\\]*?]", "\\\\$0");
+  }
+
+  private static Column extractOf(Column uri, Map<String, Integer> byPath) {
+    if (Set.copyOf(byPath.values()).size() == 1) {
+      return lit(byPath.values().iterator().next());
+    }
+    Map<String, Integer> byUri = new ConcurrentHashMap<>();
+    UDF1<String, Integer> lookup =
+        text ->
+            byUri.computeIfAbsent(
+                text, it -> Objects.requireNonNull(byPath.get(URI.create(it).getPath()), it));
+    return udf(lookup, IntegerType).apply(uri);
+  }
+
+  /** A file's path, spelt with a scheme only if the job's is. */
+  private static Column pathOf(Column uri, String example) {
+    boolean bare = new Path(example).toUri().getScheme() == null;
+    UDF1<String, String> decode =
+        text -> bare ? URI.create(text).getPath() : new Path(URI.create(text)).toString();
+    return udf(decode, StringType).apply(uri);
+  }
+
+  private static ScanKey scan(DataFile file, Object schema) {
+    List<String> partition = List.copyOf(file.partition().keySet());
+    Path base = file.location();
+    for (int left = partition.size(); left > 0; left -= base.getName().indexOf('=') > 0 ? 1 : 0) {
+      base = base.getParent();
+    }
+    return new ScanKey(schema, partition, partition.isEmpty() ? "" : base.getParent().toString());
+  }
+
+  /** For each file, a value that is equal where one schema serves. */
+  private static List<?> schemas(
+      ReadContext reading, Input.Kind kind, Format format, List<Listed> files) {
+    Configuration hadoop = reading.hadoop();
+    return switch (format) {
+      case PARQUET ->
+          ParquetLayout.of(
+              reading, reading.steps(kind), ofEach(files, it -> ParquetFooter.read(reading, it)));
+      case ORC -> ofEach(files, it -> orcSchema(hadoop, it));
+      default -> ofEach(files, it -> avroSchema(hadoop, it));
+    };
+  }
+
+  private static <T> List<T> ofEach(List<Listed> files, FunctionRaisingIOE<Path, T> reader) {
+    return files.parallelStream()
+        .map(
+            listed -> {
+              try {
+                return reader.apply(listed.file().location());
+              } catch (Exception e) { // Each library has exceptions of its own for a damaged file.
+                throw ReadFailures.unreadable(listed.file().path(), e);
+              }
+            })
+        .toList();
+  }
+
+  private static Object orcSchema(Configuration hadoop, Path path) throws IOException {
+    try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(hadoop))) {
+      return file.getSchema();
+    }
+  }
+
+  private static Object avroSchema(Configuration hadoop, Path path) throws IOException {
+    try (InputStream in = path.getFileSystem(hadoop).open(path);
+        var file = new DataFileStream<Object>(in, new GenericDatumReader<>())) {
+      return file.getSchema().toString();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package dev.varve.internal.source.files;
+
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.RefusedException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The kinds of file, with the endings that stand for each. */
+public enum Format {
+  CSV("csv", "tsv", "tab", "psv", "txt"),
+  JSON("json", "jsonl", "ndjson"),
+  PARQUET("parquet", "parq", "pq"),
+  ORC("orc"),
+  AVRO("avro");
+
+  private final String endings;
+
+  Format(String... endings) {
+    this.endings = String.join(" ", endings);
+  }
+
+  public static Format of(DataFile file, @Nullable String given) {
+    if (given != null) {
+      return named(given)
+          .orElseThrow(
+              () ->
+                  given.equals("delta")
+                      ? new RefusedException(
+                          "%s is not in a Delta table: the source's path has no _delta_log. Check the path and the format."
+                              .formatted(file.path()))
+                      : new InvalidJobException(
+                          "The format %s is unknown. Use csv, json, parquet, orc, avro or delta, or read it with a query."
+                              .formatted(given)));
+    }
+    String name = file.location().getName().toLowerCase(Locale.ROOT);
+    String plain = name.replaceFirst("\\.(gz|bz2|deflate|snappy|lz4|zst)$", "");
+    return named(plain.substring(plain.lastIndexOf('.') + 1))
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "The name of %s does not tell its format. Set the source's format to csv, json, parquet, orc or avro, or leave the file out with a path such as folder/*.csv. A workbook or a zip archive must first be saved as one of these."
+                        .formatted(file.path())));
+  }
+
+  /** The name that Spark's reader knows. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  private static Optional<Format> named(String ending) {
+    return Arrays.stream(values())
+        .filter(it -> List.of(it.endings.split(" ")).contains(ending))
+        .findFirst();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.varve.internal.source.jdbc;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverPropertyInfo;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.logging.Logger;
+import org.apache.spark.api.python.PythonUtils;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
+import org.apache.spark.sql.jdbc.JdbcDialects;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between Spark and a database's own driver, to hand Spark {@link ExactResults}. Spark has
+ * no other place at which one read, and no other in the JVM, can change how values are fetched.
+ * Public only because Spark loads it by name.
+ */
+public final class ExactDriver implements Driver {
+
+  private static final String HIDDEN = "varve.";
+  private static final String SCHEMA = HIDDEN + "schema";
+
+  /** The options by which Spark opens the real connection, and which must not apply to this one. */
+  private static final List<String> CONNECTING =
+      List.of("driver", "connectionProvider", "keytab", "principal", "refreshKrb5Config");
+
+  /** Answers a call in place of the object behind a proxy. */
+  interface Answer {
+    @Nullable Object to(String method, Object[] arguments, Call real) throws SQLException;
+  }
+
+  /** The call as the object behind a proxy answers it. */
+  interface Call {
+    @Nullable Object result() throws SQLException;
+  }
+
+  /** The options for the same read through this driver, where Spark reads {@code schema}. */
+  static Map<String, String> around(Map<String, String> options, StructType schema) {
+    Map<String, String> outer = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    outer.putAll(options);
+    outer.put("driver", parse(options).driverClass());
+    for (String name : CONNECTING) {
+      String value = outer.remove(name);
+      if (value != null) {
+        outer.put(HIDDEN + name, value);
+      }
+    }
+    outer.put("driver", ExactDriver.class.getName());
+    outer.put("connectionProvider", "basic");
+    outer.put(SCHEMA, schema.json());
+    return outer;
+  }
+
+  static JDBCOptions parse(Map<String, String> options) {
+    return new JDBCOptions(PythonUtils.toScalaMap(options));
+  }
+
+  /** A connection as Spark would open it. */
+  static Connection open(JDBCOptions options) {
+    return JdbcDialects.get(options.url()).createConnectionFactory(options).apply(-1);
+  }
+
+  @Override
+  public @Nullable Connection connect(String url, Properties given) {
+    String json = given == null ? null : given.getProperty(SCHEMA);
+    if (json == null) { // DriverManager offers every URL to every driver.
+      return null;
+    }
+    StructType schema = (StructType) DataType.fromJson(json);
+    Map<String, String> inner = new HashMap<>(Map.of("url", url, "dbtable", "unused"));
+    for (String name : given.stringPropertyNames()) {
+      if (!name.equals(SCHEMA)) {
+        String own = name.startsWith(HIDDEN) ? name.substring(HIDDEN.length()) : name;
+        inner.put(own, given.getProperty(name));
+      }
+    }
+    return proxy(Connection.class, open(parse(inner)), passingOn(schema));
+  }
+
+  private static Answer passingOn(StructType schema) {
+    return (method, arguments, real) -> {
+      Object result = real.result();
+      if (result instanceof PreparedStatement statement) {
+        return proxy(PreparedStatement.class, statement, passingOn(schema));
+      }
+      return result instanceof ResultSet rows
+          ? proxy(ResultSet.class, rows, new ExactResults(rows, schema))
+          : result;
+    };
+  }
+
+  static <T> T proxy(Class<T> type, T target, Answer answer) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            ExactDriver.class.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, given) -> {
+              Object[] arguments = given == null ? new Object[0] : given;
+              Call real =
+                  () -> {
+                    try {
+                      return method.invoke(target, arguments);
+                    } catch (InvocationTargetException | IllegalAccessException e) {
+                      throw e.getCause() instanceof SQLException it ? it : new SQLException(e);
+                    }
+                  };
+              return answer.to(method.getName(), arguments, real);
+            }));
+  }
+
+  @Override
+  public boolean acceptsURL(String url) {
+    return false;
+  }
+
+  @Override
+  public DriverPropertyInfo[] getPropertyInfo(String url, Properties given) {
+    return new DriverPropertyInfo[0];
+  }
+
+  @Override
+  public int getMajorVersion() {
+    return 1;
+  }
+
+  @Override
+  public int getMinorVersion() {
+    return 0;
+  }
+
+  @Override
+  public boolean jdbcCompliant() {
+    return false;
+  }
+
+  @Override
+  public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+    throw new SQLFeatureNotSupportedException();
+  }
+}

@@ -1,0 +1,159 @@
+package dev.varve.internal.source.json;
+
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.varve.internal.source.json.JsonRecords.Entry;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.shape.Conversion.Unfit;
+import dev.varve.internal.source.shape.Numbers;
+import dev.varve.internal.source.text.FileSplit;
+import dev.varve.internal.source.text.Lines;
+import dev.varve.internal.source.text.TextOptions;
+import dev.varve.internal.source.text.TextScan;
+import dev.varve.internal.text.ColumnNames;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the records of a JSON file, or of a piece of one, as rows of {@code columns}.
+ *
+ * @param asText the fields, by folded name, whose objects and arrays are read as text
+ * @param key the fields, by folded name, that the key is made from
+ */
+record JsonRows(
+    FileSplit piece,
+    TextOptions options,
+    Set<String> asText,
+    Set<String> key,
+    StructType columns,
+    int extract)
+    implements TextScan.Task<Row> {
+
+  @Override
+  public Iterator<Row> read(InputStream bytes) {
+    Lines lines = new Lines(piece, bytes, options.charset());
+    JsonRecords records = new JsonRecords(piece.file().path(), lines, options.multiLine(), asText);
+    return Stream.iterate(records.next(), Objects::nonNull, it -> records.next())
+        .map(this::row)
+        .iterator();
+  }
+
+  private Row row(Entry entry) {
+    StructField[] fields = columns.fields();
+    @Nullable Object[] values = new Object[fields.length + Scan.TEXT_NOTES.length()];
+    String fault = entry.fault();
+    Map<String, JsonNode> found = Map.of();
+    try {
+      found = byName(entry.fields());
+    } catch (Unfit e) {
+      fault = e.getMessage();
+    }
+    for (int i = 0; i < fields.length; i++) {
+      String name = ColumnNames.fold(fields[i].name());
+      JsonNode value = found.get(name);
+      if (value != null && key.contains(name) && fields[i].dataType().equals(StringType)) {
+        value = withoutEmptyFraction(value);
+      }
+      try {
+        values[i] =
+            value == null
+                ? piece.file().partitionValue(fields[i].name())
+                : value(value, fields[i].dataType());
+      } catch (Unfit e) {
+        fault = fault != null ? fault : "column " + fields[i].name() + ": " + e.getMessage();
+      }
+    }
+    int at = fields.length;
+    values[at++] = extract;
+    values[at++] = piece.file().path();
+    values[at++] = entry.line();
+    values[at++] = entry.text();
+    values[at++] = fault;
+    values[at] = fault != null;
+    return RowFactory.create(values);
+  }
+
+  /** A writer that keeps its numbers as doubles spells the key 1001 as 1001.0. */
+  private static JsonNode withoutEmptyFraction(JsonNode value) {
+    return value.isFloatingPointNumber()
+        ? TextNode.valueOf(value.asText().replaceFirst("\\.0+$", ""))
+        : value;
+  }
+
+  private static @Nullable Object value(@Nullable JsonNode value, DataType type) {
+    if (value == null || value.isNull()) {
+      return null;
+    }
+    if (type.equals(StringType)) {
+      return value.isContainerNode() ? value.toString() : value.asText();
+    }
+    if (type.equals(LongType) && value.isIntegralNumber()) {
+      return value.longValue();
+    }
+    if (type instanceof NumericType && value.isNumber()) {
+      return Numbers.to(type).apply(value.decimalValue());
+    }
+    if (type.equals(BooleanType) && value.isBoolean()) {
+      return value.booleanValue();
+    }
+    if (type instanceof ArrayType array && value.isArray()) {
+      List<@Nullable Object> items = new ArrayList<>();
+      value.forEach(item -> items.add(value(item, array.elementType())));
+      return items.toArray();
+    }
+    if (type instanceof MapType map && value.isObject()) {
+      Map<String, @Nullable Object> entries = new LinkedHashMap<>();
+      value
+          .properties()
+          .forEach(it -> entries.put(it.getKey(), value(it.getValue(), map.valueType())));
+      return scalaMap(entries);
+    }
+    if (type instanceof StructType struct && value.isObject()) {
+      Map<String, JsonNode> found = byName(value);
+      return RowFactory.create(
+          Stream.of(struct.fields())
+              .map(it -> value(found.get(ColumnNames.fold(it.name())), it.dataType()))
+              .toArray());
+    }
+    throw new Unfit(
+        value,
+        "is not of the same kind as the column's other values. Correct it, or make the column a string in types.");
+  }
+
+  /** A DataFrame takes only Scala's maps. This converter is the one that 2.12 and 2.13 share. */
+  @SuppressWarnings("deprecation")
+  private static Object scalaMap(Map<String, @Nullable Object> entries) {
+    return scala.collection.JavaConverters.mapAsScalaMap(entries);
+  }
+
+  private static Map<String, JsonNode> byName(JsonNode object) {
+    Map<String, JsonNode> fields = new HashMap<>();
+    for (Map.Entry<String, JsonNode> field : object.properties()) {
+      if (fields.put(ColumnNames.fold(field.getKey()), field.getValue()) != null) {
+        throw new Unfit(field.getKey(), "is there twice, in other letter case. Rename one.");
+      }
+    }
+    return fields;
+  }
+}

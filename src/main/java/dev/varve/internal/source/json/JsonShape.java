@@ -1,0 +1,205 @@
+package dev.varve.internal.source.json;
+
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.DoubleType;
+import static org.apache.spark.sql.types.DataTypes.FloatType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.NullType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.source.shape.Types;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.RefusedException;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** All that has been seen at one place in some JSON records, from which its type follows. */
+final class JsonShape implements Serializable {
+
+  private static final long serialVersionUID = 1L;
+
+  private enum Kind {
+    OBJECT,
+    ARRAY,
+    TEXT,
+    BOOLEAN,
+    LONG,
+    DECIMAL
+  }
+
+  private final String name;
+  private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+  private final Map<String, JsonShape> fields = new LinkedHashMap<>();
+  private @Nullable JsonShape element;
+  private int wholeDigits = 1;
+  private int scale;
+
+  /** The shape of the records of {@code name}, before any is seen. */
+  JsonShape(String name) {
+    this.name = name;
+  }
+
+  void add(JsonNode value) {
+    if (value.isObject()) {
+      kinds.add(Kind.OBJECT);
+      value.properties().forEach(it -> field(it.getKey()).add(it.getValue()));
+    } else if (value.isArray()) {
+      kinds.add(Kind.ARRAY);
+      value.forEach(element()::add);
+    } else if (value.isNumber()) {
+      boolean isLong = value.isIntegralNumber() && value.canConvertToLong();
+      kinds.add(isLong ? Kind.LONG : Kind.DECIMAL);
+      makeRoom(value.decimalValue().stripTrailingZeros());
+    } else if (!value.isNull()) {
+      kinds.add(value.isBoolean() ? Kind.BOOLEAN : Kind.TEXT);
+    }
+  }
+
+  /** A number that no decimal holds makes its row bad, and must not take the others' digits. */
+  private void makeRoom(BigDecimal number) {
+    long whole = Math.max(1, (long) number.precision() - number.scale());
+    if (whole + Math.max(0, number.scale()) <= Types.MAX_DIGITS) {
+      wholeDigits = Math.max(wholeDigits, (int) whole);
+      scale = Math.max(scale, number.scale());
+    }
+  }
+
+  JsonShape merge(JsonShape other) {
+    kinds.addAll(other.kinds);
+    wholeDigits = Math.max(wholeDigits, other.wholeDigits);
+    scale = Math.max(scale, other.scale);
+    other.fields.values().forEach(it -> field(it.name).merge(it));
+    if (other.element != null) {
+      element().merge(other.element);
+    }
+    return this;
+  }
+
+  /** Whether there was no record at all. */
+  boolean isBlank() {
+    return kinds.isEmpty();
+  }
+
+  boolean has(String field) {
+    return fields.containsKey(ColumnNames.fold(field));
+  }
+
+  /** Every field at every depth. */
+  Set<String> paths() {
+    Set<String> paths = new TreeSet<>();
+    fields.forEach(
+        (folded, field) -> {
+          paths.add(folded);
+          field.paths().forEach(it -> paths.add(folded + "\0" + it));
+        });
+    if (element != null) {
+      paths.addAll(element.paths());
+    }
+    return paths;
+  }
+
+  /**
+   * Lets SQL read a field of something that is always null, as Debezium's {@code before} is in a
+   * file of inserts. A field that its object does not have stays unknown: it may be a typo.
+   */
+  void allow(List<String> path) {
+    if (!path.isEmpty() && (kinds.isEmpty() || has(path.get(0)))) {
+      field(path.get(0)).allow(path.subList(1, path.size()));
+    }
+  }
+
+  JsonShape field(String field) {
+    if (fields.size() > ColumnNames.MAX_COLUMNS) {
+      throw new RefusedException(
+          "%s has more than the limit of %d different fields. Export what varies as an array."
+              .formatted(name, ColumnNames.MAX_COLUMNS));
+    }
+    return fields.computeIfAbsent(ColumnNames.fold(field), it -> new JsonShape(field));
+  }
+
+  /**
+   * The type of an object.
+   *
+   * @param wanted the type that a field is headed for, where that is known
+   */
+  StructType struct(Function<String, @Nullable DataType> wanted) {
+    return DataTypes.createStructType(
+        fields.values().stream()
+            .map(it -> DataTypes.createStructField(it.name, it.type(wanted.apply(it.name)), true))
+            .toList());
+  }
+
+  private DataType type(@Nullable DataType wanted) {
+    if (wanted instanceof MapType map) {
+      JsonShape values = fields.values().stream().reduce(new JsonShape(name), JsonShape::merge);
+      return DataTypes.createMapType(StringType, values.type(map.valueType()));
+    }
+    if (wanted instanceof StructType known && !isOnlyScalar()) {
+      // A field beyond the known ones may not be stored at all, and must then make no row bad.
+      return struct(
+          it ->
+              ColumnNames.find(known, it)
+                  .map(StructField::dataType)
+                  .orElse(field(it).isMixed() ? StringType : null));
+    }
+    if (wanted instanceof ArrayType known && !isOnlyScalar()) {
+      return DataTypes.createArrayType(element().type(known.elementType()));
+    }
+    if (wanted == null && (kinds.contains(Kind.OBJECT) || !fields.isEmpty())) {
+      return struct(it -> null);
+    }
+    if (wanted == null && kinds.contains(Kind.ARRAY)) {
+      return DataTypes.createArrayType(element().type(null));
+    }
+    return scalar(wanted);
+  }
+
+  private DataType scalar(@Nullable DataType wanted) {
+    boolean number = kinds.contains(Kind.LONG) || kinds.contains(Kind.DECIMAL);
+    boolean mixed = number && kinds.contains(Kind.BOOLEAN);
+    if (StringType.equals(wanted) || kinds.contains(Kind.TEXT) || mixed) {
+      return StringType;
+    }
+    if (number && (DoubleType.equals(wanted) || FloatType.equals(wanted))) {
+      return DoubleType;
+    }
+    if (kinds.contains(Kind.DECIMAL)) {
+      int precision = Math.min(Types.MAX_DIGITS, wholeDigits + scale);
+      return DataTypes.createDecimalType(precision, precision - wholeDigits);
+    }
+    return number ? LongType : kinds.contains(Kind.BOOLEAN) ? BooleanType : NullType;
+  }
+
+  /** Whether no type but text holds all that was seen here. */
+  private boolean isMixed() {
+    return (kinds.size() > 1 && !isOnlyScalar())
+        || fields.values().stream().anyMatch(JsonShape::isMixed)
+        || (element != null && element.isMixed());
+  }
+
+  private boolean isOnlyScalar() {
+    return !kinds.isEmpty() && !kinds.contains(Kind.OBJECT) && !kinds.contains(Kind.ARRAY);
+  }
+
+  private JsonShape element() {
+    if (element == null) {
+      element = new JsonShape(name);
+    }
+    return element;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.varve.internal.source.pending;
+
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.model.Input;
+import dev.varve.model.Input.Kind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The inputs that the ledger remembers, in the order of their loads. */
+public final class InputHistory {
+
+  private final List<Input> recorded;
+  private final List<Input> applied;
+  private final List<Input> snapshots;
+  private final Map<List<Object>, Input> lastByName = new HashMap<>();
+  private final Map<List<Object>, Input> lastByFileName = new HashMap<>();
+  private final Map<List<Object>, List<Input>> byContent = new HashMap<>();
+
+  public InputHistory(List<Input> recorded, List<Input> applied) {
+    this.recorded = recorded;
+    this.applied = applied;
+    this.snapshots = applied.stream().filter(it -> it.kind() == Kind.SNAPSHOT).toList();
+    for (Input input : recorded) {
+      lastByName.put(List.of(input.kind(), input.name()), input);
+      byContent.computeIfAbsent(content(input), it -> new ArrayList<>()).add(input);
+      if (input.digest() != null) {
+        byContent.computeIfAbsent(underAnyName(input), it -> new ArrayList<>()).add(input);
+      }
+    }
+    applied.forEach(input -> lastByFileName.put(fileName(input), input));
+  }
+
+  /** Whether two inputs are alike in all that can be told without reading them. */
+  static boolean looksSame(Input one, Input other) {
+    return one.size() == other.size()
+        && DataFile.sameTime(one.modified(), other.modified())
+        && Objects.equals(one.tableId(), other.tableId())
+        && Objects.equals(one.version(), other.version())
+        && (one.parts() == null
+            || other.parts() == null
+            || one.parts().listing().equals(other.parts().listing()));
+  }
+
+  /** All of them, even those that were skipped. */
+  List<Input> recorded() {
+    return recorded;
+  }
+
+  List<Input> applied() {
+    return applied;
+  }
+
+  /** Those applied that are snapshots. */
+  List<Input> snapshots() {
+    return snapshots;
+  }
+
+  static Optional<Input> last(List<Input> inputs, Predicate<Input> wanted) {
+    for (int i = inputs.size() - 1; i >= 0; i--) {
+      if (wanted.test(inputs.get(i))) {
+        return Optional.of(inputs.get(i));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** What an input's path held last. */
+  Optional<Input> lastAtPath(Input input) {
+    return Optional.ofNullable(lastByName.get(List.<Object>of(input.kind(), input.name())));
+  }
+
+  /** What was last applied under an input's file name, in whatever folder. */
+  Optional<Input> lastOfFileName(Input input) {
+    return Optional.ofNullable(lastByFileName.get(fileName(input)));
+  }
+
+  /**
+   * Those with an input's digest and its file name or time, or in format 1 its name, size and time.
+   */
+  List<Input> twins(Input input) {
+    List<Input> twins = new ArrayList<>(byContent.getOrDefault(content(input), List.of()));
+    twins.addAll(byContent.getOrDefault(underAnyName(input), List.of()));
+    byContent.getOrDefault(looks(input), List.of()).stream()
+        .filter(it -> looksSame(it, input))
+        .filter(it -> lastAtPath(it).filter(now -> now.digest() == null).isPresent())
+        .forEach(twins::add);
+    return twins;
+  }
+
+  private static List<Object> content(Input input) {
+    return input.digest() == null ? looks(input) : List.of(fileName(input), input.digest());
+  }
+
+  private static List<Object> underAnyName(Input input) {
+    return List.of(input.kind(), String.valueOf(input.digest()), input.modified());
+  }
+
+  private static List<Object> looks(Input input) {
+    return List.of(fileName(input), input.size(), input.modified() / 1000);
+  }
+
+  private static List<Object> fileName(Input input) {
+    return List.of(input.kind(), Contents.fileName(input.name()));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.varve.internal.source.scan;
+
+import dev.varve.internal.catalyst.SessionInternals;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.FilesUnchanged;
+import dev.varve.internal.source.shape.SourceTransforms;
+import dev.varve.internal.spark.LoadCache;
+import dev.varve.job.Job;
+import dev.varve.job.Source;
+import dev.varve.model.Input;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.SerializableConfiguration;
+
+/** One read in progress: its settings, and the extracts, files and stored rows it has so far. */
+public final class ReadContext {
+
+  private final SparkSession spark;
+  private final Job job;
+  private final Shape stored;
+  private final Configuration hadoop;
+  private final boolean mayCut;
+  private final SourceTransforms snapshots;
+  private final SourceTransforms changes;
+
+  private final Map<Object, Integer> positions = new HashMap<>();
+  private final List<Set<Input>> extracts = new ArrayList<>();
+  private final Map<String, DataFile> files = new HashMap<>();
+  private final List<Input> folders = new ArrayList<>();
+  private final LoadCache resources;
+
+  public ReadContext(
+      SparkSession spark, Job job, Shape stored, List<Input> inputs, boolean mayCut) {
+    this.mayCut = mayCut;
+    this.spark = spark;
+    this.resources = new LoadCache(spark);
+    this.job = job;
+    this.stored = stored;
+    this.hadoop = SessionInternals.hadoopConf(spark);
+    this.snapshots = steps("snapshots", Objects.requireNonNullElse(job.snapshots(), Source.PLAIN));
+    this.changes = steps("changes", Objects.requireNonNullElse(job.changes(), Source.PLAIN));
+    inputs.stream()
+        .filter(it -> it.kind() == Input.Kind.SNAPSHOT)
+        .sorted(Comparator.comparing(Input::asOf))
+        .forEach(it -> extract(it, it));
+  }
+
+  private SourceTransforms steps(String setting, Source source) {
+    return new SourceTransforms(spark, job, setting, source);
+  }
+
+  public SparkSession spark() {
+    return spark;
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  public Shape stored() {
+    return stored;
+  }
+
+  public Configuration hadoop() {
+    return hadoop;
+  }
+
+  /** Whether a large text file may be read in pieces. */
+  public boolean mayCut() {
+    return mayCut;
+  }
+
+  public SourceTransforms steps(Input.Kind kind) {
+    return kind == Input.Kind.SNAPSHOT ? snapshots : changes;
+  }
+
+  /**
+   * The position of the extract that an input's rows go to. A snapshot is one extract; changes
+   * share one if they have the same as-of and an equal {@code layout}.
+   */
+  public int extract(Input input, Object layout) {
+    Object key = input.kind() == Input.Kind.SNAPSHOT ? input : List.of(input.asOf(), layout);
+    int position = positions.computeIfAbsent(key, it -> extracts.size());
+    if (position == extracts.size()) {
+      extracts.add(new LinkedHashSet<>());
+    }
+    extracts.get(position).add(input);
+    return position;
+  }
+
+  /** The inputs of each extract. */
+  public List<List<Input>> extracts() {
+    return extracts.stream().map(List::copyOf).toList();
+  }
+
+  public void watch(Input input, List<DataFile> listed) {
+    listed.forEach(file -> files.put(file.location().toUri().getPath(), file));
+    if (input.parts() != null) {
+      folders.add(input);
+    }
+  }
+
+  public SourceBatch.Check unchanged() {
+    return new FilesUnchanged(
+        new HashMap<>(files), new ArrayList<>(folders), new SerializableConfiguration(hadoop));
+  }
+
+  public LoadCache resources() {
+    return resources;
+  }
+}

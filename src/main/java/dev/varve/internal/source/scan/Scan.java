@@ -1,0 +1,171 @@
+package dev.varve.internal.source.scan;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.source.shape.SourceTransforms;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One scan: rows that have the same columns, from any number of files and extracts. Beside the
+ * source's columns, the rows have notes that say where each came from and what is wrong with it.
+ *
+ * @param name what messages call it: the first of its files
+ * @param extracts the positions of the extracts that it has rows for
+ * @param file the path of a row's file, worked out from the note only for rows that need it
+ */
+public record Scan(
+    Input.Kind kind,
+    Origin origin,
+    String name,
+    Dataset<Row> rows,
+    Set<Integer> extracts,
+    Column file) {
+
+  /** What the rows were read from. */
+  public enum Origin {
+    /** A source that declares its types. */
+    TYPED,
+    /** Delimited files, in which every column is text. */
+    DELIMITED,
+    /** JSON, whose types tell only what its values happen to need. */
+    JSON,
+    /** A Delta change feed. */
+    FEED;
+
+    public boolean isText() {
+      return this == DELIMITED || this == JSON;
+    }
+  }
+
+  public static final String NOTE = "__varve_";
+  public static final String EXTRACT = NOTE + "extract";
+  public static final String FILE = NOTE + "file";
+
+  /** The line of a text file, or the position in a Parquet file, from 1. */
+  public static final String ROW = NOTE + "row";
+
+  /** The row as it was read: text, or a struct that becomes text only if the row is bad. */
+  public static final String RAW = NOTE + "raw";
+
+  /** What makes the row bad. */
+  public static final String FAULT = NOTE + "fault";
+
+  /** Whether a null in the key stands for a value that could not be read. */
+  public static final String KEY_LOST = NOTE + "key_lost";
+
+  /** Whether the row deletes its member. Only {@link SourceTransforms#apply} adds this note. */
+  public static final String DELETED = NOTE + "deleted";
+
+  /** The notes that the reader of a text file puts after the columns of each row. */
+  public static final StructType TEXT_NOTES =
+      new StructType()
+          .add(EXTRACT, IntegerType)
+          .add(FILE, StringType)
+          .add(ROW, LongType)
+          .add(RAW, StringType)
+          .add(FAULT, StringType)
+          .add(KEY_LOST, BooleanType);
+
+  public Scan(
+      Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {
+    this(kind, origin, name, rows, extracts, col(FILE));
+  }
+
+  public static Scan typed(
+      Input.Kind kind,
+      String name,
+      Dataset<Row> rows,
+      Set<Integer> extracts,
+      Column extract,
+      Column file,
+      Column row) {
+    ColumnNames.requireDistinct(List.of(rows.columns()), name);
+    Column[] own =
+        Arrays.stream(rows.columns())
+            .filter(it -> !it.startsWith(NOTE))
+            .map(ColumnNames::column)
+            .toArray(Column[]::new);
+    Dataset<Row> noted =
+        rows.select(
+            col("*"),
+            extract.as(EXTRACT),
+            file.as(FILE),
+            row.cast(LongType).as(ROW),
+            struct(own).as(RAW),
+            lit(null).cast(StringType).as(FAULT),
+            lit(false).as(KEY_LOST));
+    return new Scan(kind, Origin.TYPED, name, noted, extracts);
+  }
+
+  /** All the rows of an input that is not made of files. */
+  public static Scan whole(ReadContext reading, Input input, Dataset<Row> rows) {
+    int extract = reading.extract(input, input);
+    return typed(
+        input.kind(),
+        input.name(),
+        rows,
+        Set.of(extract),
+        lit(extract),
+        lit(input.name()),
+        lit(null));
+  }
+
+  /** The source's own columns. */
+  public StructType columns() {
+    return new StructType(
+        Arrays.stream(rows.schema().fields())
+            .filter(it -> !it.name().startsWith(NOTE))
+            .toArray(StructField[]::new));
+  }
+
+  /** Refuses a column that would pass for a note. */
+  public static void requireFree(String column, String source) {
+    if (isLikeNote(column)) {
+      throw new RefusedException(
+          "%s has a column called %s, but names that start with %s are Varve's own. Give it another name with rename or select, or the role ignore."
+              .formatted(source, column, NOTE));
+    }
+  }
+
+  public static boolean isLikeNote(String column) {
+    return ColumnNames.fold(column).startsWith(NOTE);
+  }
+
+  /** The row as it was read, as text. */
+  public Column raw() {
+    return rows.schema().apply(RAW).dataType() instanceof StructType ? to_json(col(RAW)) : col(RAW);
+  }
+
+  public Scan with(Dataset<Row> changed) {
+    return new Scan(kind, origin, name, changed, extracts, file);
+  }
+
+  public Scan withFile(Column path) {
+    return new Scan(kind, origin, name, rows, extracts, path);
+  }
+
+  /** Keeps the notes, and has {@code columns} in place of the source's. */
+  public Scan select(List<Column> columns) {
+    List<Column> all = new ArrayList<>(columns);
+    Arrays.stream(rows.columns()).filter(it -> it.startsWith(NOTE)).forEach(it -> all.add(col(it)));
+    return with(rows.select(all.toArray(Column[]::new)));
+  }
+}

@@ -1,0 +1,184 @@
+package dev.varve.internal.source.shape;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.NullType;
+
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.InvalidJobException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+
+/** A source's {@code select}, applied to one part. */
+final class Selection {
+
+  /** The entry that takes many columns at once, such as {@code after.*}. */
+  static final String STAR = "*";
+
+  private static final String SPREAD = Scan.NOTE + "spread";
+  private static final Column GOOD = col(Scan.FAULT).isNull();
+  private static final Column BAD = col(Scan.FAULT).isNotNull();
+
+  private final Scan part;
+  private final VisibleColumns scope;
+  private final String setting;
+  private final Set<String> key;
+  private final Set<String> controls;
+  private final Set<String> taken;
+  private final Map<String, Column> columns = new LinkedHashMap<>();
+  private Dataset<Row> rows;
+  private int generators;
+
+  private Selection(SourceTransforms steps, Scan part, List<String> key) {
+    this.part = part;
+    this.scope = new VisibleColumns(part);
+    this.setting = steps.setting() + ".select";
+    this.key = ColumnNames.setOf(key);
+    this.controls = steps.controls();
+    this.taken = ColumnNames.setOf(steps.source().select().keySet());
+    this.rows = scope.rows();
+  }
+
+  static Scan apply(SourceTransforms steps, Scan part, List<String> key) {
+    Selection selection = new Selection(steps, part, key);
+    return Sql.analyse(
+        selection.setting,
+        () -> {
+          steps.source().select().forEach(selection::add);
+          return selection.result();
+        });
+  }
+
+  private void add(String name, String sql) {
+    String entry = setting + "." + name;
+    if (!name.equals(STAR)) {
+      addOne(entry, name, sql);
+    } else if (sql.strip().equals(STAR)) {
+      keepOwn(ColumnNames.setOf(part.columns()));
+    } else if (inlinesNothing(entry, sql)) {
+      rows = rows.where(BAD).withColumn(Scan.KEY_LOST, lit(true));
+      Stream.concat(key.stream(), controls.stream())
+          .filter(it -> ColumnNames.find(part.columns(), it).isEmpty())
+          .forEach(it -> offer(it, lit(null)));
+    } else {
+      addMany(entry, sql);
+    }
+  }
+
+  private void addOne(String entry, String name, String sql) {
+    Dataset<Row> alone = scope.alone(entry, sql);
+    if (alone.columns().length != 1) {
+      throw new InvalidJobException(
+          "%s gives %d columns. Put it under the entry \"*\", which takes many at once."
+              .formatted(scope.blamed(entry), alone.columns().length));
+    }
+    Column value = scope.column(entry, sql);
+    if (isGenerator(alone)) {
+      columns.put(name, col(generate(value, 1, key.contains(name))[0]));
+    } else {
+      // The cells of a bad row may have slipped, and must not make the SQL fail.
+      boolean guarded = part.origin().isText() && !key.contains(name);
+      columns.put(name, guarded ? when(GOOD, value) : value);
+    }
+  }
+
+  private void addMany(String entry, String sql) {
+    Dataset<Row> alone = scope.alone(entry, sql);
+    String[] names = alone.columns();
+    ColumnNames.requireDistinct(List.of(names), scope.blamed(entry));
+    Column values = scope.column(entry, sql);
+    if (isGenerator(alone)) {
+      boolean givesKey =
+          Arrays.stream(names).anyMatch(it -> key.contains(it) && !taken.contains(it));
+      String[] generated = generate(values, names.length, givesKey);
+      IntStream.range(0, names.length).forEach(i -> offer(names[i], col(generated[i])));
+    } else {
+      rows = rows.withColumn(SPREAD, struct(values));
+      Arrays.stream(names).forEach(name -> offer(name, col(SPREAD).getField(name)));
+    }
+  }
+
+  /** JSON in which every such array is empty does not tell that its elements would be objects. */
+  private boolean inlinesNothing(String entry, String sql) {
+    return part.origin() == Scan.Origin.JSON
+        && Sql.parse(rows.sparkSession(), entry, sql)
+            .inlined()
+            .map(array -> scope.alone(entry, array).schema().fields()[0].dataType())
+            .map(Selection::elementType)
+            .filter(NullType::equals)
+            .isPresent();
+  }
+
+  private static DataType elementType(DataType type) {
+    return type instanceof ArrayType array ? array.elementType() : type;
+  }
+
+  private static boolean isGenerator(Dataset<Row> alone) {
+    return alone.queryExecution().analyzed().children().head() instanceof Generate;
+  }
+
+  /**
+   * Makes a row of each element, and returns the notes that hold their columns. A bad row stays one
+   * bad row, even if it has no elements; those that it has only say which members it may have
+   * meant.
+   */
+  private String[] generate(Column generator, int width, boolean givesKey) {
+    String prefix = Scan.NOTE + "generated" + generators++ + "_";
+    String[] notes = IntStream.range(0, width).mapToObj(i -> prefix + i).toArray(String[]::new);
+    Dataset<Row> elements =
+        (givesKey ? rows : rows.where(GOOD))
+            .withColumn(Scan.RAW, lit(SourceBatch.OTHER_READING))
+            .select(col("*"), generator.as(notes));
+    Dataset<Row> bad =
+        rows.where(BAD)
+            .withColumn(Scan.RAW, part.with(rows).raw())
+            .withColumn(Scan.KEY_LOST, col(Scan.KEY_LOST).or(lit(givesKey)));
+    rows = elements.unionByName(bad, true);
+    return notes;
+  }
+
+  private void keepOwn(Set<String> names) {
+    Arrays.stream(part.columns().fieldNames())
+        .filter(names::contains)
+        .forEach(name -> offer(name, ColumnNames.column(name)));
+  }
+
+  /** Adds a column unless an entry of its own, or an earlier offer, has the name. */
+  private void offer(String name, Column value) {
+    if (taken.add(name)) {
+      columns.put(name, value);
+    }
+  }
+
+  private Scan result() {
+    keepOwn(controls);
+    columns.keySet().forEach(name -> Scan.requireFree(name, setting));
+    Scan selected =
+        part.with(rows)
+            .select(columns.entrySet().stream().map(it -> it.getValue().as(it.getKey())).toList());
+    if (generators == 0) {
+      return selected;
+    }
+    // The row that was read holds other members too, whose erasure would not find it in a reject.
+    Column element =
+        to_json(struct(columns.keySet().stream().map(ColumnNames::column).toArray(Column[]::new)));
+    return selected.with(
+        selected.rows().withColumn(Scan.RAW, when(GOOD, element).otherwise(col(Scan.RAW))));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.varve.internal.source.text;
+
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.InvalidJobException;
+import java.io.Serializable;
+import java.nio.charset.Charset;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The options of Spark's CSV and JSON readers that apply here. Any other is an error, since to
+ * ignore it would be to read the file differently from what the job says.
+ *
+ * @param separator null to take the one that the header has
+ * @param multiLine whether a JSON record may span lines
+ * @param totalsRow whether a last row that starts with "Total" may be a spreadsheet's totals
+ * @param asWritten whether cells are handed on untidied, as those of facts are
+ */
+public record TextOptions(
+    String encoding,
+    @Nullable String separator,
+    char quote,
+    char escape,
+    @Nullable String comment,
+    @Nullable String nullValue,
+    boolean multiLine,
+    boolean totalsRow,
+    boolean asWritten)
+    implements Serializable {
+
+  /** Unicode keeps this character out of text, for such private use. */
+  public static final char NO_QUOTE = '\uffff';
+
+  private static final String AS_WRITTEN = Scan.NOTE + "as_written";
+
+  /** The options under which facts are read. No row of theirs is dropped or altered. */
+  public static final Map<String, String> OF_FACTS =
+      Map.of("totalsRow", "false", AS_WRITTEN, "true");
+
+  /** Options that ask for what is done anyway. */
+  private static final Set<String> IMPLIED =
+      Set.of(
+          "header=true",
+          "inferschema=false",
+          "ignoreleadingwhitespace=true",
+          "ignoretrailingwhitespace=true",
+          "recursivefilelookup=true",
+          "prefersdecimal=true",
+          "mode=failfast");
+
+  public static TextOptions of(String setting, Map<String, String> given) {
+    Map<String, String> options = new HashMap<>();
+    given.forEach(
+        (name, value) -> {
+          String known =
+              switch (ColumnNames.fold(name)) {
+                case "sep", "delimiter" -> "sep";
+                case "encoding", "charset" -> "encoding";
+                case "quote",
+                    "escape",
+                    "comment",
+                    "nullvalue",
+                    "multiline",
+                    "totalsrow",
+                    AS_WRITTEN ->
+                    ColumnNames.fold(name);
+                default -> null;
+              };
+          if (known != null) {
+            options.put(known, value);
+          } else if (!IMPLIED.contains(ColumnNames.fold(name + "=" + value))) {
+            throw new InvalidJobException(
+                "%s.options.%s does not apply to text files, which take encoding, sep, quote, escape, comment, nullValue, totalsRow and multiLine. A delimited file needs a header; types and formats go in types, and bad_rows says what becomes of bad rows."
+                    .formatted(setting, name));
+          }
+        });
+    String encoding = options.getOrDefault("encoding", "UTF-8");
+    try {
+      Charset.forName(encoding);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidJobException(
+          "%s.options.encoding is %s, which Java does not know. Use a name such as windows-1252 or UTF-16."
+              .formatted(setting, encoding),
+          e);
+    }
+    String separator = options.getOrDefault("sep", "").replace("\\t", "\t");
+    String comment = options.getOrDefault("comment", "");
+    char quote = character(setting, "quote", options, '"');
+    return new TextOptions(
+        encoding,
+        separator.isEmpty() ? null : separator,
+        quote,
+        character(setting, "escape", options, quote),
+        comment.isEmpty() ? null : comment,
+        options.get("nullvalue"),
+        Boolean.parseBoolean(options.get("multiline")),
+        !"false".equalsIgnoreCase(options.get("totalsrow")),
+        options.containsKey(AS_WRITTEN));
+  }
+
+  public boolean isComment(String line) {
+    return comment != null && line.startsWith(comment);
+  }
+
+  public Charset charset() {
+    return Charset.forName(encoding);
+  }
+
+  private static char character(
+      String setting, String name, Map<String, String> options, char otherwise) {
+    String value = options.getOrDefault(name, String.valueOf(otherwise));
+    if (value.length() > 1) {
+      throw new InvalidJobException(
+          "%s.options.%s must be one character, or empty for none.".formatted(setting, name));
+    }
+    return value.isEmpty() ? NO_QUOTE : value.charAt(0);
+  }
+}

@@ -1,0 +1,192 @@
+package dev.varve.internal.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.model.RefusedException;
+import java.io.BufferedReader;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.storage.LogStore$;
+import org.apache.spark.util.SerializableConfiguration;
+import scala.collection.Iterator$;
+
+/**
+ * A glance at the commit files of a table's {@code _delta_log}, as the Delta protocol lays them
+ * out. Delta's own API answers these few questions with a Spark job each, and every load asks them.
+ */
+public record CommitLog(String table, SerializableConfiguration hadoop) implements Serializable {
+
+  /** The version before a table's first. */
+  public static final long NONE = -1;
+
+  static final String FOLDER = "_delta_log";
+
+  private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
+  private static final ObjectMapper JSON = Json.mapper();
+
+  /** Commit information, metadata and protocol come before a commit's files. */
+  private static final int LEADING_ACTIONS = 5;
+
+  /** The newest version, or {@link #NONE}. */
+  public long newest() {
+    long newest = NONE;
+    try {
+      for (FileStatus file : files().listStatus(new Path(table, FOLDER))) {
+        String name = file.getPath().getName();
+        if (COMMIT_FILE.matcher(name).matches()) {
+          newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
+        } else if (name.equals("_staged_commits")
+            && files().listStatus(file.getPath()).length > 0) {
+          throw new RefusedException(
+              "The commits of %s are managed by a catalog. Varve needs a table without that feature."
+                  .formatted(table));
+        }
+      }
+      return newest;
+    } catch (FileNotFoundException e) {
+      return NONE;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Whether a writer has begun to create the table, whether or not it got as far as a commit.
+   *
+   * @throws RefusedException if the folder holds something else
+   */
+  boolean isBegun() {
+    try {
+      FileStatus[] found = files().listStatus(new Path(table));
+      boolean begun = Arrays.stream(found).anyMatch(it -> it.getPath().getName().equals(FOLDER));
+      if (found.length > 0 && !begun) {
+        throw new RefusedException(
+            "%s holds files, but is not a Delta table. Convert it and run `adopt`, or name an empty folder as the target."
+                .formatted(table));
+      }
+      return begun;
+    } catch (FileNotFoundException e) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  boolean has(long version) {
+    try {
+      return files().exists(file(version));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A commit, without its parameters. */
+  public Optional<Commit> commit(long version) {
+    return action(version, "commitInfo")
+        .map(
+            info ->
+                new Commit(
+                    version,
+                    Instant.ofEpochMilli(info.path("timestamp").asLong()),
+                    info.path("operation").asText(),
+                    Map.of(),
+                    info.path("userMetadata").textValue()));
+  }
+
+  /** Whether the commits in a range, as far as the log has them, left every row as it was. */
+  public boolean keepsRows(long first, long last) {
+    return LongStream.rangeClosed(first, last)
+        .mapToObj(this::commit)
+        .flatMap(Optional::stream)
+        .allMatch(Commit::keepsRows);
+  }
+
+  /** The last version of a table that Varve made without rows before any came, or {@link #NONE}. */
+  public long blankUpTo() {
+    if (commit(0).filter(first -> Commit.SCHEMA_CHANGE.equals(first.metadata())).isEmpty()) {
+      return NONE;
+    }
+    long version = 0;
+    while (commit(version + 1).filter(Commit::keepsRows).isPresent()) {
+      version++;
+    }
+    return version;
+  }
+
+  /** The id that a table's first commit gave it. */
+  public Optional<String> firstId() {
+    return action(0, "metaData").map(metadata -> metadata.path("id").asText());
+  }
+
+  /** Writes a commit's file again with other metadata, as atomically as Delta writes any. */
+  public void replaceMetadata(SparkSession spark, long version, String metadata) {
+    try {
+      List<String> lines = lines(version);
+      for (int i = 0; i < Math.min(lines.size(), LEADING_ACTIONS); i++) {
+        JsonNode action = JSON.readTree(lines.get(i));
+        if (action.get("commitInfo") instanceof ObjectNode info) {
+          info.put("userMetadata", metadata);
+          lines.set(i, action.toString());
+        }
+      }
+      Path qualified = files().makeQualified(file(version));
+      LogStore$.MODULE$
+          .apply(spark)
+          .write(
+              qualified, Iterator$.MODULE$.single(String.join("\n", lines)), true, hadoop.value());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private List<String> lines(long version) throws IOException {
+    try (InputStream in = files().open(file(version))) {
+      return new ArrayList<>(new String(in.readAllBytes(), UTF_8).lines().toList());
+    }
+  }
+
+  private Optional<JsonNode> action(long version, String name) {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(files().open(file(version)), UTF_8))) {
+      for (String line : lines.lines().limit(LEADING_ACTIONS).toList()) {
+        JsonNode action = JSON.readTree(line).get(name);
+        if (action != null) {
+          return Optional.of(action);
+        }
+      }
+      return Optional.empty();
+    } catch (FileNotFoundException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Path file(long version) {
+    return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", FOLDER, version));
+  }
+
+  public FileSystem files() throws IOException {
+    return new Path(table).getFileSystem(hadoop.value());
+  }
+}

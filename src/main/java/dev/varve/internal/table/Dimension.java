@@ -1,0 +1,125 @@
+package dev.varve.internal.table;
+
+import static org.apache.spark.sql.functions.bool_or;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
+
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.job.Role;
+import dev.varve.model.RefusedException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** A dimension's table at one version, as its job describes it. */
+public record Dimension(Job job, long version, Dataset<Row> rows) {
+
+  public static Dimension at(DeltaStore table, Job job, long version) {
+    return new Dimension(job, version, table.read(version));
+  }
+
+  public boolean has(String column) {
+    return ColumnNames.find(rows.schema(), column).isPresent();
+  }
+
+  public LayoutCodec codec() {
+    return new LayoutCodec(job, rows.schema());
+  }
+
+  /**
+   * The key and attributes that the table has.
+   *
+   * @param companions columns that earlier jobs kept for roles 3 and 6, which are no attributes
+   */
+  public Shape shape(Collection<String> companions) {
+    StructType schema = rows.schema();
+    job.layout().columns().forEach(this::field);
+    StructType key = new StructType();
+    for (String name : job.key()) {
+      key = key.add(plain(field(name)));
+    }
+
+    Set<String> others = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    others.addAll(job.key());
+    others.addAll(job.reservedColumns());
+    others.addAll(companions);
+    for (String name : schema.fieldNames()) {
+      if (!others.contains(name)) {
+        job.companion(name).ifPresent(others::add);
+      }
+    }
+    StructType attributes = new StructType();
+    for (StructField field : schema.fields()) {
+      if (!others.contains(field.name()) && job.role(field.name()) != Role.IGNORE) {
+        attributes = attributes.add(plain(field));
+      }
+    }
+    return new Shape(key, attributes);
+  }
+
+  /** The rows as {@link VersionColumns} of the given shape, which may be wider than the table's. */
+  public Dataset<Row> versions(Shape shape) {
+    return codec().decode(rows, shape);
+  }
+
+  /** Whether a stored column has role 6, but no column yet for its current value. */
+  public boolean lacksCurrentColumn(Shape shape) {
+    return Arrays.stream(shape.attributes().fieldNames())
+        .filter(name -> ColumnNames.find(rows.schema(), name).isPresent())
+        .filter(name -> job.role(name) == Role.HYBRID)
+        .flatMap(name -> job.companion(name).stream())
+        .anyMatch(companion -> ColumnNames.find(rows.schema(), companion).isEmpty());
+  }
+
+  /** Counts what the ledger cannot vouch for, since others have written to the table. */
+  public TableTotals survey() {
+    LayoutCodec codec = codec();
+    Column current =
+        codec
+            .isMember()
+            .and(codec.end().equalTo(VersionColumns.OPEN))
+            .and(not(codec.deleted().or(codec.inferred()).or(codec.reserved())));
+    Row found =
+        rows.agg(
+                coalesce(max(codec.id()), lit(0L)),
+                count("*"),
+                count_if(current),
+                coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)))
+            .first();
+    return new TableTotals(
+        Math.max(0, found.getLong(0)),
+        found.getLong(1),
+        found.getLong(2),
+        found.getBoolean(3),
+        false);
+  }
+
+  private StructField field(String name) {
+    return ColumnNames.find(rows.schema(), name)
+        .orElseThrow(
+            () ->
+                new RefusedException(
+                    "The table %s has no column %s, which the job's `key` or `layout` names. Its columns are: %s."
+                        .formatted(job.target().name(), name, String.join(", ", rows.columns()))));
+  }
+
+  private static StructField plain(StructField field) {
+    return DataTypes.createStructField(field.name(), field.dataType().asNullable(), true);
+  }
+}

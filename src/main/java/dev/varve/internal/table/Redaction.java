@@ -1,0 +1,64 @@
+package dev.varve.internal.table;
+
+import static dev.varve.internal.text.ColumnNames.quote;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Takes values out of some rows of a sibling table. Delta logs the condition of an UPDATE with its
+ * literals, so the rows are picked beforehand, and a MERGE that names only columns finds them.
+ */
+public record Redaction(DeltaStore table) {
+
+  private static final String NEW = "_varve_new_";
+
+  private static final String INDEXED = "dataSkippingNumIndexedCols";
+
+  /** The settings under which a new table gets statistics on its first column only. */
+  public static final Map<String, String> NEW_TABLE =
+      Map.of("spark.databricks.delta.properties.defaults." + INDEXED, "1");
+
+  /**
+   * Makes one commit, unless there are no rows.
+   *
+   * @param rows some of the table's, with all of its columns and perhaps more
+   * @param values by column, as expressions over those rows
+   */
+  public void apply(Dataset<Row> rows, Map<String, Column> values) {
+    String[] columns = table.read().columns();
+    Dataset<Row> source = rows;
+    for (Map.Entry<String, Column> value : values.entrySet()) {
+      source = source.withColumn(NEW + value.getKey(), value.getValue());
+    }
+    if (source.isEmpty()) {
+      return;
+    }
+    Column same =
+        Arrays.stream(columns)
+            .map(it -> col("stored." + quote(it)).eqNullSafe(col("picked." + quote(it))))
+            .reduce(lit(true), Column::and);
+    table
+        .delta()
+        .as("stored")
+        .merge(source.dropDuplicates(columns).as("picked"), same)
+        .whenMatched()
+        .update(
+            values.keySet().stream()
+                .collect(Collectors.toMap(it -> it, it -> col("picked." + NEW + it))))
+        .execute();
+  }
+
+  /** Gives an older table the statistics of a {@link #NEW_TABLE}, for the files to come. */
+  public void limitStatistics() {
+    if (!table.properties().containsKey("delta." + INDEXED)) {
+      table.setProperties(Map.of("delta." + INDEXED, "1"));
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.ReservedNames;
+import dev.varve.model.RefusedException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * The statements that let a table hold a change set. MERGE would round a wider value to fit, so
+ * columns are widened, and structs given their new fields, beforehand. Delta offers this in SQL
+ * only.
+ */
+final class SchemaChange {
+
+  private static final String WIDENING = "delta.enableTypeWidening";
+
+  /** Delta turns these features on for a new table that needs them, but not for a new column. */
+  private static final Map<String, String> FEATURES =
+      Map.of("timestamp_ntz", "timestampNtz", "variant", "variantType");
+
+  private final DeltaStore table;
+  private final Set<String> features = new TreeSet<>();
+  private final List<String> added = new ArrayList<>();
+  private final List<String> widened = new ArrayList<>();
+  private final List<String> newColumns = new ArrayList<>();
+  private final LengthLimits limits;
+
+  /** Columns named in {@code asStored} keep their type, as another tool may have chosen it. */
+  SchemaChange(
+      DeltaStore table, StructType stored, StructType needed, Collection<String> asStored) {
+    this.table = table;
+    this.limits = new LengthLimits(table, stored, needed);
+    for (StructField field : needed.fields()) {
+      Optional<StructField> known = ColumnNames.find(stored, field.name());
+      if (known.isEmpty()) {
+        newColumns.add(field.name());
+        add(ColumnNames.quote(field.name()), field.dataType());
+      } else if (!asStored.contains(field.name())) {
+        widen(ColumnNames.quote(known.get().name()), known.get().dataType(), field.dataType());
+      }
+    }
+  }
+
+  private void add(String path, DataType type) {
+    added.add(path + " " + type.sql());
+    FEATURES.forEach(
+        (name, feature) -> {
+          if (type.existsRecursively(it -> it.typeName().equals(name))) {
+            features.add(feature);
+          }
+        });
+  }
+
+  private void widen(String path, DataType from, DataType to) {
+    if (from instanceof StructType narrow && to instanceof StructType wide) {
+      for (StructField field : wide.fields()) {
+        String inner = path + "." + ColumnNames.quote(field.name());
+        ColumnNames.find(narrow, field.name())
+            .ifPresentOrElse(
+                known -> widen(inner, known.dataType(), field.dataType()),
+                () -> add(inner, field.dataType()));
+      }
+    } else if (from instanceof ArrayType narrow && to instanceof ArrayType wide) {
+      widen(path + ".element", narrow.elementType(), wide.elementType());
+    } else if (from instanceof MapType narrow && to instanceof MapType wide) {
+      widen(path + ".key", narrow.keyType(), wide.keyType());
+      widen(path + ".value", narrow.valueType(), wide.valueType());
+    } else if (!from.equals(to) && !(from instanceof StringType && to instanceof StringType)) {
+      // Text keeps the collation that it has.
+      widened.add(path + " TYPE " + to.sql());
+    }
+  }
+
+  /** Refuses what the table forbids, and new features in one whose readers Varve does not know. */
+  void check(boolean adopted) {
+    List<String> taken =
+        newColumns.isEmpty()
+            ? List.of()
+            : ReservedNames.takenIfAdded(newColumns, table.properties());
+    if (!taken.isEmpty()) {
+      throw new RefusedException(
+          """
+          Delta needs the name %s for a column of its own in %s. Store it under another with \
+          `rename`, or give it the role ignore."""
+              .formatted(String.join(" and ", taken), table.name()));
+    }
+    if (widened.isEmpty() && (features.isEmpty() || !adopted)) {
+      return;
+    }
+    String widening = table.properties().getOrDefault(WIDENING, Boolean.toString(!adopted));
+    if (!widened.isEmpty() && !Boolean.parseBoolean(widening)) {
+      throw new RefusedException(
+          """
+          The source needs wider columns (%s), but %s does not have %s = true. Turn it on if the \
+          table's readers support it, or keep the stored types by naming them under `types`."""
+              .formatted(String.join(", ", widened), table.name(), WIDENING));
+    }
+    List<String> has = table.delta().detail().select("tableFeatures").first().getList(0);
+    if (adopted && !has.containsAll(features)) {
+      throw new RefusedException(
+          """
+          The new columns (%s) need the Delta features %s, which %s lacks. Add them if its readers \
+          support them, or give the columns other `types`."""
+              .formatted(String.join(", ", added), features, table.name()));
+    }
+  }
+
+  /** Runs the statements, and returns the number of commits made. */
+  int apply(boolean adopted) {
+    // The limits of an adopted table are its owner's.
+    int lifting = adopted ? 0 : limits.lift();
+    List<String> clauses = new ArrayList<>();
+    if (!widened.isEmpty()) {
+      if (!table.properties().containsKey(WIDENING)) {
+        clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
+      }
+      widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
+    }
+    features.forEach(
+        it -> clauses.add("SET TBLPROPERTIES ('delta.feature." + it + "' = 'supported')"));
+    if (!added.isEmpty()) {
+      clauses.add("ADD COLUMNS (" + String.join(", ", added) + ")");
+    }
+    CommitTag.onSchemaChange(
+        table.spark(),
+        () ->
+            clauses.forEach(
+                it -> table.spark().sql("ALTER TABLE " + table.identifier() + " " + it)));
+    return lifting + clauses.size();
+  }
+}

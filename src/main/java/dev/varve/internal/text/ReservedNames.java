@@ -1,0 +1,64 @@
+package dev.varve.internal.text;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The names that Delta and Spark give to working columns of their own, beside a table's. Delta
+ * creates a table that has one, and fails only when a row is changed.
+ */
+public final class ReservedNames {
+
+  /** Those of the reader and of MERGE, with those that Varve adds to the latter's source. */
+  private static final Pattern TAKEN =
+      Pattern.compile(
+          "_row_id_|_file_name_|_row_dropped_|_(source|target)_row_present_"
+              + "|_(update|insert|delete)_condition_\\d+_"
+              + "|__delta_internal_(is_row_deleted|row_index)|_tmp_metadata_row_index"
+              + "|_varve_(action|never)",
+          Pattern.CASE_INSENSITIVE);
+
+  private static final Set<String> OF_CHANGE_FEED =
+      ColumnNames.setOf(
+          List.of("_change_type", "_commit_version", "_commit_timestamp", "__is_cdc"));
+
+  private static final String METADATA = "_metadata";
+
+  private static final Set<String> OF_DELETION_VECTORS =
+      ColumnNames.setOf(List.of(METADATA, "deletionVectorId", "filePath", "rowIndexCol"));
+
+  private ReservedNames() {}
+
+  /** Those of {@code columns} that a table with these properties cannot have. */
+  public static List<String> taken(Collection<String> columns, Map<String, String> properties) {
+    boolean feed = isOn(properties, "delta.enableChangeDataFeed");
+    return columns.stream()
+        .filter(it -> TAKEN.matcher(it).matches() || (feed && OF_CHANGE_FEED.contains(it)))
+        .toList();
+  }
+
+  /** The same for new columns of a table, whose deletion vectors must stay readable. */
+  public static List<String> takenIfAdded(
+      Collection<String> columns, Map<String, String> properties) {
+    List<String> taken = taken(columns, properties);
+    boolean vectors = isOn(properties, "delta.enableDeletionVectors");
+    return columns.stream()
+        .filter(it -> taken.contains(it) || (vectors && it.equalsIgnoreCase(METADATA)))
+        .toList();
+  }
+
+  private static boolean isOn(Map<String, String> properties, String name) {
+    return properties.entrySet().stream()
+        .anyMatch(it -> it.getKey().equalsIgnoreCase(name) && Boolean.parseBoolean(it.getValue()));
+  }
+
+  /** The settings that a MERGE needs: where deletion vectors would fail, it rewrites files. */
+  public static Map<String, String> settingsForMerge(Collection<String> columns) {
+    return columns.stream().anyMatch(OF_DELETION_VECTORS::contains)
+        ? Map.of("spark.databricks.delta.merge.deletionVectors.persistent", "false")
+        : Map.of();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.varve.internal.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.job.Job;
+import dev.varve.job.Location;
+import dev.varve.job.Source;
+import java.net.URLDecoder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Keeps credentials out of text that people or other systems will read. */
+public final class Secrets {
+
+  private static final String MASK = "***";
+
+  /** A value this short also occurs by chance inside words and numbers. */
+  private static final int SHORT = 4;
+
+  private static final String WORD =
+      "(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|signature|\\bsig"
+          + "|(?:access|account|api|private)[._-]?key)";
+  private static final Pattern NAME = Pattern.compile("(?i)" + WORD);
+
+  /** Each finds a secret, as its first group, by what stands around it. */
+  private static final List<Pattern> IN_TEXT =
+      Stream.of(
+              "://[^\\s/:@;?\\[]{0,256}:(?!\\d+[/;?,])(\\S{1,512})@",
+              "jdbc:oracle:\\w+:[^\\s/@]{1,256}/(\\S{1,512})@",
+              WORD + "\\w{0,32} ?= ?(\\{(?:}}|[^}]){0,512}}|'[^']*'|\"[^\"]*\"|[^\\s&;]+)",
+              WORD + "\\w{0,32}:([^\\s\"]+)")
+          .map(regex -> Pattern.compile(regex, Pattern.CASE_INSENSITIVE))
+          .toList();
+
+  private Secrets() {}
+
+  /** Masks what looks like a credential: a URL's password, or {@code password=...} and its kin. */
+  public static String redact(String text) {
+    String result = text;
+    for (Pattern pattern : IN_TEXT) {
+      result =
+          pattern
+              .matcher(result)
+              .replaceAll(
+                  found -> {
+                    String whole = found.group();
+                    return Matcher.quoteReplacement(
+                        whole.substring(0, found.start(1) - found.start())
+                            + MASK
+                            + whole.substring(found.end(1) - found.start()));
+                  });
+    }
+    return result;
+  }
+
+  /** Also masks the credentials in the options of {@code job}, wherever they stand. */
+  public static String redact(String text, Job job) {
+    return redact(text, of(job));
+  }
+
+  /** Also masks {@code secrets}, as {@link #of} gives them, wherever they stand. */
+  public static String redact(String text, List<String> secrets) {
+    String result = text;
+    // Longest first, lest masking one secret leave the rest of another that holds it.
+    for (String secret :
+        secrets.stream().sorted(Comparator.comparing(String::length).reversed()).toList()) {
+      result =
+          secret.length() > SHORT
+              ? result.replace(secret, MASK)
+              : result.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", MASK);
+    }
+    return redact(result);
+  }
+
+  /** The credentials in a job's JDBC and reader options. */
+  public static List<String> of(Job job) {
+    return Stream.of(job.snapshots(), job.changes())
+        .filter(Objects::nonNull)
+        .flatMap(source -> options(source).entrySet().stream())
+        .flatMap(Secrets::inOption)
+        .filter(secret -> !secret.isBlank())
+        .distinct()
+        .toList();
+  }
+
+  /** Whether {@code text} may hold a credential. */
+  public static boolean mentioned(String text) {
+    return NAME.matcher(text).find() || !redact(text).equals(text);
+  }
+
+  /** Whether an option or a URL's parameter of this name may be a credential. */
+  public static boolean isName(String name) {
+    return NAME.matcher(name).find();
+  }
+
+  /** Whether a URL holds a credential. The last pattern would take a host and port for one. */
+  public static boolean inUrl(String url) {
+    return IN_TEXT.subList(0, IN_TEXT.size() - 1).stream().anyMatch(it -> it.matcher(url).find());
+  }
+
+  private static Map<String, String> options(Source source) {
+    if (source.location() instanceof Location.Jdbc jdbc) {
+      return jdbc.options();
+    }
+    return source.location() instanceof Location.Path path ? path.options() : Map.of();
+  }
+
+  private static Stream<String> inOption(Map.Entry<String, String> option) {
+    return isName(option.getKey()) ? Stream.of(option.getValue()) : inText(option.getValue());
+  }
+
+  private static Stream<String> inText(String text) {
+    return IN_TEXT.stream()
+        .flatMap(pattern -> pattern.matcher(text).results())
+        .map(found -> found.group(1).replaceAll("^[{'\"](.*)[}'\"]$", "$1"))
+        .flatMap(secret -> Stream.of(secret, unescaped(secret)));
+  }
+
+  public static String unescaped(String inUrl) {
+    try {
+      return URLDecoder.decode(inUrl, UTF_8);
+    } catch (IllegalArgumentException notEscaped) {
+      return inUrl;
+    }
+  }
+}

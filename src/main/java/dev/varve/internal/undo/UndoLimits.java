@@ -1,0 +1,133 @@
+package dev.varve.internal.undo;
+
+import static org.apache.spark.sql.functions.lit;
+
+import dev.varve.internal.ledger.Ledger;
+import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.table.Commit;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.model.MaintainReport;
+import dev.varve.model.PastLoad.Action;
+import java.io.FileNotFoundException;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
+
+/** The way back through a dimension's standing loads, and what blocks it. */
+public final class UndoLimits {
+
+  private final DeltaStore table;
+  private final Ledger ledger;
+  private final List<LedgerEntry> standing;
+
+  UndoLimits(DeltaStore table, Ledger ledger) {
+    this.table = table;
+    this.ledger = ledger;
+    this.standing = ledger.standing();
+  }
+
+  /** How far back undo reaches. */
+  public static MaintainReport.Reach reach(DeltaStore table, Ledger ledger) {
+    return new UndoLimits(table, ledger).reach();
+  }
+
+  /** Each try reads a version, and there may be thousands, so this halves the range. */
+  private MaintainReport.Reach reach() {
+    int blocked = -1;
+    int open = standing.size();
+    String limit = null;
+    while (open - blocked > 1) {
+      int middle = (blocked + open) / 2;
+      Optional<String> obstacle = obstacle(middle);
+      if (obstacle.isPresent()) {
+        blocked = middle;
+        limit = obstacle.get();
+      } else {
+        open = middle;
+      }
+    }
+    return new MaintainReport.Reach(
+        open == standing.size() ? null : standing.get(open).loadId(), limit);
+  }
+
+  /** Why the standing loads from this position on cannot be undone, if there is a reason. */
+  Optional<String> obstacle(int first) {
+    LedgerEntry oldest = standing.get(first);
+    return finalWork(standing.subList(first, standing.size()))
+        .or(() -> lostFiles(oldest))
+        .or(() -> foreignCommit(oldest.basedOn()));
+  }
+
+  private static Optional<String> finalWork(List<LedgerEntry> entries) {
+    for (LedgerEntry entry : entries) {
+      if (entry.action() == Action.ERASE) {
+        return Optional.of(
+            "Load %d is an erasure, and going back would restore the erased values."
+                .formatted(entry.loadId()));
+      }
+      if (entry.action() == Action.ADOPT) {
+        return Optional.of(
+            "Load %d is the adoption, before which the table was not Varve's."
+                .formatted(entry.loadId()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Walks back from the newest commit, and skips what an earlier undo has discarded already. */
+  private Optional<String> foreignCommit(long version) {
+    Map<Long, Commit> commits = new HashMap<>();
+    ledger.commitsAfter(version).forEach(commit -> commits.put(commit.version(), commit));
+    Map<Long, LedgerEntry> entries = new HashMap<>();
+    ledger.commits().forEach(entry -> entries.put(entry.deltaVersion(), entry));
+
+    long at = ledger.version().orElseThrow();
+    while (at > version) {
+      LedgerEntry entry = entries.get(at);
+      Commit commit = commits.get(at);
+      if (entry == null && commit == null) {
+        return Optional.of("The Delta log no longer says who wrote version " + at + ".");
+      }
+      if (entry == null && commit != null && !commit.keepsRows()) {
+        return Optional.of(
+            "Going back would discard another writer's commit: %s at %s, version %d."
+                .formatted(commit.operation(), commit.at(), at));
+      }
+      // Where a RESTORE to a time went is known only to the nearest load, so nothing is skipped.
+      boolean byTime = commit != null && commit.parameters().get("timestamp") != null;
+      at = entry != null && entry.action() == Action.UNDO && !byTime ? entry.basedOn() : at - 1;
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * RESTORE checks that data files exist, but not their deletion vectors, and would leave a table
+   * that cannot be read. Reading no column of every row opens both.
+   */
+  private Optional<String> lostFiles(LedgerEntry load) {
+    if (load.basedOn() < 0) {
+      return Optional.empty();
+    }
+    try {
+      table.read(load.basedOn()).select(lit(0)).javaRDD().count();
+      return Optional.empty();
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      if (ExceptionUtils.getThrowableList(e).stream().noneMatch(UndoLimits::meansGone)) {
+        throw e;
+      }
+      return Optional.of(
+          "The files of the table before load %d (version %d) have been vacuumed, or its log has expired."
+              .formatted(load.loadId(), load.basedOn()));
+    }
+  }
+
+  private static boolean meansGone(Throwable failure) {
+    return failure instanceof FileNotFoundException
+        || failure instanceof NoSuchFileException
+        || failure instanceof AnalysisException;
+  }
+}

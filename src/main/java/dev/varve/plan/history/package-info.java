@@ -1,7 +1,0 @@
-/**
- * The time rules, for one member at a time and in plain Java.
- *
- * <p>An observation at time t sets the member's state from t until that member's next observation.
- * {@link dev.varve.plan.history.History} applies that rule; the other classes here serve it.
- */
-package dev.varve.plan.history;

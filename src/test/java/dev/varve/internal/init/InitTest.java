@@ -1,0 +1,113 @@
+package dev.varve.internal.init;
+
+import static dev.varve.TestSpark.SPARK;
+import static dev.varve.cli.Ran.varve;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.TestSpark;
+import dev.varve.Varve;
+import dev.varve.job.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class InitTest {
+
+  private final Path folder = TestSpark.scratch();
+  private final Path out = folder.resolve("shops.yaml");
+
+  @Test
+  void anUntidyFileGetsAJobThatLoadsAsItStands() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("my ${shops} [1].csv"),
+            """
+            Shops, by region;;;;;;;;;
+
+            name;Shop No;zip;"rent: ""net\"\" #1";opened;due;valid_from;version;open;seen
+            A;1;02134;10.50;2024-01-31;01/02/2024;x;1.1;true;2024-01-31 10:00:00
+            B;20;10001;-0.25;;2024-02-30;x;1.10;FALSE;2024-01-31T10:00:00Z
+            B;20;10001;-0.25;;2024-02-30;x;1.10;FALSE;2024-01-31T10:00:00Z
+            C;3
+            """);
+
+    Job job = init(source);
+
+    assertThat(job.key()).containsExactly("Shop No");
+    assertThat(types(job))
+        .isEqualTo(
+            Map.of(
+                "Shop No", "bigint",
+                "rent: \"net\" #1", "decimal(18,2)",
+                "opened", "date",
+                "open", "boolean",
+                "seen", "timestamp"));
+    assertThat(Files.readString(out)).contains("line 7: the row has 2 cells");
+    assertThat(varve("load", out, "--json").expect(0).fields("new", "quarantined"))
+        .containsExactly("2 1");
+    assertThat(varve("init", source, "--out", out).expect(2).err()).contains("exists already");
+  }
+
+  @Test
+  void theKeyIsUniqueInEachSnapshotAndMayNeedSeveralColumnsAndNulls() throws IOException {
+    Files.writeString(
+        folder.resolve("2024-01-01.json"), "{\"a\": 1, \"b\": 1, \"price\": 0.5, \"note\": null}");
+    Files.writeString(
+        folder.resolve("2024-01-02.json"),
+        """
+        {"a": 1, "b": 1, "price": 1.5, "note": null}
+        {"a": 1, "b": null, "price": 2.5}
+        {"a": 2, "b": 1, "price": 3.5}
+        """);
+
+    Job job = init(folder.resolve("{date}.json"));
+
+    assertThat(job.key()).containsExactly("a", "b");
+    assertThat(job.allowNullKeys()).isTrue();
+    assertThat(varve("load", out, "--dry-run", "--json").expect(0).fields("new", "changed"))
+        .containsExactly("3 1");
+  }
+
+  @Test
+  void aTableIsCheckedBeyondTheSample() {
+    SPARK
+        .range(25_000)
+        .selectExpr("id % 24000 id", "id serial")
+        .createOrReplaceTempView("init_source");
+
+    assertThat(init("init_source").key()).containsExactly("serial");
+  }
+
+  @Test
+  void rowNumbersAreNoKey() throws IOException {
+    Path source = Files.writeString(folder.resolve("a.csv"), ",name,size\n0,a,1\n1,b,1\n");
+
+    assertThat(init(source).key()).containsExactly("name");
+    assertThat(varve("load", out, "--dry-run", "--json").expect(0).fields("new"))
+        .containsExactly("2");
+  }
+
+  @Test
+  void aSourceWithNoKeyGetsNoJob() throws IOException {
+    Path source = Files.writeString(folder.resolve("a.csv"), "id,price\n1,1.50\n1,2.50\n");
+
+    assertThat(varve("init", source, "--out", out).expect(3).err())
+        .contains("tells its rows apart");
+    assertThat(varve("init", "none.csv", "--out", out).expect(3).err())
+        .contains("none.csv does not exist");
+    assertThat(out).doesNotExist();
+  }
+
+  private Job init(Object source) {
+    varve("init", source, "--out", out).expect(0);
+    return Varve.of(SPARK, out.toString()).job();
+  }
+
+  private static Map<String, String> types(Job job) {
+    return job.types().entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, it -> it.getValue().type().simpleString()));
+  }
+}

@@ -1,0 +1,298 @@
+package dev.varve.internal.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.internal.history.Past;
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.history.Rules;
+import dev.varve.internal.history.Values;
+import dev.varve.internal.history.Version;
+import dev.varve.internal.plan.member.Cells;
+import dev.varve.internal.plan.member.GainedFields;
+import dev.varve.internal.plan.member.MemberPlanner;
+import dev.varve.internal.plan.member.OrderRules;
+import dev.varve.internal.plan.member.PlanContext;
+import dev.varve.internal.plan.member.PlannerInput.Event;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.StoredRow;
+import dev.varve.internal.plan.member.Tally;
+import dev.varve.internal.schema.ChangeSet;
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.LoadedSnapshot;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.VersionColumns;
+import dev.varve.job.Job;
+import dev.varve.job.JobFile;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import dev.varve.replay.Arrivals;
+import dev.varve.replay.Arrivals.Batch;
+import dev.varve.replay.Arrivals.Change;
+import dev.varve.replay.Arrivals.Erasure;
+import dev.varve.replay.Arrivals.Facts;
+import dev.varve.replay.Arrivals.Step;
+import dev.varve.replay.Line;
+import dev.varve.replay.State;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/**
+ * A dimension and its ledger in memory, loaded by the real per-member planner. Inference and
+ * erasure are Spark jobs, so it only writes what they would.
+ */
+final class MemoryTable {
+
+  private static final Shape SHAPE =
+      new Shape(
+          new StructType().add("id", "int"),
+          StructType.fromDDL(String.join(" string, ", State.COLUMNS) + " string"));
+
+  private static final int WIDTH = State.COLUMNS.size();
+
+  private static final Map<String, Job> JOBS = new ConcurrentHashMap<>();
+
+  private record Member(int id, Map<Long, Version> rows, List<Event> events) {}
+
+  private final Rules rules;
+  private final OrderRules order;
+  private final List<Member> members = new ArrayList<>();
+  private final List<LoadedSnapshot> snapshots = new ArrayList<>();
+  private long loadId;
+  private long highestKey;
+
+  MemoryTable(String yaml, int size) {
+    Job job = JOBS.computeIfAbsent(yaml, it -> JobFile.parse("dim", it, "/unused"));
+    rules = Rules.of(job, List.of(SHAPE.attributes().fieldNames()));
+    order = OrderRules.of(job, new LoadRequest(List.of(), List.of(), LoadOptions.DEFAULT));
+    for (int id = 0; id < size; id++) {
+      members.add(new Member(id, new HashMap<>(), new ArrayList<>()));
+    }
+  }
+
+  void apply(Step step) {
+    loadId++;
+    if (step instanceof Batch batch) {
+      load(batch);
+    } else if (step instanceof Facts facts) {
+      facts.members().forEach(id -> infer(members.get(id)));
+    } else if (step instanceof Erasure erasure) {
+      erase(members.get(erasure.member()), erasure);
+    }
+  }
+
+  private void infer(Member member) {
+    if (member.rows().values().stream().allMatch(Version::withdrawn)) {
+      long start = rules.placeholderStart();
+      Values values = Values.of(new Object[WIDTH]);
+      Values companions = Values.of(new Object[rules.companions().size()]);
+      long id = ++highestKey;
+      member
+          .rows()
+          .put(
+              id,
+              new Version(
+                  id,
+                  start,
+                  start,
+                  VersionColumns.OPEN,
+                  values,
+                  companions,
+                  1,
+                  "insert",
+                  false,
+                  true));
+    }
+  }
+
+  private void erase(Member member, Erasure erasure) {
+    List<Integer> columns = erasure.blanks().stream().map(State.COLUMNS::indexOf).toList();
+    member
+        .rows()
+        .replaceAll(
+            (id, row) ->
+                new Version(
+                    id,
+                    row.start(),
+                    row.shownStart(),
+                    row.end(),
+                    blank(row.values(), columns::contains),
+                    blank(row.companions(), i -> columns.contains(rules.companions().get(i))),
+                    row.number(),
+                    row.operation(),
+                    row.deleted(),
+                    row.inferred()));
+    member
+        .events()
+        .add(new Event(EventColumns.Kind.ERASED, Instant.MAX, erasure.columns(), loadId, null));
+  }
+
+  private static Values blank(Values values, IntPredicate erased) {
+    return Values.of(
+        IntStream.range(0, values.size())
+            .mapToObj(i -> erased.test(i) ? null : values.get(i))
+            .toArray());
+  }
+
+  private void load(Batch batch) {
+    PlanContext brief = brief(batch);
+    Tally tally = brief.emptyTally();
+    for (Member member : members) {
+      List<InternalRow> output = new ArrayList<>();
+      MemberPlanner planner =
+          new MemberPlanner(Values.of(member.id()), 0, brief, tally, output::add);
+      sightings(batch, member.id()).forEach(planner::add);
+      member.rows().values().forEach(row -> planner.add(new StoredRow(row, false, false)));
+      Instant since = earliest(batch, member.id());
+      member.events().stream().filter(it -> !it.at().isBefore(since)).forEach(planner::add);
+      planner.plan();
+      output.forEach(row -> write(row, member, brief));
+    }
+    assertThat(tally.extracts.get(batch.snapshots().size()).rejected).as("bad changes").isZero();
+    batch
+        .snapshots()
+        .forEach(snapshot -> snapshots.add(new LoadedSnapshot(snapshot.asOf(), loadId)));
+  }
+
+  /** A load reads no event from before this, at the least. */
+  private Instant earliest(Batch batch, int member) {
+    return Stream.concat(
+            batch.snapshots().stream().map(Arrivals.Extract::asOf),
+            batch.changes().stream().filter(it -> it.member() == member).map(Change::at))
+        .min(Comparator.naturalOrder())
+        .map(at -> rules.grain().start(rules.grain().tick(at)))
+        .orElse(Instant.MAX);
+  }
+
+  private PlanContext brief(Batch batch) {
+    List<Extract> extracts =
+        Stream.concat(
+                batch.snapshots().stream()
+                    .map(it -> new Extract(Input.Kind.SNAPSHOT, "", it.asOf(), Set.of())),
+                Stream.of(new Extract(Input.Kind.CHANGES, "", Instant.EPOCH, Set.of())))
+            .toList();
+    return new PlanContext(
+        rules,
+        SHAPE,
+        PlanContext.companions(rules, SHAPE),
+        extracts,
+        Collections.nCopies(extracts.size(), List.of()),
+        Collections.nCopies(WIDTH, 0L),
+        Collections.nCopies(WIDTH, Long.MIN_VALUE),
+        Past.byTick(rules.grain(), snapshots),
+        Instant.MAX,
+        order,
+        false,
+        GainedFields.NONE,
+        loadId);
+  }
+
+  private static List<Sighting> sightings(Batch batch, int member) {
+    List<Sighting> rows = new ArrayList<>();
+    int extract = 0;
+    for (Arrivals.Extract snapshot : batch.snapshots()) {
+      Rank rank = Rank.ofSnapshot(snapshot.asOf());
+      if (snapshot.members().containsKey(member)) {
+        rows.add(sighting(extract, rank, snapshot.members().get(member)));
+      }
+      if (snapshot.doubled().contains(member)) {
+        rows.add(sighting(extract, rank, State.RIVAL));
+      }
+      extract++;
+    }
+    for (Change change : batch.changes()) {
+      if (change.member() == member) {
+        rows.add(
+            sighting(
+                extract,
+                new Rank(change.at(), false, List.of("#" + change.order())),
+                change.state()));
+      }
+    }
+    return rows;
+  }
+
+  private static Sighting sighting(int extract, Rank rank, State state) {
+    Values values =
+        state == null
+            ? null
+            : Values.of(state.cells().stream().map(UTF8String::fromString).toArray());
+    return new Sighting(extract, rank, values, null, null, null);
+  }
+
+  private void write(InternalRow planned, Member member, PlanContext brief) {
+    InternalRow row = planned.getStruct(1, 12);
+    InternalRow event = planned.getStruct(2, 4);
+    if (event != null) {
+      List<String> detail = Arrays.stream(event.getArray(2).array()).map(String::valueOf).toList();
+      Instant at = DateTimeUtils.microsToInstant(event.getLong(1));
+      member
+          .events()
+          .add(new Event(EventColumns.Kind.valueOf(event.getString(0)), at, detail, loadId, null));
+    } else if (row != null && row.getString(0).equals(ChangeSet.REMOVE)) {
+      member.rows().remove(row.getLong(1));
+    } else if (row != null) {
+      long id = row.getString(0).equals(ChangeSet.INSERT) ? ++highestKey : row.getLong(1);
+      Version version =
+          new Version(
+              id,
+              row.getLong(3),
+              row.getLong(4),
+              row.getLong(5),
+              Cells.read(row.getStruct(6, WIDTH), SHAPE.attributes()),
+              Cells.read(row.getStruct(7, brief.companions().length()), brief.companions()),
+              row.isNullAt(8) ? null : row.getInt(8),
+              text(row.getUTF8String(9)),
+              row.getBoolean(10),
+              row.getBoolean(11));
+      member.rows().put(id, version);
+    }
+  }
+
+  Map<Long, Line> lines() {
+    Map<Long, Line> lines = new HashMap<>();
+    members.forEach(member -> member.rows().forEach((id, row) -> lines.put(id, line(member, row))));
+    return lines;
+  }
+
+  private Line line(Member member, Version row) {
+    Grain grain = rules.grain();
+    return new Line(
+        member.id(),
+        grain.start(row.shownStart()),
+        row.end() == VersionColumns.OPEN ? null : grain.start(row.end()),
+        State.of(IntStream.range(0, WIDTH).mapToObj(i -> text(row.values().get(i))).toList()),
+        companion(row, "tier"),
+        companion(row, "branch"),
+        row.number(),
+        row.operation(),
+        row.deleted(),
+        row.inferred());
+  }
+
+  private String companion(Version row, String attribute) {
+    int position = rules.companions().indexOf(State.COLUMNS.indexOf(attribute));
+    return position < 0 ? null : text(row.companions().get(position));
+  }
+
+  private static String text(Object cell) {
+    return Objects.toString(cell, null);
+  }
+}

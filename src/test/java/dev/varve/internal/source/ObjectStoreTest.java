@@ -1,0 +1,82 @@
+package dev.varve.internal.source;
+
+import static dev.varve.internal.source.Folder.day;
+import static dev.varve.model.LoadOptions.DEFAULT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.fault.ObjectStore;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ObjectStoreTest {
+
+  private final Folder folder = new Folder();
+
+  static {
+    Folder.LOAD.conf().set("fs.store.impl", ObjectStore.class.getName());
+  }
+
+  private Sources sources(String kind) {
+    return folder.sources(kind + ": {path: 'store:" + folder.path("in") + "'}");
+  }
+
+  @Test
+  void aListingMayBeMorePreciseThanASingleFile() {
+    folder.file("in/a.csv", "id,town\n1,Leeds\n").touch("in/a.csv", day(1).plusMillis(123));
+    for (String kind : List.of("snapshots", "changes")) {
+      List<Input> inputs = sources(kind).pending(DEFAULT, List.of());
+      SourceBatch read = sources(kind).read(inputs, Shape.NONE);
+      read.unchanged().run();
+
+      assertThat(Folder.collect(read).good()).containsExactly("1: Leeds");
+      assertThat(sources(kind).pending(DEFAULT, inputs)).isEmpty();
+    }
+  }
+
+  @Test
+  void aFolderOfChangesEndsWithItsLastFile() {
+    folder.file("in/a.csv", "id\n1\n");
+    List<Input> loaded = sources("changes").pending(DEFAULT, List.of());
+    folder.move("in", "archive");
+
+    assertThat(sources("changes").pending(DEFAULT, loaded)).isEmpty();
+  }
+
+  @Test
+  void aChangeFileWaitsForItsCommit() {
+    folder.file("in/part-0-tid-42-x.csv", "id\n1\n").file("in/_started_42", "");
+    Runs runs = new Runs(folder, "changes: {path: in}");
+    assertThat(runs.load()).isEmpty();
+    folder.file("in/_committed_42", "");
+    assertThat(runs.load()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"parquet, _timeout", "parquet, _throttle", "json, _throttle"})
+  void aStoreThatFailsIsNoFaultOfTheFile(String format, String mishap) {
+    Sources sources = sources("snapshots");
+    folder.table("in", format, "select 1 id");
+    List<Input> inputs = sources.pending(DEFAULT, List.of());
+    try (SourceBatch read = sources.read(inputs, Shape.NONE)) {
+      folder.file("in/" + mishap, "");
+
+      for (Throwable failure :
+          List.of(
+              catchThrowable(() -> sources.pending(DEFAULT, List.of())),
+              catchThrowable(() -> sources.read(inputs, Shape.NONE)))) {
+        assertThat(failure).isNotInstanceOf(RefusedException.class).hasMessageContaining("part-");
+        assertThat(Sources.explain(failure)).isEmpty();
+      }
+      if (format.equals("parquet")) { // Text has been read by now.
+        assertThat(Sources.explain(catchThrowable(read.rows()::collectAsList))).isEmpty();
+      }
+    }
+  }
+}

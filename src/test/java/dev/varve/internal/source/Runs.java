@@ -1,0 +1,58 @@
+package dev.varve.internal.source;
+
+import dev.varve.internal.source.pending.Inbox;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A job's runs, of which nothing is kept but the inputs that its ledger would have. */
+final class Runs {
+
+  final List<Input> recorded = new ArrayList<>();
+  final List<Input> applied = new ArrayList<>();
+  private final Folder folder;
+  private Sources sources;
+
+  Runs(Folder folder, String... job) {
+    this.folder = folder;
+    this.sources = folder.sources(job);
+  }
+
+  Runs with(String... job) {
+    sources = folder.sources(job);
+    return this;
+  }
+
+  Inbox look(LoadOptions options) {
+    return sources.inbox(options, recorded, applied);
+  }
+
+  Inbox look() {
+    return look(LoadOptions.DEFAULT);
+  }
+
+  /** The names of what was pending, within the folder. */
+  List<String> load(LoadOptions options) {
+    Inbox inbox = look(options);
+    recorded.addAll(inbox.skipped());
+    recorded.addAll(inbox.repeats());
+    recorded.addAll(inbox.pending());
+    applied.addAll(inbox.pending());
+    return inbox.pending().stream().map(it -> it.name().replace(folder.root + "/", "")).toList();
+  }
+
+  List<String> load() {
+    return load(LoadOptions.DEFAULT);
+  }
+
+  /** Forgets what format 1 did not keep. */
+  void asInFormat1() {
+    for (List<Input> inputs : List.of(recorded, applied)) {
+      inputs.replaceAll(
+          it ->
+              new Input(
+                  it.kind(), it.name(), it.asOf(), it.size(), it.modified(), null, null, null));
+    }
+  }
+}
