@@ -65,6 +65,25 @@ class OrderTest {
   }
 
   @Test
+  void aLateChangeMovesNoFactsOfATableWithoutVersions() {
+    Bed bed = Bed.of(Bed.CHANGES + "type: 1");
+    bed.changes("A:red@5");
+
+    assertThat(bed.changes("A:blue@2").counts().moved()).isZero();
+    assertThat(bed.histories()).containsExactly(entry("A", "red[2,)"));
+  }
+
+  @Test
+  void aLateChangeOfAFixedColumnIsRefusedWhereMembersAreRemoved() {
+    Bed bed = Bed.of(Bed.CHANGES + "type: 1\ndeletes: remove\ncolumns: {colour: fixed}");
+    bed.changes("A:red@3 A:red@9");
+
+    assertThatThrownBy(() -> bed.changes("A:blue@5")).hasMessageContainingAll("`fixed`", "id=A");
+    bed.changes("A:blue@1");
+    assertThat(bed.histories()).containsExactly(entry("A", "red[3,)"));
+  }
+
+  @Test
   void aDeleteHidesNoMemberOfAGrowingTableAndNoHashHidesADuplicate() {
     SparkSession byHashes = TestSpark.SPARK.newSession();
     byHashes.conf().set("spark.varve.compare.wholeRows", 0);

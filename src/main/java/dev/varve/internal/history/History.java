@@ -90,6 +90,11 @@ public final class History {
       unfillColumnsAfter(tick);
       observed = true;
     }
+    // Before its only row, a key of a table that removes members may have been another member's.
+    boolean ownPast = settledAt(tick) && !(removes() && timeline.at(tick) == null);
+    if (ownPast && seen != null && member != null) {
+      member.observe(seen, true, effect); // which only notes what is held
+    }
     if (settledAt(tick) || (observable(tick) && past.outranks(observation.rank()))) {
       return seen == null ? Outcome.STILL_ABSENT : Outcome.UNCHANGED;
     }
@@ -234,7 +239,9 @@ public final class History {
 
   /** Whether a fact from before this load may now belong to another of the given rows. */
   public boolean moved(List<Revision> rows) {
-    return paintedPast && rows.stream().anyMatch(Revision::retimed);
+    boolean matchedByTime = rules.versioned() || !frozen.isEmpty();
+    return paintedPast
+        && rows.stream().anyMatch(matchedByTime ? Revision::retimed : Revision::comesOrGoes);
   }
 
   /**

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Revision(@Nullable Version before, @Nullable Version after) {
 
+  boolean comesOrGoes() {
+    return before == null || after == null;
+  }
+
   boolean retimed() {
     return before == null || after == null || !before.coversSameTimeAs(after);
   }
