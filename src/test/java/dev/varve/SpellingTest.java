@@ -86,6 +86,18 @@ class SpellingTest {
             entry("D", "x[2,)"));
   }
 
+  @Test
+  void aCharFieldThatSelectPicksHasNoPadding() {
+    SPARK.sql(
+        "create table nested (k struct<id: char(3), inner: struct<a: char(3)>>) using parquet");
+    SPARK.sql("insert into nested select named_struct('id', 'A', 'inner', named_struct('a', 'x'))");
+    Bed bed = Bed.of("snapshots: {select: {id: k.id, '*': k.inner.*}}");
+
+    bed.snapshot(1, SPARK.table("nested"));
+
+    assertThat(bed.histories("a")).containsOnly(entry("A", "x[1,)"));
+  }
+
   @Tag("ci")
   @Test
   void textIsTheNumberThatItSpells() {

@@ -152,13 +152,14 @@ class PostgresTest {
         drop table if exists clocks;
         create table clocks as select 1 id, timestamp '2024-03-31 02:30' gap,
           timestamptz '2024-03-31 02:30Z' moment, time '09:00:00.000001' opens,
-          array[timestamp '2024-03-31 02:30', null] gaps, timestamp '1500-03-01 09:00' as old""");
+          array[timestamp '2024-03-31 02:30', null] gaps, timestamp '1500-03-01 09:00' as old;
+        alter table clocks add grid timestamp[][] default '{{2024-03-31 02:30},{null}}'""");
 
     Read read = InZone.berlin(() -> folder.read("snapshots: {" + Postgres.table("clocks") + "}"));
 
     assertThat(read.good())
         .containsExactly(
-            "1: 2024-03-31T02:30|2024-03-31T02:30:00Z|1970-01-01T09:00:00.000001|[2024-03-31T02:30,null]|1500-03-01T09:00");
+            "1: 2024-03-31T02:30|2024-03-31T02:30:00Z|1970-01-01T09:00:00.000001|[2024-03-31T02:30,null]|1500-03-01T09:00|[[2024-03-31T02:30],[null]]");
   }
 
   @Test

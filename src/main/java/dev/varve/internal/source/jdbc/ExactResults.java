@@ -122,18 +122,27 @@ final class ExactResults implements ExactDriver.Answer {
         return values;
       }
       requireWhole(values, field.type(), field.name());
-      return values instanceof Timestamp[] ? wallClocks(array) : values;
+      return Types.has(field.type(), TimestampNTZType::equals)
+          ? wallClocks(array, field.type())
+          : values;
     };
   }
 
-  private Object wallClocks(Array array) throws SQLException {
-    List<@Nullable Timestamp> times = new ArrayList<>();
+  private @Nullable Object wallClocks(@Nullable Array array, DataType type) throws SQLException {
+    if (array == null) {
+      return null;
+    }
+    DataType element = ((ArrayType) type).elementType();
+    List<@Nullable Object> times = new ArrayList<>();
     try (ResultSet elements = array.getResultSet()) {
-      while (elements.next()) {
-        times.add(wallClock(elements, 2, false)); // The first column is the index.
+      while (elements.next()) { // The first column is the index.
+        times.add(
+            element instanceof ArrayType
+                ? wallClocks(elements.getArray(2), element)
+                : wallClock(elements, 2, false));
       }
     }
-    return times.toArray(new Timestamp[0]);
+    return times.toArray(element instanceof ArrayType ? new Object[0] : new Timestamp[0]);
   }
 
   /** Fetched in UTC, since the JVM's zone has no instant for a time that its clocks skip. */

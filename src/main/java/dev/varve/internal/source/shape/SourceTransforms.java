@@ -180,7 +180,11 @@ public final class SourceTransforms {
   }
 
   private Scan selected(Scan part) {
-    return select.isEmpty() ? part : Selection.apply(this, part, job.key());
+    if (select.isEmpty()) {
+      return part;
+    }
+    List<Column> columns = Stream.of(part.columns().fields()).map(Texts::withFieldsNoted).toList();
+    return Selection.apply(this, part.select(columns), job.key());
   }
 
   private Scan withDeletes(Scan part) {

@@ -41,6 +41,35 @@ public final class Texts {
     return Leaves.rewrite(ColumnNames.column(field.name()), field.dataType(), edits);
   }
 
+  /**
+   * A source's column with CHAR noted on its fields too, so that one which SQL picks stays CHAR.
+   */
+  static Column withFieldsNoted(StructField field) {
+    Column column = ColumnNames.column(field.name());
+    DataType declared = declared(field);
+    return Types.has(declared, CharType.class::isInstance)
+        ? column.cast(noted(declared)).as(field.name(), field.metadata())
+        : column;
+  }
+
+  private static DataType noted(DataType declared) {
+    if (declared instanceof ArrayType array) {
+      return DataTypes.createArrayType(noted(array.elementType()));
+    }
+    if (declared instanceof MapType map) {
+      return DataTypes.createMapType(noted(map.keyType()), noted(map.valueType()));
+    }
+    if (declared instanceof StructType struct) {
+      StructType fields = new StructType();
+      for (StructField it :
+          CharVarcharUtils.replaceCharVarcharWithStringInSchema(struct).fields()) {
+        fields = fields.add(it.name(), noted(declared(it)), true, it.metadata());
+      }
+      return fields;
+    }
+    return Types.plain(declared);
+  }
+
   /** The columns of a shape that some of the parts fill with such text. */
   static Map<String, LooseText> loose(Shape shape, List<Scan> parts) {
     Map<String, LooseText> loose = new HashMap<>();
