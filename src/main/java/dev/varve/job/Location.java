@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** Where a source's rows come from. */
 public sealed interface Location {
 
+  /** What Spark's reader is given. */
+  default Map<String, String> options() {
+    return Map.of();
+  }
+
   /**
    * A file, a folder or a Delta table on any Hadoop file system.
    *

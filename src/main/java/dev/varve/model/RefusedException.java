@@ -1,6 +1,5 @@
 package dev.varve.model;
 
-import dev.varve.internal.schema.Extract;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,9 +21,9 @@ public final class RefusedException extends VarveException {
     this.snapshot = null;
   }
 
-  public RefusedException(String message, Extract atFault) {
+  public RefusedException(String message, Instant snapshot) {
     super(message, null);
-    this.snapshot = atFault.isSnapshot() ? atFault.asOf() : null;
+    this.snapshot = snapshot;
   }
 
   /** The as-of of the snapshot at fault, where it is known. */

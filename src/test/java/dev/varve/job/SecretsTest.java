@@ -78,7 +78,9 @@ class SecretsTest {
   void masksAJobsSecretsWhereverTheyStand() {
     Job job = job("url: jdbc:x://db/s?password=a%26b12\n    accessToken: t0k en!\n    pwd: ab");
 
-    assertThat(Secrets.redact("a&b12, t0k en! and ab in table", job))
+    assertThat(
+            Secrets.redact(
+                "a&b12, t0k en! and ab in table", Secrets.of(job.snapshots().location().options())))
         .isEqualTo("***, *** and *** in table");
     assertThat(job.toString()).doesNotContain("b12", "t0k");
   }

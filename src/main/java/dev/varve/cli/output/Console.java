@@ -2,12 +2,15 @@ package dev.varve.cli.output;
 
 import dev.varve.internal.text.Secrets;
 import dev.varve.job.Job;
+import dev.varve.job.Source;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Results go to standard output; messages and progress, never with a credential, to the other. */
 public final class Console {
@@ -83,7 +86,11 @@ public final class Console {
   }
 
   public void hideSecretsOf(Job job) {
-    secrets.addAll(Secrets.of(job));
+    Stream.of(job.snapshots(), job.changes())
+        .filter(Objects::nonNull)
+        .map(Source::location)
+        .filter(Objects::nonNull)
+        .forEach(location -> secrets.addAll(Secrets.of(location.options())));
   }
 
   public String redact(String text) {

@@ -1,6 +1,7 @@
 package dev.varve.internal.schema;
 
 import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.Set;
@@ -45,5 +46,10 @@ public record Extract(
 
   public boolean isSnapshot() {
     return kind == Input.Kind.SNAPSHOT;
+  }
+
+  /** A refusal that blames this extract. */
+  public RefusedException refusal(String message) {
+    return isSnapshot() ? new RefusedException(message, asOf) : new RefusedException(message);
   }
 }

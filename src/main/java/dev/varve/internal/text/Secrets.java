@@ -2,14 +2,10 @@ package dev.varve.internal.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.job.Job;
-import dev.varve.job.Location;
-import dev.varve.job.Source;
 import java.net.URLDecoder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -58,11 +54,6 @@ public final class Secrets {
     return result;
   }
 
-  /** Also masks the credentials in the options of {@code job}, wherever they stand. */
-  public static String redact(String text, Job job) {
-    return redact(text, of(job));
-  }
-
   /** Also masks {@code secrets}, as {@link #of} gives them, wherever they stand. */
   public static String redact(String text, List<String> secrets) {
     String result = text;
@@ -77,11 +68,9 @@ public final class Secrets {
     return redact(result);
   }
 
-  /** The credentials in a job's JDBC and reader options. */
-  public static List<String> of(Job job) {
-    return Stream.of(job.snapshots(), job.changes())
-        .filter(Objects::nonNull)
-        .flatMap(source -> options(source).entrySet().stream())
+  /** The credentials in JDBC or reader options. */
+  public static List<String> of(Map<String, String> options) {
+    return options.entrySet().stream()
         .flatMap(Secrets::inOption)
         .filter(secret -> !secret.isBlank())
         .distinct()
@@ -101,13 +90,6 @@ public final class Secrets {
   /** Whether a URL holds a credential. The last pattern would take a host and port for one. */
   public static boolean inUrl(String url) {
     return IN_TEXT.subList(0, IN_TEXT.size() - 1).stream().anyMatch(it -> it.matcher(url).find());
-  }
-
-  private static Map<String, String> options(Source source) {
-    if (source.location() instanceof Location.Jdbc jdbc) {
-      return jdbc.options();
-    }
-    return source.location() instanceof Location.Path path ? path.options() : Map.of();
   }
 
   private static Stream<String> inOption(Map.Entry<String, String> option) {

@@ -14,7 +14,6 @@ import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -120,24 +119,23 @@ public final class ColumnChecks {
 
   private static void refuseColumns(Extract extract, List<FieldPath> missing) {
     if (!missing.isEmpty()) {
-      throw new RefusedException(
+      throw extract.refusal(
           """
           %s lacks the stored %s %s. If it has another name there, map it with `rename`. \
           If it is gone for good, give it role `ignore` under `columns`, which keeps its stored \
           values."""
-              .formatted(extract.name(), missing.size() == 1 ? "column" : "columns", list(missing)),
-          extract);
+              .formatted(
+                  extract.name(), missing.size() == 1 ? "column" : "columns", list(missing)));
     }
   }
 
   private static void refuseFields(Extract extract, List<FieldPath> missing) {
     if (!missing.isEmpty()) {
-      throw new RefusedException(
+      throw extract.refusal(
           """
           %s lacks the stored %s %s, or `types` does. If it has another name there, or is gone for \
           good, rebuild the column with named_struct in `select`."""
-              .formatted(extract.name(), missing.size() == 1 ? "field" : "fields", list(missing)),
-          extract);
+              .formatted(extract.name(), missing.size() == 1 ? "field" : "fields", list(missing)));
     }
   }
 
@@ -157,10 +155,9 @@ public final class ColumnChecks {
             field.isColumn()
                 ? "If they call it something else, map it with `rename`; else give it role `ignore` under `columns`."
                 : "List the other fields in `types`.";
-        throw new RefusedException(
+        throw extract.refusal(
             "%s has the %s %s, which the later snapshots already loaded lack. %s"
-                .formatted(extract.name(), field.isColumn() ? "column" : "field", field, remedy),
-            extract);
+                .formatted(extract.name(), field.isColumn() ? "column" : "field", field, remedy));
       }
     }
   }

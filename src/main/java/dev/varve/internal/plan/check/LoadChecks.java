@@ -95,10 +95,9 @@ public record LoadChecks(
         "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
     if (extract.asOf().isAfter(brief.horizon())
         && (extract.isSnapshot() || found.count(Fault.FUTURE) > 0)) {
-      throw new RefusedException(
+      throw extract.refusal(
           "%s has the as-of %s, too far in the future. %s"
-              .formatted(extract.name(), extract.asOf(), remedy),
-          extract);
+              .formatted(extract.name(), extract.asOf(), remedy));
     }
     if (job.badRows() == Job.BadRows.REFUSE) {
       refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
@@ -112,11 +111,10 @@ public record LoadChecks(
         found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
             || (late && stored.totals().current() > 0);
     if (extract.isSnapshot() && found.rows == found.rejected && hasMembers) {
-      throw new RefusedException(
+      throw extract.refusal(
           "%s is an empty snapshot%s, but the dimension has members. Check the export. %s."
               .formatted(
-                  extract.name(), found.rows == 0 ? "" : " once its bad rows are gone", FORCE),
-          extract);
+                  extract.name(), found.rows == 0 ? "" : " once its bad rows are gone", FORCE));
     }
   }
 
@@ -237,6 +235,6 @@ public record LoadChecks(
     if (count > offenders.size()) {
       message.append(String.format(Locale.ROOT, "  and %,d more\n", count - offenders.size()));
     }
-    return new RefusedException(message + remedy, extract);
+    return extract.refusal(message + remedy);
   }
 }

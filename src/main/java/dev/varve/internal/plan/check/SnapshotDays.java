@@ -88,7 +88,7 @@ public record SnapshotDays(Job job, List<Extract> extracts, StoredDimension stor
             : "";
     for (Extract extract : extracts) {
       if (extract.isSnapshot() && extract.asOf().equals(midnight(day))) {
-        throw new RefusedException((problem + setting).strip(), extract);
+        throw extract.refusal((problem + setting).strip());
       }
     }
     throw new RefusedException(

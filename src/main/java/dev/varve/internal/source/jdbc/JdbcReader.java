@@ -41,7 +41,8 @@ public final class JdbcReader {
       String message =
           "Cannot read %s: %s. Check the source's jdbc options, and that the driver's jar is on the class path."
               .formatted(
-                  name(jdbc), ReadFailures.firstLine(Secrets.redact(reason(e), reading.job())));
+                  name(jdbc),
+                  ReadFailures.firstLine(Secrets.redact(reason(e), Secrets.of(jdbc.options()))));
       if (ExceptionUtils.indexOfType(e, IOException.class) >= 0) {
         // An outage, after which a scheduler should try again, is no fault of the data.
         throw new UncheckedIOException(message, new IOException(message));

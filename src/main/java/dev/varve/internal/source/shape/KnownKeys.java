@@ -25,7 +25,6 @@ import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.job.Job;
-import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -127,10 +126,9 @@ public final class KnownKeys {
             .takeAsList(1)) {
       Extract extract = read.extracts().get(part.getInt(0));
       if (extract.isSnapshot()) {
-        throw new RefusedException(
+        throw extract.refusal(
             part.getString(1)
-                + " The row cannot be quarantined, since the member that it stands for would close.",
-            extract);
+                + " The row cannot be quarantined, since the member that it stands for would close.");
       }
     }
     Column decimals = length(regexp_extract(shown, "[.,](\\d+)", 1));
