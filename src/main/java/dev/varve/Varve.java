@@ -106,6 +106,7 @@ public final class Varve {
     return PrivateSession.run(
         caller,
         job,
+        "loading",
         spark ->
             Retries.run(() -> new Backlog(spark, job, new Sources(caller, spark, job), options))
                 .work());
@@ -127,6 +128,7 @@ public final class Varve {
     Input input = Input.named(kind, "the DataFrame", asOf);
     LoadReport report =
         run(
+            "loading",
             spark ->
                 new Load(
                         job,
@@ -152,7 +154,7 @@ public final class Varve {
    * @param at a time that the versions must cover, or null for all of them
    */
   public Dataset<Row> versions(Map<String, String> key, @Nullable Instant at) {
-    return run(spark -> VersionListing.of(read(spark), job, key, at));
+    return run("listing versions", spark -> VersionListing.of(read(spark), job, key, at));
   }
 
   private Dataset<Row> read(SparkSession spark) {
@@ -165,12 +167,15 @@ public final class Varve {
 
   /** What was done to the dimension, oldest first. */
   public List<PastLoad> loads() {
-    return run(spark -> Ledger.open(new DeltaStore(spark, job.target())).pastLoads());
+    return run(
+        "reading the ledger",
+        spark -> Ledger.open(new DeltaStore(spark, job.target())).pastLoads());
   }
 
   /** The keys of the members whose past a load moved. Their facts need to be keyed again. */
   public Dataset<Row> moved(long loadId) {
     return run(
+        "reading the ledger",
         spark -> {
           DimensionState state = DimensionState.open(spark, job);
           LedgerEntry load =
@@ -186,15 +191,17 @@ public final class Varve {
 
   /** Checks the table against the rules of a dimension. It need not be Varve's. */
   public AuditReport audit() {
-    return run(spark -> Audit.of(job, read(spark)));
+    return run("auditing", spark -> Audit.of(job, read(spark)));
   }
 
   /** Takes over a table that another tool built, or with {@code dryRun} only checks that it can. */
   public AdoptReport adopt(boolean dryRun) {
     AdoptReport report =
-        run(spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
+        run(
+            "adopting",
+            spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
     if (!dryRun) {
-      run(this::openToWrite);
+      run("adopting", this::openToWrite);
     }
     return report;
   }
@@ -213,9 +220,12 @@ public final class Varve {
   private UndoReport undo(OptionalLong keep) {
     UndoReport report =
         PrivateSession.run(
-            caller, job, spark -> new Undo(DimensionState.open(spark, job)).execute(keep));
+            caller,
+            job,
+            "undoing",
+            spark -> new Undo(DimensionState.open(spark, job)).execute(keep));
     try {
-      run(this::openToWrite); // afterwards, since no undo can cross an erasure
+      run("undoing", this::openToWrite); // afterwards, since no undo can cross an erasure
     } catch (VarveException e) {
       throw new RefusedException(
           "The undo is done, so do not repeat it, but erased values may be back. " + e.getMessage(),
@@ -231,7 +241,7 @@ public final class Varve {
    * @param columns the attributes to blank, or none for all
    */
   public EraseReport erase(Map<String, String> key, List<String> columns) {
-    return run(spark -> new Erase(openToWrite(spark)).execute(key, columns));
+    return run("erasing", spark -> new Erase(openToWrite(spark)).execute(key, columns));
   }
 
   /** Compacts, purges and vacuums the table and its siblings, each with its own retention. */
@@ -245,17 +255,23 @@ public final class Varve {
    * @param force allows one that is shorter than the tables' own
    */
   public MaintainReport maintain(@Nullable Duration retention, boolean force) {
-    return run(spark -> new Maintenance(DimensionState.open(spark, job)).execute(retention, force));
+    return run(
+        "maintaining",
+        spark -> new Maintenance(DimensionState.open(spark, job)).execute(retention, force));
   }
 
   /** Gives each fact the surrogate key that was valid at its time. */
   public KeyedFacts lookup(Dataset<Row> facts, LookupOptions options) {
     if (job.unknownMember()) {
-      run(this::addUnknownMember);
+      run("adding the unknown member", this::addUnknownMember);
     }
     long inferred =
-        options.infer() ? run(spark -> Lookup.infer(job, openToWrite(spark), facts, options)) : 0;
-    Lookup lookup = run(spark -> Lookup.of(job, DimensionState.open(spark, job), facts, options));
+        options.infer()
+            ? run(
+                "inferring members", spark -> Lookup.infer(job, openToWrite(spark), facts, options))
+            : 0;
+    Lookup lookup =
+        run("looking up", spark -> Lookup.of(job, DimensionState.open(spark, job), facts, options));
     return new KeyedFacts(lookup.rows(), () -> Retries.run(() -> lookup.report(inferred)));
   }
 
@@ -277,7 +293,7 @@ public final class Varve {
 
   /** The facts in a file, a folder or a Delta table, as a lookup reads them. */
   public Dataset<Row> facts(String path, LookupOptions options) {
-    return run(spark -> Lookup.read(spark, job, path, options));
+    return run("reading facts", spark -> Lookup.read(spark, job, path, options));
   }
 
   /**
@@ -286,7 +302,8 @@ public final class Varve {
    * @param members the keys of those whose timelines it shows, as text; none for the busiest
    */
   public String report(List<Map<String, String>> members) {
-    return run(spark -> Report.html(job, DimensionState.open(spark, job), audit(), members));
+    return run(
+        "reporting", spark -> Report.html(job, DimensionState.open(spark, job), audit(), members));
   }
 
   /** The state, once any erased values that have come back are erased again. */
@@ -295,7 +312,7 @@ public final class Varve {
   }
 
   /** Runs work in a private session, and again if another writer came first. */
-  private <T> T run(Function<SparkSession, T> work) {
-    return PrivateSession.run(caller, job, spark -> Retries.run(() -> work.apply(spark)));
+  private <T> T run(String step, Function<SparkSession, T> work) {
+    return PrivateSession.run(caller, job, step, spark -> Retries.run(() -> work.apply(spark)));
   }
 }

@@ -10,9 +10,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.FileUtils;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.function.VoidFunction2;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -59,6 +64,37 @@ class LibraryTest {
         .trigger(Trigger.AvailableNow())
         .start()
         .awaitTermination();
+  }
+
+  @Test
+  void everySparkJobOfALoadNamesItsDimensionAndStep() throws TimeoutException {
+    Bed bed = Bed.of("");
+    bed.snapshot(1, "A:red");
+    Queue<String> labels = new ConcurrentLinkedQueue<>();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onJobStart(SparkListenerJobStart job) {
+            labels.add(job.properties().getProperty("spark.job.description", ""));
+          }
+        };
+    SparkContext context = SPARK.sparkContext();
+    context.listenerBus().waitUntilEmpty();
+    context.addSparkListener(listener);
+    context.setJobDescription("the caller's");
+    try {
+      bed.snapshot(2, "A:blue");
+      context.listenerBus().waitUntilEmpty();
+
+      assertThat(labels)
+          .allMatch(it -> it.contains("Varve dim: "))
+          .anyMatch(it -> it.contains("Varve dim: comparing"))
+          .anyMatch(it -> it.contains("Varve dim: writing"));
+      assertThat(context.getLocalProperty("spark.job.description")).isEqualTo("the caller's");
+    } finally {
+      context.setJobDescription(null);
+      context.removeSparkListener(listener);
+    }
   }
 
   @Test

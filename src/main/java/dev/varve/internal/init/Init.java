@@ -21,7 +21,8 @@ public final class Init {
     file.requireNew();
     Job survey = Proposal.survey(source);
     Proposal proposal =
-        PrivateSession.run(caller, survey, spark -> propose(new Sources(caller, spark, survey)));
+        PrivateSession.run(
+            caller, survey, "surveying", spark -> propose(new Sources(caller, spark, survey)));
     return file.write(source, proposal);
   }
 

@@ -15,8 +15,11 @@ import dev.varve.internal.plan.Plan;
 import dev.varve.internal.plan.Planner;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.schema.TableTotals;
 import dev.varve.internal.source.shape.KnownKeys;
+import dev.varve.internal.spark.JobLabel;
+import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.table.Placement;
 import dev.varve.internal.table.PropertyCheck;
@@ -34,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -55,45 +59,36 @@ public record Load(
 
   /** For a load without inputs, which records skipped files or adds the unknown member. */
   public LoadReport execute() {
-    return execute(shape -> SourceBatch.none(state.table().spark(), shape));
+    return execute(shape -> SourceBatch.none(spark(), shape));
   }
 
   public LoadReport execute(Function<Shape, SourceBatch> source) {
-    SparkSession spark = state.table().spark();
     EventsCheck events = requireFit(state);
     TableTotals before = state.totals();
-    options.listener().step("reading");
     try (ScopedConf unused =
-            ScopedConf.forRows(spark, smallInputs() ? before.rows() : Long.MAX_VALUE);
-        SourceBatch read = source.apply(state.shape());
-        SourceBatch observations = withKnownKeys(read);
-        Planner planner =
-            new Planner(
-                spark,
-                job,
-                state.stored(observations.shape(), before),
-                state.ledger().nextLoadId())) {
-      options.listener().step("comparing");
-      Plan plan =
-          planner.plan(observations, new LoadRequest(inputs, state.ledger().loaded(), options));
-
+            ScopedConf.forRows(spark(), smallInputs() ? before.rows() : Long.MAX_VALUE);
+        LoadCache cache = new LoadCache(spark())) {
+      SourceBatch batch = step("reading", () -> read(source, cache));
+      Plan plan = step("comparing", () -> compare(batch, before, cache));
       LoadRecord work = describe(plan);
-      Writer writer =
-          new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
-      writer.checkRoom(plan.changes(), plan.totals().highestKey());
+      Writer writer = writerWithRoomFor(plan);
       List<String> doubts = EventsCheck.doubts(state.ledger(), plan.earliest());
       if (options.dryRun()) {
         return report(work, null, Samples.of(writer.encode(plan.changes()))).warning(doubts);
       }
 
-      options.listener().step("writing");
       Aftermath aftermath = new Aftermath();
-      LedgerEntry entry = commit(work, plan, writer, observations, aftermath);
+      LedgerEntry entry = step("writing", () -> commit(work, plan, writer, batch, aftermath));
       aftermath.run(
           () -> events.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
       return report(work, entry, List.of()).warning(doubts).warning(aftermath.warnings());
     }
+  }
+
+  private <T> T step(String name, Supplier<T> work) {
+    options.listener().step(name);
+    return JobLabel.during(spark(), job.name(), name, work);
   }
 
   /** Refuses a table or a sibling that is not as the job and the ledger say. */
@@ -106,13 +101,35 @@ public record Load(
     return new EventsCheck(state.table(), state.ledger()).require();
   }
 
-  /** Only another tool or the first release can have stored a key with its accents apart. */
-  private SourceBatch withKnownKeys(SourceBatch read) {
+  private SourceBatch read(Function<Shape, SourceBatch> source, LoadCache cache) {
+    SourceBatch read = source.apply(state.shape());
+    cache.onClose(read::close);
+    // Only another tool or the first release can have stored a key with its accents apart.
     boolean accentsApart =
         state.ledger().isAdopted()
             || state.ledger().entries().stream().anyMatch(entry -> entry.varve() == 1);
-    return KnownKeys.match(
-        job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart);
+    SourceBatch matched =
+        KnownKeys.match(
+            job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart);
+    cache.onClose(matched::close);
+    return matched;
+  }
+
+  private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {
+    StoredDimension stored = state.stored(batch.shape(), before);
+    return new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
+        .plan(batch, new LoadRequest(inputs, state.ledger().loaded(), options));
+  }
+
+  private Writer writerWithRoomFor(Plan plan) {
+    Writer writer =
+        new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
+    writer.checkRoom(plan.changes(), plan.totals().highestKey());
+    return writer;
+  }
+
+  private SparkSession spark() {
+    return state.table().spark();
   }
 
   private boolean smallInputs() {
@@ -134,7 +151,7 @@ public record Load(
 
   /** The side tables come first: their rows count only once the dimension's commit names them. */
   private LedgerEntry commit(
-      LoadRecord work, Plan plan, Writer writer, SourceBatch observations, Aftermath aftermath) {
+      LoadRecord work, Plan plan, Writer writer, SourceBatch batch, Aftermath aftermath) {
     EventsTable events = EventsTable.of(state.table());
     RejectsTable rejects = RejectsTable.of(state.table());
     long rows = plan.totals().rows() + plan.changes().removes();
@@ -143,9 +160,9 @@ public record Load(
           plan.events()
               .ifPresent(them -> events.append(new ErasedOrder(state).withhold(them), attempt));
           plan.rejects().ifPresent(them -> rejects.append(them, attempt));
-          writer.write(plan.changes(), rows, attempt.stamp(), observations.unchanged());
+          writer.write(plan.changes(), rows, attempt.stamp(), batch.unchanged());
         };
-    try (ScopedConf unused = ScopedConf.forRows(state.table().spark(), rows)) {
+    try (ScopedConf unused = ScopedConf.forRows(spark(), rows)) {
       LedgerEntry entry = state.ledger().commit(work, write, aftermath);
       if (job.badRows() == Job.BadRows.QUARANTINE) {
         aftermath.run(

@@ -1,5 +1,6 @@
 package dev.varve.internal.load;
 
+import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.CommitTag;
 import dev.varve.job.Job;
 import java.util.HashMap;
@@ -52,7 +53,8 @@ public final class PrivateSession {
   private PrivateSession() {}
 
   /** Runs {@code work} with a new private session as the thread's active one, as Delta needs. */
-  public static <T> T run(SparkSession caller, Job job, Function<SparkSession, T> work) {
+  public static <T> T run(
+      SparkSession caller, Job job, String step, Function<SparkSession, T> work) {
     SparkSession spark = copy(caller);
     SETTINGS.forEach(spark.conf()::set);
     spark.conf().set("spark.sql.session.timeZone", job.timezone().getId());
@@ -66,7 +68,7 @@ public final class PrivateSession {
     SparkSession.setActiveSession(spark);
     Runnable withdraw = sendToTasks(caller, spark);
     try {
-      return work.apply(spark);
+      return JobLabel.during(spark, job.name(), step, () -> work.apply(spark));
     } finally {
       withdraw.run();
       if (active.isDefined()) {

@@ -8,6 +8,7 @@ import dev.varve.internal.plan.Planner;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.source.FactValues;
+import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.UnsetFlags;
 import dev.varve.internal.table.Writer;
@@ -16,6 +17,7 @@ import dev.varve.model.PastLoad;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 
 /** Gives the members that only facts have named a placeholder each, in one commit. */
@@ -26,9 +28,11 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
     Shape shape = state.dimension().isPresent() ? state.shape() : shapeOfFacts();
     StoredDimension stored = state.stored(shape, state.totals()).withVersions(any -> known(shape));
     Dataset<Row> members = Probe.of(job, facts, columns, shape.key()).members(shape.key());
-    try (Planner planner =
-        new Planner(state.table().spark(), job, stored, state.ledger().nextLoadId())) {
-      Plan plan = planner.placeholders(members, shape);
+    SparkSession spark = state.table().spark();
+    try (LoadCache cache = new LoadCache(spark)) {
+      Plan plan =
+          new Planner(spark, job, stored, state.ledger().nextLoadId(), cache)
+              .placeholders(members, shape);
       if (plan.changes().inserts() > 0
           || state.dimension().map(Inference::hasUnsetFlags).orElse(true)) {
         commit(plan, stored);

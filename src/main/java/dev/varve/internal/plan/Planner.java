@@ -36,23 +36,24 @@ import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out what observations do to a stored dimension. It writes nothing. A plan's rows stay
- * cached until the planner is closed.
+ * Works out what observations do to a stored dimension. It writes nothing. A plan's rows stay in
+ * the cache that it is given.
  */
-public final class Planner implements AutoCloseable {
+public final class Planner {
 
   private final SparkSession spark;
   private final Job job;
   private final StoredDimension stored;
   private final long loadId;
-  private final LoadCache resources;
+  private final LoadCache cache;
 
-  public Planner(SparkSession spark, Job job, StoredDimension stored, long loadId) {
+  public Planner(
+      SparkSession spark, Job job, StoredDimension stored, long loadId, LoadCache cache) {
     this.spark = spark;
     this.job = job;
     this.stored = stored;
     this.loadId = loadId;
-    this.resources = new LoadCache(spark);
+    this.cache = cache;
   }
 
   /**
@@ -94,7 +95,7 @@ public final class Planner implements AutoCloseable {
   /** Plans a placeholder for each {@link VersionColumns#KEY} among the rows that no member has. */
   public Plan placeholders(Dataset<Row> keys, Shape shape) {
     Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
-    Draft draft = new Placeholders(spark, rules, shape, stored, resources).draft(keys);
+    Draft draft = new Placeholders(spark, rules, shape, stored, cache).draft(keys);
     ChangeSet changes = changeSet(draft, rules, shape, Hashes.of(job, shape));
     long added = draft.tally().inserts;
     return new Plan(
@@ -111,9 +112,8 @@ public final class Planner implements AutoCloseable {
 
   private Draft splice(SourceBatch observations, PlanContext brief, Hashes hashes) {
     StoredDimension checked = stored.totals().hashesTrusted() ? stored : withHashesChecked(hashes);
-    Flagged flagged =
-        Comparison.flag(observations, checked, hashes, brief.rules().grain(), resources);
-    return new Splice(brief, hashes, stored, resources).draft(flagged);
+    Flagged flagged = Comparison.flag(observations, checked, hashes, brief.rules().grain(), cache);
+    return new Splice(brief, hashes, stored, cache).draft(flagged);
   }
 
   /** Another writer may have changed values and left their hash, so a hash must prove itself. */
@@ -171,10 +171,5 @@ public final class Planner implements AutoCloseable {
       }
     }
     return changes;
-  }
-
-  @Override
-  public void close() {
-    resources.close();
   }
 }

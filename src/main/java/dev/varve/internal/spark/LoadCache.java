@@ -69,6 +69,10 @@ public final class LoadCache implements AutoCloseable {
     return shared;
   }
 
+  public void onClose(Runnable release) {
+    releases.push(release);
+  }
+
   @Override
   public void close() {
     while (!releases.isEmpty()) {
