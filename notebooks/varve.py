@@ -50,6 +50,20 @@ _ERRORS = {
     "dev.varve.model.ConflictException": ConflictError,
 }
 
+_ARGUMENTS = {
+    "LoadOptions.force": "force=True",
+    "LoadOptions.asOf": "as_of",
+    "LookupOptions.keys": "the argument keys",
+    "LookupOptions.at": "the argument at",
+    "LookupOptions.column": "the argument column",
+}
+
+
+def _in_python_terms(message: str) -> str:
+    for option, argument in _ARGUMENTS.items():
+        message = message.replace(option, argument)
+    return message
+
 
 def _explained(method):
     """Raises Varve's message by itself, without the Java stack trace around it."""
@@ -62,7 +76,7 @@ def _explained(method):
             error = _ERRORS.get(failure.java_exception.getClass().getName())
             if error is None:
                 raise
-            raise error(failure.java_exception.getMessage()) from None
+            raise error(_in_python_terms(failure.java_exception.getMessage())) from None
 
     return call
 
@@ -230,6 +244,8 @@ def _flat(load: Report) -> Report:
     load.update(new=counts.pop("added"), **counts)
     if "took" in load:
         load["seconds"] = load.pop("took")
+    if "warnings" in load:
+        load["warnings"] = [_in_python_terms(warning) for warning in load["warnings"]]
     for name in load.keys() & {"status", "action"}:
         load[name] = load[name].lower()
     return load

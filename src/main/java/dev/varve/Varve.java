@@ -18,6 +18,7 @@ import dev.varve.internal.lookup.Lookup;
 import dev.varve.internal.maintain.Maintenance;
 import dev.varve.internal.report.Report;
 import dev.varve.internal.source.Sources;
+import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.VersionListing;
 import dev.varve.internal.undo.Undo;
@@ -33,6 +34,7 @@ import dev.varve.model.KeyedFacts;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.LookupOptions;
+import dev.varve.model.LookupReport;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
@@ -45,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -272,7 +275,9 @@ public final class Varve {
             : 0;
     Lookup lookup =
         run("looking up", spark -> Lookup.of(job, DimensionState.open(spark, job), facts, options));
-    return new KeyedFacts(lookup.rows(), () -> Retries.run(() -> lookup.report(inferred)));
+    Supplier<LookupReport> count = () -> Retries.run(() -> lookup.report(inferred));
+    return new KeyedFacts(
+        lookup.rows(), () -> JobLabel.during(caller, job.name(), "counting matches", count));
   }
 
   /** Facts must not point to a row that only the next load would add. */

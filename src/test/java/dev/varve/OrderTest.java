@@ -65,12 +65,15 @@ class OrderTest {
   }
 
   @Test
-  void aLateChangeMovesNoFactsOfATableWithoutVersions() {
+  void factsOfATableWithoutVersionsMoveOnlyWhenARowComesOrGoes() {
     Bed bed = Bed.of(Bed.CHANGES + "type: 1");
     bed.changes("A:red@5");
 
     assertThat(bed.changes("A:blue@2").counts().moved()).isZero();
     assertThat(bed.histories()).containsExactly(entry("A", "red[2,)"));
+
+    bed.snapshot(6, "A:red B:red C:red");
+    assertThat(bed.snapshot(6, "A:red C:red").counts().moved()).as("withdrawn").isEqualTo(1);
   }
 
   @Test

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record Revision(@Nullable Version before, @Nullable Version after) {
 
   boolean comesOrGoes() {
-    return before == null || after == null;
+    return before == null || after == null || before.withdrawn() != after.withdrawn();
   }
 
   boolean retimed() {
