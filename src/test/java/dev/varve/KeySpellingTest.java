@@ -118,6 +118,26 @@ class KeySpellingTest {
   }
 
   @Test
+  void aRoundedNumberInTheKeyRefusesEvenInQuarantine() throws IOException {
+    String job = FOLDERS + "bad_rows: quarantine\ntypes: {id: bigint, ean: bigint}";
+    Bed inKey = Bed.of(job);
+    write(inKey, 1, "csv", "id,ean", "1,7", "4.00638E+11,8");
+    Bed inAttribute = Bed.of(job);
+    write(inAttribute, 1, "csv", "id,ean", "1,7", "2,4.00638E+11", ",4.00638E+11");
+
+    assertThatThrownBy(() -> inKey.varve().load())
+        .hasMessageContainingAll("line 3", "'4.00638E+11'", "would close");
+    assertThat(
+            inAttribute
+                .varve()
+                .load(LoadOptions.DEFAULT.withDryRun(true))
+                .get(0)
+                .counts()
+                .quarantined())
+        .isEqualTo(2);
+  }
+
+  @Test
   @Tag("ci")
   void inQuarantineARoundedKeyClosesNoMemberThatItMayStandFor() throws IOException {
     Bed bed = Bed.of(FOLDERS + "bad_rows: quarantine\nguards: {max_closed: 1}");

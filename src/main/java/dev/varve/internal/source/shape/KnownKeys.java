@@ -81,6 +81,8 @@ public final class KnownKeys {
     }
     if (job.badRows() == Job.BadRows.QUARANTINE
         && read.extracts().stream().anyMatch(Extract::isSnapshot)) {
+      known.refuseInSnapshots(
+          read.rows().where(col(KEY).isNull().and(col(PROBLEM).contains(Numbers.LAST_DIGITS))));
       for (String column : known.textColumns) {
         rows = job.types().containsKey(column) ? rows : known.withOtherReadings(rows, column);
       }
@@ -119,18 +121,7 @@ public final class KnownKeys {
     if (rounded.isEmpty()) {
       return rows;
     }
-    for (Row part :
-        rounded
-            .where(not(shown.rlike("^" + TextKeys.ROUNDED + "$")))
-            .select(EXTRACT, PROBLEM)
-            .takeAsList(1)) {
-      Extract extract = read.extracts().get(part.getInt(0));
-      if (extract.isSnapshot()) {
-        throw extract.refusal(
-            part.getString(1)
-                + " The row cannot be quarantined, since the member that it stands for would close.");
-      }
-    }
+    refuseInSnapshots(rounded.where(not(shown.rlike("^" + TextKeys.ROUNDED + "$"))));
     Column decimals = length(regexp_extract(shown, "[.,](\\d+)", 1));
     Dataset<Row> unknown =
         rounded
@@ -157,6 +148,18 @@ public final class KnownKeys {
             .withColumn(RAW, lit(SourceBatch.OTHER_READING))
             .drop(FORM, MEMBER);
     return rows.unionByName(resources.freeze(readings));
+  }
+
+  /** For bad rows that stand for some member, but do not tell which. */
+  private void refuseInSnapshots(Dataset<Row> bad) {
+    long snapshots = read.extracts().stream().filter(Extract::isSnapshot).count();
+    for (Row row : bad.where(col(EXTRACT).lt(snapshots)).select(EXTRACT, PROBLEM).takeAsList(1)) {
+      throw read.extracts()
+          .get(row.<Integer>getAs(EXTRACT))
+          .refusal(
+              row.getAs(PROBLEM)
+                  + " The row cannot be quarantined, since the member that it stands for would close.");
+    }
   }
 
   private Column keysMayAgree() {

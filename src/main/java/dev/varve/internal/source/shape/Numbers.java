@@ -22,6 +22,9 @@ public final class Numbers {
   /** Longer than any double in plain digits. Parsing takes time by the square of the length. */
   private static final int MAX_LENGTH = 1100;
 
+  /** In the fault of every number that was rounded before it came here. */
+  static final String LAST_DIGITS = "its last digits";
+
   private static final Pattern POINT_OR_THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.\\d{3}");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
 
@@ -68,8 +71,8 @@ public final class Numbers {
     if (gap > 1) {
       throw new Unfit(
           value,
-          "is too large for a %s to keep its last digits. Export it as text or as an integer, or convert it with SQL in select."
-              .formatted(value instanceof Float ? "float" : "double"));
+          "is too large for a %s to keep %s. Export it as text or as an integer, or convert it with SQL in select."
+              .formatted(value instanceof Float ? "float" : "double", LAST_DIGITS));
     }
     return new BigDecimal(value.toString());
   }
@@ -89,7 +92,8 @@ public final class Numbers {
       if (integer && number.scale() < 0 && number.signum() != 0) {
         throw new Unfit(
             value,
-            "has lost its last digits, as happens to long numbers in a spreadsheet. Export it in full.");
+            "has lost %s, as happens to long numbers in a spreadsheet. Export it in full."
+                .formatted(LAST_DIGITS));
       }
       return fit(number, type);
     };
