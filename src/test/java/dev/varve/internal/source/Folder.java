@@ -90,7 +90,10 @@ final class Folder {
             .collect(Collectors.joining("|"));
       }
       return value instanceof scala.collection.Iterable<?> items
-          ? items.mkString("[", ",", "]")
+          ? items
+              .iterator()
+              .map(it -> it instanceof scala.collection.Seq<?> ? text(it) : it)
+              .mkString("[", ",", "]")
           : String.valueOf(value);
     }
   }
