@@ -89,11 +89,14 @@ final class Folder {
                 i -> row.get(i) instanceof Row ? "(" + text(row.get(i)) + ")" : text(row.get(i)))
             .collect(Collectors.joining("|"));
       }
-      return value instanceof scala.collection.Iterable<?> items
-          ? items
-              .iterator()
-              .map(it -> it instanceof scala.collection.Seq<?> ? text(it) : it)
-              .mkString("[", ",", "]")
+      if (value instanceof scala.collection.Seq<?> items) {
+        return items
+            .iterator()
+            .map(it -> it instanceof Row ? it : text(it))
+            .mkString("[", ",", "]");
+      }
+      return value instanceof scala.collection.Map<?, ?> entries
+          ? entries.mkString("[", ",", "]")
           : String.valueOf(value);
     }
   }
