@@ -108,11 +108,8 @@ public record Load(
     boolean accentsApart =
         state.ledger().isAdopted()
             || state.ledger().entries().stream().anyMatch(entry -> entry.varve() == 1);
-    SourceBatch matched =
-        KnownKeys.match(
-            job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart);
-    cache.onClose(matched::close);
-    return matched;
+    return KnownKeys.match(
+        job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart, cache);
   }
 
   private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {

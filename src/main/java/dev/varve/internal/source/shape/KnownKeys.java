@@ -47,12 +47,12 @@ public final class KnownKeys {
   private final SourceBatch read;
   private final Optional<Dataset<Row>> versions;
   private final List<String> textColumns;
-  private final LoadCache resources;
+  private final LoadCache cache;
 
-  private KnownKeys(SourceBatch read, Optional<Dataset<Row>> versions) {
+  private KnownKeys(SourceBatch read, Optional<Dataset<Row>> versions, LoadCache cache) {
     this.read = read;
     this.versions = versions;
-    this.resources = new LoadCache(read.rows().sparkSession());
+    this.cache = cache;
     this.textColumns =
         Stream.of(read.shape().key().fields())
             .filter(it -> it.dataType().equals(StringType))
@@ -61,14 +61,18 @@ public final class KnownKeys {
   }
 
   /**
-   * The observations as the planner must see them. Closing them does not close {@code read}.
+   * The observations as the planner must see them.
    *
    * @param versions the table as {@link VersionColumns}, if there is one
    * @param inherited whether the table may hold keys that no load would now spell so
    */
   public static SourceBatch match(
-      Job job, SourceBatch read, Optional<Dataset<Row>> versions, boolean inherited) {
-    KnownKeys known = new KnownKeys(read, versions);
+      Job job,
+      SourceBatch read,
+      Optional<Dataset<Row>> versions,
+      boolean inherited,
+      LoadCache cache) {
+    KnownKeys known = new KnownKeys(read, versions, cache);
     Dataset<Row> rows = read.rows();
     List<KeySpelling> spellings = new ArrayList<>();
     if (inherited && !known.textColumns.isEmpty()) {
@@ -87,8 +91,7 @@ public final class KnownKeys {
         rows = job.types().containsKey(column) ? rows : known.withOtherReadings(rows, column);
       }
     }
-    return new SourceBatch(
-        rows, read.shape(), read.extracts(), read.unchanged(), known.resources::close);
+    return new SourceBatch(rows, read.shape(), read.extracts(), read.unchanged(), read.release());
   }
 
   /** A member keeps the spelling that it has. */
@@ -104,7 +107,7 @@ public final class KnownKeys {
             .where(spelling.inDoubt())
             .withColumnRenamed(KEY, MEMBER);
     Column same = col(KEY).isNotNull().and(spelling.form().equalTo(col(FORM)));
-    return resources.materialise(
+    return cache.materialise(
         rows.join(spellings, spelling.applies().and(same), "left")
             .withColumn(KEY, coalesce(col(MEMBER), col(KEY)))
             .drop(FORM, MEMBER));
@@ -147,7 +150,7 @@ public final class KnownKeys {
             .withColumn(KEY, col(MEMBER))
             .withColumn(RAW, lit(SourceBatch.OTHER_READING))
             .drop(FORM, MEMBER);
-    return rows.unionByName(resources.freeze(readings));
+    return rows.unionByName(cache.freeze(readings));
   }
 
   /** For bad rows that stand for some member, but do not tell which. */
