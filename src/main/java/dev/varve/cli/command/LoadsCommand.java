@@ -5,15 +5,14 @@ import dev.varve.cli.output.Console;
 import dev.varve.cli.output.LoadJson;
 import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
+import dev.varve.internal.report.CountColumns;
 import dev.varve.job.Job;
-import dev.varve.model.Counts;
 import dev.varve.model.PastLoad;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.stream.LongStream;
 
 /** {@code varve loads}. */
 public final class LoadsCommand implements Command {
@@ -73,17 +72,7 @@ public final class LoadsCommand implements Command {
     cells.add(values.brief(load.committedAt().truncatedTo(ChronoUnit.SECONDS)));
     cells.add(load.asOf() == null ? "" : values.brief(load.asOf()));
     cells.add(inputs(load));
-    Counts n = load.counts();
-    LongStream.of(
-            n.rowsRead(),
-            n.added(),
-            n.changed(),
-            n.overwritten(),
-            n.closed(),
-            n.returned(),
-            n.moved(),
-            n.quarantined())
-        .forEach(count -> cells.add(String.valueOf(count)));
+    CountColumns.of(load.counts()).forEach(count -> cells.add(String.valueOf(count)));
     return cells;
   }
 

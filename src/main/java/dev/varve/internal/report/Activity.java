@@ -1,7 +1,6 @@
 package dev.varve.internal.report;
 
 import dev.varve.job.Job;
-import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import java.util.List;
@@ -10,7 +9,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** What the ledger tells: the latest loads, and the columns that all standing loads changed. */
 record Activity(List<Line> lines, String linesLeftOut, List<Bar> bars, String barsLeftOut) {
@@ -58,22 +56,13 @@ record Activity(List<Line> lines, String linesLeftOut, List<Bar> bars, String ba
   }
 
   private static Line line(Job job, PastLoad load) {
-    Counts n = load.counts();
     return new Line(
         Objects.toString(load.loadId(), ""),
         load.action().name().toLowerCase(Locale.ROOT),
         ReportText.time(load.committedAt(), job.timezone()),
         load.asOf() == null ? "" : ReportText.time(load.asOf(), job.timezone()),
         ReportText.cut(inputs(load.inputs())),
-        LongStream.of(
-                n.rowsRead(),
-                n.added(),
-                n.changed(),
-                n.overwritten(),
-                n.closed(),
-                n.returned(),
-                n.moved(),
-                n.quarantined())
+        CountColumns.of(load.counts())
             .mapToObj(count -> count == 0 ? "" : ReportText.count(count))
             .toList(),
         load.undone());
