@@ -4,7 +4,7 @@ import dev.varve.internal.adopt.Adoption;
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.erase.Erase;
-import dev.varve.internal.erase.Relapse;
+import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.init.Init;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
@@ -17,7 +17,7 @@ import dev.varve.internal.load.Retries;
 import dev.varve.internal.lookup.Lookup;
 import dev.varve.internal.maintain.Maintenance;
 import dev.varve.internal.report.Report;
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.VersionListing;
@@ -111,7 +111,7 @@ public final class Varve {
         job,
         "loading",
         spark ->
-            Retries.run(() -> new Backlog(spark, job, new Sources(caller, spark, job), options))
+            Retries.run(() -> new Backlog(spark, job, new JobSources(caller, spark, job), options))
                 .work());
   }
 
@@ -135,12 +135,12 @@ public final class Varve {
             spark ->
                 new Load(
                         job,
-                        Relapse.open(spark, job, options.dryRun()),
+                        ErasureRepair.open(spark, job, options.dryRun()),
                         List.of(input),
                         List.of(),
                         options,
                         began)
-                    .execute(shape -> new Sources(caller, spark, job).read(rows, input, shape)));
+                    .execute(shape -> new JobSources(caller, spark, job).read(rows, input, shape)));
     options.listener().loaded(report);
     return report;
   }
@@ -284,7 +284,7 @@ public final class Varve {
   private Optional<LoadReport> addUnknownMember(SparkSession spark) {
     return Optional.of(DimensionState.open(spark, job))
         .filter(DimensionState::lacksUnknownMember)
-        .map(Relapse::mend)
+        .map(ErasureRepair::mend)
         .map(
             state ->
                 new Load(job, state, List.of(), List.of(), LoadOptions.DEFAULT, Instant.now())
@@ -313,7 +313,7 @@ public final class Varve {
 
   /** The state, once any erased values that have come back are erased again. */
   private DimensionState openToWrite(SparkSession spark) {
-    return Relapse.mend(DimensionState.open(spark, job));
+    return ErasureRepair.mend(DimensionState.open(spark, job));
   }
 
   /** Runs work in a private session, and again if another writer came first. */

@@ -3,14 +3,14 @@ package dev.varve.cli;
 import dev.varve.cli.command.AdoptCommand;
 import dev.varve.cli.command.AuditCommand;
 import dev.varve.cli.command.Command;
-import dev.varve.cli.command.Context;
+import dev.varve.cli.command.CommandContext;
 import dev.varve.cli.command.EraseCommand;
 import dev.varve.cli.command.ExitStatus;
 import dev.varve.cli.command.InitCommand;
 import dev.varve.cli.command.LoadCommand;
-import dev.varve.cli.command.LoadsCommand;
 import dev.varve.cli.command.LookupCommand;
 import dev.varve.cli.command.MaintainCommand;
+import dev.varve.cli.command.PastLoadsCommand;
 import dev.varve.cli.command.ReportCommand;
 import dev.varve.cli.command.ShowCommand;
 import dev.varve.cli.command.Syntax;
@@ -34,7 +34,7 @@ public final class CommandLine {
       List.of(
           new LoadCommand(),
           new ShowCommand(),
-          new LoadsCommand(),
+          new PastLoadsCommand(),
           new AuditCommand(),
           new AdoptCommand(),
           new UndoCommand(),
@@ -53,7 +53,7 @@ public final class CommandLine {
 
   static ExitStatus run(Platform platform, Console console, List<String> words) {
     boolean verbose = words.contains(Syntax.VERBOSE.toString());
-    Context context = new Context(platform, console, verbose);
+    CommandContext context = new CommandContext(platform, console, verbose);
     try {
       ExitStatus status = dispatch(words, context);
       console.checkWritten();
@@ -64,7 +64,7 @@ public final class CommandLine {
     }
   }
 
-  private static ExitStatus dispatch(List<String> words, Context context) {
+  private static ExitStatus dispatch(List<String> words, CommandContext context) {
     List<String> rest = new ArrayList<>(words);
     boolean help = rest.removeIf(List.of("--help", "-h")::contains);
     String name = rest.stream().filter(word -> !word.startsWith("-")).findFirst().orElse("");

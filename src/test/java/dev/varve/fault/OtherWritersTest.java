@@ -14,11 +14,11 @@ import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.internal.table.Amendment;
 import dev.varve.internal.table.CommitTag;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.Writer;
+import dev.varve.internal.table.DimensionWriter;
+import dev.varve.internal.table.InPlaceUpdate;
 import dev.varve.job.Job;
 import dev.varve.model.ConflictException;
 import dev.varve.model.LoadListener;
@@ -111,7 +111,7 @@ class OtherWritersTest {
     Shape shape = planned.shape(List.of());
     Dataset<Row> none =
         planned.versions(shape).limit(0).withColumn(ChangeSet.ACTION, lit(ChangeSet.INSERT));
-    CommitTag stamp = new CommitTag("test", 1, "");
+    CommitTag tag = new CommitTag("test", 1, "");
     SourceBatch.Check failing =
         () -> {
           throw new ConflictException("The check ran.");
@@ -119,11 +119,11 @@ class OtherWritersTest {
 
     assertThatThrownBy(
             () ->
-                new Writer(table, job, Optional.of(planned), false, false)
-                    .write(new ChangeSet(none, shape, 0, 0, 0), 1, stamp, failing))
+                new DimensionWriter(table, job, Optional.of(planned), false, false)
+                    .write(new ChangeSet(none, shape, 0, 0, 0), 1, tag, failing))
         .hasStackTraceContaining("The check ran.");
     new Foreign(bed).sql(APPEND);
-    assertThatThrownBy(() -> new Amendment(table, planned).commit(lit(false), Map.of(), stamp))
+    assertThatThrownBy(() -> new InPlaceUpdate(table, planned).commit(lit(false), Map.of(), tag))
         .hasStackTraceContaining("Another writer changed");
     assertThat(new Foreign(bed).version()).isEqualTo(1);
   }
@@ -152,15 +152,14 @@ class OtherWritersTest {
             throw new UncheckedIOException(e);
           }
         };
-    Writer writer = new Writer(table, job, Optional.of(planned), false, false);
+    DimensionWriter writer = new DimensionWriter(table, job, Optional.of(planned), false, false);
     Ledger ledger = Ledger.open(table);
 
     assertThatThrownBy(
             () ->
                 ledger.commit(
                     sameWork(ledger),
-                    it ->
-                        writer.write(new ChangeSet(one, shape, 1, 0, 0), 1, it.stamp(), meddling)))
+                    it -> writer.write(new ChangeSet(one, shape, 1, 0, 0), 1, it.tag(), meddling)))
         .isInstanceOf(ConflictException.class);
     assertThat(new Foreign(bed).version()).isEqualTo(1);
   }
@@ -182,7 +181,7 @@ class OtherWritersTest {
                     sameWork(ledger),
                     attempt -> {
                       new Foreign(bed).sql(APPEND);
-                      attempt.stamp().on(spark, () -> spark.sql(sameKey));
+                      attempt.tag().on(spark, () -> spark.sql(sameKey));
                     }))
         .isInstanceOf(ConflictException.class);
     bed.snapshot(2, "A:red B:grey C:red");

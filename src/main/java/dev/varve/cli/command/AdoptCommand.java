@@ -28,7 +28,7 @@ public final class AdoptCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
 
     Job job = context.job(arguments.get(Option.JOB));
     AdoptReport report = context.varve(job).adopt(arguments.has(DRY_RUN));

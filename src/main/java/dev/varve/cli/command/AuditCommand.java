@@ -31,7 +31,7 @@ public final class AuditCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
 
     Job job = context.job(arguments.get(Option.JOB));
     AuditReport report = context.varve(job).audit();

@@ -15,5 +15,5 @@ public interface Command {
   List<Option> options();
 
   /** Does the work. What it throws is printed, and decides the exit status. */
-  ExitStatus run(Arguments arguments, Context context);
+  ExitStatus run(Arguments arguments, CommandContext context);
 }

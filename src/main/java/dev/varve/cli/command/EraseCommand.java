@@ -42,7 +42,7 @@ public final class EraseCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
 
     Map<String, String> key = arguments.pairs(KEY);
     List<String> columns =

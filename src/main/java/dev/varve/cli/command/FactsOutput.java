@@ -26,10 +26,10 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A path that nothing has yet, where keyed facts go in the format that its ending names. */
-record FactsOutput(Context context, Job job, Path path) {
+record FactsOutput(CommandContext context, Job job, Path path) {
 
   /** Refuses the path before any work is done, and so before any member is inferred. */
-  static FactsOutput reserve(Context context, Job job, String facts, String out) {
+  static FactsOutput reserve(CommandContext context, Job job, String facts, String out) {
     FactsOutput output = new FactsOutput(context, job, new Path(out));
     output.requireNew();
     output.requireOutside(facts, "the facts");

@@ -36,7 +36,7 @@ public final class InitCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
     String typed = arguments.get(SOURCE);
     boolean mayBeTable =
         typed.matches("(\\w+|`[^`]+`)(\\.(\\w+|`[^`]+`)){0,2}") && !exists(typed, context);
@@ -56,7 +56,7 @@ public final class InitCommand implements Command {
     return ExitStatus.DONE;
   }
 
-  private static boolean exists(String typed, Context context) {
+  private static boolean exists(String typed, CommandContext context) {
     Path path = new Path(context.path(typed));
     try {
       return path.getFileSystem(context.hadoop()).exists(path);

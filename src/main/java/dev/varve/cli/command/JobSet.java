@@ -27,7 +27,7 @@ import org.apache.hadoop.fs.Path;
 record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
 
   /** Reads the jobs, and lets {@code check} refuse each. */
-  static JobSet read(List<String> filesAndFolders, Context context, Consumer<Job> check) {
+  static JobSet read(List<String> filesAndFolders, CommandContext context, Consumer<Job> check) {
     List<Job> jobs = new ArrayList<>();
     Map<String, InvalidJobException> problems = new LinkedHashMap<>();
     Map<String, String> fileByTarget = new HashMap<>();
@@ -57,7 +57,7 @@ record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
     return name.matches("(?is).*\\.ya?ml");
   }
 
-  private static List<String> files(String given, Context context) {
+  private static List<String> files(String given, CommandContext context) {
     Path path = new Path(BaseFolder.working(context.hadoop()).resolve(given));
     try {
       FileSystem files = path.getFileSystem(context.hadoop());
@@ -83,7 +83,7 @@ record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
   }
 
   /** The same text for different spellings of one target. */
-  private static String identity(Target target, Context context) {
+  private static String identity(Target target, CommandContext context) {
     if (target.kind() == Target.Kind.TABLE) {
       return target
           .name()

@@ -52,7 +52,7 @@ public final class LoadCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
     int parallel = arguments.count(PARALLEL).orElse(1);
     try (LoadOutput output =
         new LoadOutput(context, arguments.has(Option.JSON), report(arguments, context))) {
@@ -72,7 +72,7 @@ public final class LoadCommand implements Command {
   }
 
   /** Opened first: a path that cannot be written stops the run, and no old report outlives it. */
-  private static OutputStream report(Arguments arguments, Context context) {
+  private static OutputStream report(Arguments arguments, CommandContext context) {
     if (!arguments.has(REPORT)) {
       return OutputStream.nullOutputStream();
     }
@@ -83,7 +83,7 @@ public final class LoadCommand implements Command {
     return context.create(path);
   }
 
-  private static LoadOptions loadOptions(Job job, Arguments arguments, Context context) {
+  private static LoadOptions loadOptions(Job job, Arguments arguments, CommandContext context) {
     boolean readable =
         Stream.of(job.snapshots(), job.changes())
             .filter(Objects::nonNull)
@@ -102,7 +102,11 @@ public final class LoadCommand implements Command {
   }
 
   private static ExitStatus loadAll(
-      List<Job> jobs, int parallel, Arguments arguments, Context context, LoadOutput output) {
+      List<Job> jobs,
+      int parallel,
+      Arguments arguments,
+      CommandContext context,
+      LoadOutput output) {
     ExecutorService threads = Executors.newFixedThreadPool(Math.min(parallel, jobs.size()));
     try (Progress progress = new Progress(context.console())) {
       startSpark(jobs, context, output, progress);
@@ -119,10 +123,10 @@ public final class LoadCommand implements Command {
   }
 
   private static void startSpark(
-      List<Job> jobs, Context context, LoadOutput output, Progress progress) {
+      List<Job> jobs, CommandContext context, LoadOutput output, Progress progress) {
     progress.step("Spark", "starting");
     try {
-      context.spark(jobs.stream().anyMatch(Context::usesCatalog));
+      context.spark(jobs.stream().anyMatch(CommandContext::usesCatalog));
     } catch (Throwable e) {
       jobs.forEach(job -> output.record(job.name(), e));
       throw e;
@@ -134,7 +138,7 @@ public final class LoadCommand implements Command {
   private record Run(Job job, LoadOutput output, Progress progress, List<LoadReport> printed)
       implements LoadListener {
 
-    ExitStatus load(Context context, LoadOptions options) {
+    ExitStatus load(CommandContext context, LoadOptions options) {
       step("starting");
       try {
         List<LoadReport> reports = context.varve(job).load(options);

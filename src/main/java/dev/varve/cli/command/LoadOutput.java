@@ -17,12 +17,12 @@ import java.util.List;
 /** Sends each outcome of a {@code load} to the console and to the report file. */
 final class LoadOutput implements AutoCloseable {
 
-  private final Context context;
+  private final CommandContext context;
   private final boolean json;
   private final PrintStream report;
   private final List<String> failedJobs = new ArrayList<>();
 
-  LoadOutput(Context context, boolean json, OutputStream report) {
+  LoadOutput(CommandContext context, boolean json, OutputStream report) {
     this.context = context;
     this.json = json;
     this.report = new PrintStream(report, true, UTF_8);

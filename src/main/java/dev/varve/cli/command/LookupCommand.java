@@ -49,7 +49,7 @@ public final class LookupCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
     LookupOptions options =
         new LookupOptions(
             arguments.optional(AT).orElse(null),

@@ -32,7 +32,7 @@ public final class MaintainCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
 
     Duration retention = arguments.optional(RETAIN).map(MaintainCommand::hours).orElse(null);
     Job job = context.job(arguments.get(Option.JOB));

@@ -7,12 +7,12 @@ package dev.varve.cli.command;
  * @param valueName what stands for the value in the help
  */
 public record Option(
-    Kind kind, String name, String valueName, String help, boolean needed, boolean repeats) {
+    Form form, String name, String valueName, String help, boolean needed, boolean repeats) {
 
   static final Option JOB = operand("JOB", "the dimension's job file");
   static final Option JSON = flag("json", "print JSON, one object a line");
 
-  enum Kind {
+  enum Form {
     OPERAND,
     FLAG,
     VALUE
@@ -20,28 +20,28 @@ public record Option(
 
   /** A required word that is known by its position. */
   static Option operand(String name, String help) {
-    return new Option(Kind.OPERAND, name, name, help, true, false);
+    return new Option(Form.OPERAND, name, name, help, true, false);
   }
 
   static Option flag(String name, String help) {
-    return new Option(Kind.FLAG, name, "", help, false, false);
+    return new Option(Form.FLAG, name, "", help, false, false);
   }
 
   public static Option value(String name, String valueName, String help) {
-    return new Option(Kind.VALUE, name, valueName, help, false, false);
+    return new Option(Form.VALUE, name, valueName, help, false, false);
   }
 
   Option required() {
-    return new Option(kind, name, valueName, help, true, repeats);
+    return new Option(form, name, valueName, help, true, repeats);
   }
 
   Option repeated() {
-    return new Option(kind, name, valueName, help, needed, true);
+    return new Option(form, name, valueName, help, needed, true);
   }
 
   /** The option as it is typed. */
   @Override
   public String toString() {
-    return kind == Kind.OPERAND ? name : "--" + name;
+    return form == Form.OPERAND ? name : "--" + name;
   }
 }

@@ -37,7 +37,7 @@ public final class ReportCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
     String out = arguments.get(OUT);
     // The file is replaced, so a slip must not hit a job file or a source.
     if (!out.matches("(?is).*\\.html?")) {

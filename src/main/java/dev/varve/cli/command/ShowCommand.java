@@ -35,7 +35,7 @@ public final class ShowCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
     RowFormat format = arguments.optional(FORMAT).map(ShowCommand::format).orElse(RowFormat.TABLE);
     Map<String, String> key = arguments.pairs(KEY);
     Job job = context.job(arguments.get(Option.JOB));

@@ -41,7 +41,7 @@ public final class Syntax {
   public Arguments parse(List<String> words) {
     // Scopt drops a flag's value, and so would read --force=false as --force.
     for (Option option : options) {
-      if (option.kind() == Option.Kind.FLAG
+      if (option.form() == Option.Form.FLAG
           && words.stream().anyMatch(word -> word.matches("(?s)" + option + "[=:].*"))) {
         throw new InvalidJobException(option + " takes no value. Give it bare, or leave it out.");
       }
@@ -73,7 +73,7 @@ public final class Syntax {
 
   private static OParser<?, Arguments> define(OParserBuilder<Arguments> builder, Option option) {
     OParser<?, Arguments> defined =
-        switch (option.kind()) {
+        switch (option.form()) {
           case FLAG ->
               builder
                   .opt(option.name(), Read$.MODULE$.unitRead())

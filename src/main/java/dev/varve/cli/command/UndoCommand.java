@@ -31,7 +31,7 @@ public final class UndoCommand implements Command {
   }
 
   @Override
-  public ExitStatus run(Arguments arguments, Context context) {
+  public ExitStatus run(Arguments arguments, CommandContext context) {
 
     Optional<Integer> to = arguments.count(TO);
     Varve varve = context.varve(context.job(arguments.get(Option.JOB)));

@@ -24,7 +24,7 @@ public final class LoadJson {
             .put("delta_version", load.deltaVersion())
             .put("seconds", load.took().toMillis() / 1000.0)
             .putNull("error");
-    load.warnings().stream().map(Flags::inPlaceOfOptions).forEach(line.putArray("warnings")::add);
+    load.warnings().stream().map(OptionNames::asFlags).forEach(line.putArray("warnings")::add);
     return line;
   }
 

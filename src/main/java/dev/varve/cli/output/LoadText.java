@@ -33,7 +33,7 @@ public final class LoadText {
               + " moved, so their facts may need other keys");
     }
     load.warnings().stream()
-        .map(Flags::inPlaceOfOptions)
+        .map(OptionNames::asFlags)
         .forEach(it -> lines.add("  warning: " + TextTable.printable(it)));
     if (!load.samples().isEmpty()) {
       lines.add("\n" + samples(load).indent(2).stripTrailing());

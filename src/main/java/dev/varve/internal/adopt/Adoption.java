@@ -8,23 +8,23 @@ import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.audit.RequiredColumns;
-import dev.varve.internal.ledger.Aftermath;
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Definition;
-import dev.varve.internal.ledger.Erased;
+import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsCheck;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.LoadRecord;
+import dev.varve.internal.ledger.PostCommitSteps;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.TableTotals;
-import dev.varve.internal.table.Amendment;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.Placement;
+import dev.varve.internal.table.InPlaceUpdate;
+import dev.varve.internal.table.LocationCheck;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.model.AdoptReport;
@@ -59,9 +59,9 @@ public record Adoption(DeltaStore table, Job job) {
         ledger.standing().isEmpty() ? ledger.definition() : ledger.definition(found);
     if (ledger.standing().isEmpty()) {
       RequiredColumns.check(job, found.rows().schema());
-      new Obstacles(table, found).refuse();
-      new Conventions(found).refuseMisreading();
-      Placement.requireOwnFolders(table);
+      new AdoptionCheck(table, found).refuse();
+      new LayoutCheck(found).refuseMisreading();
+      LocationCheck.requireOwnFolders(table);
     } else {
       known.ifPresent(definition -> definition.check(job));
       if (ledger.isComplete() && withoutEvents.isEmpty()) {
@@ -73,11 +73,11 @@ public record Adoption(DeltaStore table, Job job) {
     boolean keyed = found.has(job.layout().surrogateKey());
     TableTotals totals = keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.highestKey());
     Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions(known));
-    Losses losses = new Losses(table, ledger, withoutEvents);
-    Aftermath aftermath = new Aftermath();
+    LostRecords losses = new LostRecords(table, ledger, withoutEvents);
+    PostCommitSteps afterCommit = new PostCommitSteps();
     if (!dryRun) {
       Definition definition = Definition.of(job, debuts(ledger, known, shape), known);
-      commit(found, shape.key(), totals, definition, losses, aftermath);
+      commit(found, shape.key(), totals, definition, losses, afterCommit);
     }
     return new AdoptReport(
         dryRun ? Status.PLANNED : Status.ADOPTED,
@@ -85,7 +85,7 @@ public record Adoption(DeltaStore table, Job job) {
         keyed ? null : job.layout().surrogateKey(),
         totals.highestKey(),
         List.of(shape.attributes().fieldNames()),
-        Stream.concat(losses.warnings().stream(), aftermath.warnings().stream()).toList());
+        Stream.concat(losses.warnings().stream(), afterCommit.warnings().stream()).toList());
   }
 
   /**
@@ -104,7 +104,7 @@ public record Adoption(DeltaStore table, Job job) {
         null,
         ledger.totals(dimension).highestKey(),
         List.of(dimension.shape(companions(known)).attributes().fieldNames()),
-        new Losses(table, ledger, List.of()).warnings());
+        new LostRecords(table, ledger, List.of()).warnings());
   }
 
   private AuditReport audit(Dimension dimension) {
@@ -126,10 +126,10 @@ public record Adoption(DeltaStore table, Job job) {
       StructType key,
       TableTotals totals,
       Definition definition,
-      Losses losses,
-      Aftermath aftermath) {
+      LostRecords losses,
+      PostCommitSteps afterCommit) {
     Ledger ledger = losses.ledger();
-    List<Erased> erased = losses.erasures(key);
+    List<ErasureRecord> erased = losses.erasures(key);
     LoadRecord work =
         new LoadRecord(
             PastLoad.Action.ADOPT,
@@ -147,11 +147,11 @@ public record Adoption(DeltaStore table, Job job) {
         attempt -> {
           // Later loads read the events that were lost, so there must be a table, if an empty one.
           if (!erased.isEmpty() || !losses.withoutEvents().isEmpty()) {
-            EventsTable.of(table).append(Erased.events(table.spark(), erased, key), attempt);
+            EventsTable.of(table).append(ErasureRecord.events(table.spark(), erased, key), attempt);
           }
           write(found, ledger.highestKey(), attempt);
         },
-        aftermath);
+        afterCommit);
   }
 
   /** An attribute has always been there, unless the ledger knows better. */
@@ -184,14 +184,14 @@ public record Adoption(DeltaStore table, Job job) {
     // A copy of another dimension brings the ids of its loads, which would pass for this one's.
     Map<String, Column> values =
         found.has(Layout.LOAD_ID) ? Map.of(Layout.LOAD_ID, lit(null).cast(LongType)) : Map.of();
-    Amendment amendment = new Amendment(table, found);
+    InPlaceUpdate amendment = new InPlaceUpdate(table, found);
     if (!found.has(job.layout().surrogateKey())) {
-      amendment.overwrite(NewKeys.addedTo(found, issued).withColumns(values), attempt.stamp());
+      amendment.overwrite(NewKeys.addedTo(found, issued).withColumns(values), attempt.tag());
       return;
     }
     Column foreign = values.isEmpty() ? lit(false) : col(Layout.LOAD_ID).geq(attempt.loadId());
     try {
-      amendment.commit(foreign, values, attempt.stamp());
+      amendment.commit(foreign, values, attempt.tag());
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
       if (e instanceof AnalysisException refusal) {
         throw cannotInsert(refusal);

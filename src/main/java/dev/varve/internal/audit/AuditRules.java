@@ -19,7 +19,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import dev.varve.internal.schema.Structs;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.table.LayoutCodec;
-import dev.varve.internal.table.Succession;
+import dev.varve.internal.table.VersionWindow;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
@@ -96,7 +96,8 @@ final class AuditRules {
     Layout.Flag flag = layout.currentFlag();
     Column id = text(keyed ? layout.surrogateKey() : null);
     Column start = when(not(col(UNKNOWN)), col(START));
-    Column stray = col(RESERVED).and(new Succession(List.of(col(KEY)), start, col(END)).overlaps());
+    Column stray =
+        col(RESERVED).and(new VersionWindow(List.of(col(KEY)), start, col(END)).overlaps());
     return table
         .select(
             struct(job.key().stream().map(ColumnNames::column).toArray(Column[]::new)).as(KEY),

@@ -5,8 +5,8 @@ import static org.apache.spark.sql.functions.lit;
 
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.DimensionState;
-import dev.varve.internal.ledger.Erased;
 import dev.varve.internal.ledger.ErasedOrder;
+import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.table.Dimension;
@@ -34,20 +34,20 @@ public record Erase(DimensionState state) {
   public EraseReport execute(Map<String, String> key, List<String> attributes) {
     Dimension dimension = state.requireDimension();
     Definition definition = state.definition().orElseThrow();
-    List<String> columns = new Erasable(dimension, definition).columns(attributes);
+    List<String> columns = new ErasableColumns(dimension, definition).columns(attributes);
     ErasedMember member = ErasedMember.find(state, key);
-    Optional<Traces> traces = Traces.find(state, member, columns);
+    Optional<MemberRejects> traces = MemberRejects.find(state, member, columns);
     long rejects = traces.map(it -> it.rejects().count()).orElse(0L);
 
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
     Dataset<Row> event = EventsTable.erasure(member.key(), attributes, definition.lineage(), now);
     LedgerEntry entry =
-        new Blanking(
+        new ErasureCommit(
                 state, member.inTable(), columns.stream().collect(toMap(it -> it, it -> lit(true))))
             .commit(
-                Erased.of(event),
+                ErasureRecord.of(event),
                 attempt -> {
-                  traces.filter(it -> rejects > 0).ifPresent(Traces::blank);
+                  traces.filter(it -> rejects > 0).ifPresent(MemberRejects::blank);
                   new ErasedOrder(state).redact(event);
                   EventsTable.of(state.table()).append(event, attempt);
                 });

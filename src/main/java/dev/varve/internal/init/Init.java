@@ -4,7 +4,7 @@ import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.load.PrivateSession;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.model.LoadOptions;
@@ -22,16 +22,16 @@ public final class Init {
     Job survey = Proposal.survey(source);
     Proposal proposal =
         PrivateSession.run(
-            caller, survey, "surveying", spark -> propose(new Sources(caller, spark, survey)));
+            caller, survey, "surveying", spark -> propose(new JobSources(caller, spark, survey)));
     return file.write(source, proposal);
   }
 
-  private static Proposal propose(Sources sources) {
+  private static Proposal propose(JobSources sources) {
     try (SourceBatch all =
         sources.read(sources.pending(LoadOptions.DEFAULT, List.of()), Shape.NONE)) {
       return Proposal.of(all);
     } catch (Exception e) {
-      Sources.explain(e)
+      JobSources.explain(e)
           .ifPresent(
               refusal -> {
                 throw refusal;

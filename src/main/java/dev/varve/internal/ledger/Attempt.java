@@ -5,11 +5,11 @@ import dev.varve.internal.table.CommitTag;
 /**
  * One try at a load.
  *
- * @param stamp goes on its commit to the dimension
+ * @param tag goes on its commit to the dimension
  */
-public record Attempt(String id, CommitTag stamp) {
+public record Attempt(String id, CommitTag tag) {
 
   public long loadId() {
-    return stamp.loadId();
+    return tag.loadId();
   }
 }

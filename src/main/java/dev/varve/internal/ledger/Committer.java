@@ -4,8 +4,8 @@ import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.CommitTag;
 import dev.varve.internal.table.DeltaStore;
-import dev.varve.internal.table.Placement;
-import dev.varve.internal.table.Rewind;
+import dev.varve.internal.table.LocationCheck;
+import dev.varve.internal.table.TableRestore;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.model.ConflictException;
 import dev.varve.model.PastLoad.Action;
@@ -21,18 +21,18 @@ import java.util.stream.Stream;
  * Makes a ledger's next entry. The dimension's log decides how that went, and not whether the write
  * returned: Delta skips a write whose load id is taken without a word, and may fail after a commit.
  */
-record Committer(DeltaStore table, Ledger ledger, Recovery recovery, Aftermath aftermath) {
+record Committer(DeltaStore table, Ledger ledger, Recovery recovery, PostCommitSteps afterCommit) {
 
   LedgerEntry commit(LoadRecord work, Consumer<Attempt> write) {
     if (ledger.entries().isEmpty()) {
-      Placement.requireOwnFolders(table);
+      LocationCheck.requireOwnFolders(table);
     }
     LedgerEntry draft = draft(work);
     String lineage = ledger.entries().stream().findFirst().orElse(draft).attempt();
     Attempt attempt =
         new Attempt(
             draft.attempt(),
-            new CommitTag(lineage, draft.loadId(), Packing.metadata(draft.toJson())));
+            new CommitTag(lineage, draft.loadId(), EntryCompression.metadata(draft.toJson())));
     LedgerEntry entry =
         WriteLock.holding(table, () -> copy(confirm(draft, () -> write.accept(attempt))));
     boolean issuesKeys = work.action() == Action.LOAD || work.action() == Action.INFER;
@@ -62,7 +62,7 @@ record Committer(DeltaStore table, Ledger ledger, Recovery recovery, Aftermath a
       List<Commit> commits = commitsAfter(e);
       Optional<LedgerEntry> own = find(draft, commits);
       if (own.isPresent()) {
-        aftermath.failed("Delta failed in a step that follows the commit, which stands.", e);
+        afterCommit.failed("Delta failed in a step that follows the commit, which stands.", e);
         return own.get();
       }
       // A write meets another's commit in many ways, and only a new plan shows if it was sound.
@@ -115,8 +115,8 @@ record Committer(DeltaStore table, Ledger ledger, Recovery recovery, Aftermath a
     LoadsTable loads = LoadsTable.of(table);
     List<LedgerEntry> entries =
         Stream.concat(recovery.missing().stream(), Stream.of(entry)).toList();
-    aftermath.run(
-        () -> loads.append(entries, aftermath),
+    afterCommit.run(
+        () -> loads.append(entries, afterCommit),
         "Load %d is committed, but is not in the ledger %s yet. The next run copies it there, which must be before the table's log expires."
             .formatted(entry.loadId(), loads.store().name()));
     return entry;
@@ -133,10 +133,10 @@ record Committer(DeltaStore table, Ledger ledger, Recovery recovery, Aftermath a
       if (!log.keepsRows(entry.deltaVersion() + 1, head)) {
         throw new ConflictException("More commits have followed.");
       }
-      new Rewind(table, head).to(entry.deltaVersion() - 1);
+      new TableRestore(table, head).to(entry.deltaVersion() - 1);
       return true;
     } catch (Exception e) { // Scala throws checked exceptions without declaring them
-      aftermath.failed(
+      afterCommit.failed(
           anotherWriter() + " The load could not be taken back, so keys may repeat. Run `audit`.",
           e);
       return false;

@@ -27,11 +27,11 @@ public record Definition(
     @JsonProperty("settings") Map<String, String> settings,
     @JsonProperty("debuts") Map<String, FirstSeen> debuts,
     @JsonProperty("companions") Map<String, String> companions,
-    @JsonProperty("lineage") Lineage lineage) {
+    @JsonProperty("lineage") ColumnLineage lineage) {
 
   /** Format 1 has no lineage. */
   public Definition {
-    lineage = Objects.requireNonNullElse(lineage, Lineage.NONE);
+    lineage = Objects.requireNonNullElse(lineage, ColumnLineage.NONE);
   }
 
   /** The definition after a load by {@code job}. */
@@ -43,7 +43,7 @@ public record Definition(
         settings(job, debuts),
         debuts,
         companions,
-        before.map(Definition::lineage).orElse(Lineage.NONE));
+        before.map(Definition::lineage).orElse(ColumnLineage.NONE));
   }
 
   /**
@@ -52,7 +52,7 @@ public record Definition(
    * @param columns the names that the table had
    * @param names the new name for each of them that is left
    */
-  Definition renamed(Set<String> columns, Map<String, String> names, Lineage now) {
+  Definition renamed(Set<String> columns, Map<String, String> names, ColumnLineage now) {
     Map<String, FirstSeen> newDebuts = new LinkedHashMap<>();
     debuts.forEach(
         (name, debut) -> {

@@ -75,8 +75,8 @@ public record DimensionState(
         : Optional.empty();
   }
 
-  private Lineage lineage() {
-    return definition.map(Definition::lineage).orElse(Lineage.NONE);
+  private ColumnLineage lineage() {
+    return definition.map(Definition::lineage).orElse(ColumnLineage.NONE);
   }
 
   /** What a planner needs, for observations of the given shape. */

@@ -3,7 +3,7 @@ package dev.varve.internal.ledger;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.internal.table.CommitLog;
-import dev.varve.internal.table.Json;
+import dev.varve.internal.table.StoredJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -22,7 +22,7 @@ record EntryCache(CommitLog ledger) {
   record Content(
       @JsonProperty("version") long version, @JsonProperty("entries") List<String> entries) {}
 
-  private static final ObjectMapper JSON = Json.mapper();
+  private static final ObjectMapper JSON = StoredJson.mapper();
 
   /** The entries, unless the file is of another version, missing or half written. */
   Optional<List<String>> read(long version) {

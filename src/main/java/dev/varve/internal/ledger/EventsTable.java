@@ -41,7 +41,9 @@ public record EventsTable(DeltaStore store) {
 
   public static final String ATTEMPT = "attempt";
 
-  /** Array of strings: for an erasure, the id in {@link Lineage} of each column that it names. */
+  /**
+   * Array of strings: for an erasure, the id in {@link ColumnLineage} of each column that it names.
+   */
   static final String COLUMN_IDS = "column_ids";
 
   private static final DataType TEXTS = DataTypes.createArrayType(StringType);
@@ -71,7 +73,7 @@ public record EventsTable(DeltaStore store) {
    * @param attributes none for all
    */
   public static Dataset<Row> erasure(
-      Dataset<Row> key, List<String> attributes, Lineage lineage, Instant at) {
+      Dataset<Row> key, List<String> attributes, ColumnLineage lineage, Instant at) {
     Map<String, String> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     ids.putAll(lineage.ids());
     return key.select(
@@ -118,7 +120,7 @@ public record EventsTable(DeltaStore store) {
 
   /** The standing events at or after a time, and every erasure, even one that was undone. */
   public Optional<Dataset<Row>> since(
-      Instant time, Ledger ledger, StructType key, Lineage lineage) {
+      Instant time, Ledger ledger, StructType key, ColumnLineage lineage) {
     List<LedgerEntry> recent =
         ledger.standing().stream()
             .filter(
@@ -137,12 +139,12 @@ public record EventsTable(DeltaStore store) {
     return Optional.of(erasures.isEmpty() ? events : inPresentNames(events, lineage));
   }
 
-  Dataset<Row> erasures(Ledger ledger, StructType key, Lineage lineage) {
+  Dataset<Row> erasures(Ledger ledger, StructType key, ColumnLineage lineage) {
     return inPresentNames(read(writtenBy(erasing(ledger)), key), lineage);
   }
 
   /** An erasure follows its columns through renames. One that has gone keeps its name. */
-  private static Dataset<Row> inPresentNames(Dataset<Row> events, Lineage lineage) {
+  private static Dataset<Row> inPresentNames(Dataset<Row> events, ColumnLineage lineage) {
     Map<String, String> names = lineage.names();
     Column byId = map_from_arrays(texts(names.keySet().stream()), texts(names.values().stream()));
     Column present =

@@ -7,7 +7,7 @@ import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.Placement;
+import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.model.ConflictException;
 import dev.varve.model.Input;
@@ -44,7 +44,7 @@ public final class Ledger {
 
   /** Reads the ledger of a dimension, which need not exist. It changes no row or entry. */
   public static Ledger open(DeltaStore table) {
-    Placement.requireUsablePath(table);
+    LocationCheck.requireUsablePath(table);
     LoadsTable loads = LoadsTable.of(table);
     List<LedgerEntry> recorded = loads.read();
     long head = table.newestVersion();
@@ -194,7 +194,7 @@ public final class Ledger {
 
   /** The same in the names that the table's columns have now. */
   public Optional<Definition> definition(Dimension dimension) {
-    return definition().map(it -> Renames.follow(it, this, dimension, new ColumnIds(table)));
+    return definition().map(it -> ColumnRenames.follow(it, this, dimension, new ColumnIds(table)));
   }
 
   /** The highest surrogate key that any load has issued, even one that was undone. */
@@ -221,17 +221,17 @@ public final class Ledger {
   /**
    * Commits the next load and records it.
    *
-   * @param write makes one commit to the dimension, with the attempt's stamp, as its last step
-   * @param aftermath hears of what fails once the commit stands
+   * @param write makes one commit to the dimension, with the attempt's tag, as its last step
+   * @param afterCommit hears of what fails once the commit stands
    * @throws ConflictException if another writer came first
    */
-  public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write, Aftermath aftermath) {
-    return new Committer(table, this, recovery, aftermath).commit(work, write);
+  public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write, PostCommitSteps afterCommit) {
+    return new Committer(table, this, recovery, afterCommit).commit(work, write);
   }
 
   /** The same for work whose report has no warnings, which then go to the log only. */
   public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write) {
-    return commit(work, write, new Aftermath());
+    return commit(work, write, new PostCommitSteps());
   }
 
   /** Copies to the ledger table what only the dimension's log has. */
@@ -240,7 +240,7 @@ public final class Ledger {
       WriteLock.holding(
           table,
           () -> {
-            LoadsTable.of(table).append(recovery.missing(), new Aftermath());
+            LoadsTable.of(table).append(recovery.missing(), new PostCommitSteps());
             return this;
           });
     }

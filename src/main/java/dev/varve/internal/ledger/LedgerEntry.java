@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
-import dev.varve.internal.table.Json;
+import dev.varve.internal.table.StoredJson;
 import dev.varve.model.Counts;
 import dev.varve.model.PastLoad;
 import dev.varve.model.PastLoad.Action;
@@ -53,7 +53,7 @@ public record LedgerEntry(
   static final String PREFIX = "{\"varve\":";
 
   private static final ObjectMapper JSON =
-      Json.mapper()
+      StoredJson.mapper()
           .registerModule(new JavaTimeModule())
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);
 
@@ -115,8 +115,8 @@ public record LedgerEntry(
             "This dimension was loaded by a newer Varve, in format %s. Upgrade Varve."
                 .formatted(tree.path("varve")));
       }
-      return tree.has(Packing.FIELD)
-          ? parse(Packing.unpack(tree.path(Packing.FIELD).asText()))
+      return tree.has(EntryCompression.FIELD)
+          ? parse(EntryCompression.unpack(tree.path(EntryCompression.FIELD).asText()))
           : JSON.treeToValue(tree, LedgerEntry.class);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException("An entry of the ledger cannot be read: " + e.getMessage(), e);

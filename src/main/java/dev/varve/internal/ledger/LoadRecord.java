@@ -28,7 +28,7 @@ public record LoadRecord(
     @JsonProperty("newest_event") @Nullable Instant newestEvent,
     @JsonProperty("totals") TableTotals totals,
     @JsonProperty("definition") Definition definition,
-    @JsonProperty("erased") List<Erased> erased,
+    @JsonProperty("erased") List<ErasureRecord> erased,
     @JsonProperty("events_lost") List<Long> eventsLost) {
 
   public LoadRecord {
@@ -67,7 +67,7 @@ public record LoadRecord(
   }
 
   /** The same work, with copies of the erasures that it appends to the events. */
-  public LoadRecord erasing(List<Erased> members) {
+  public LoadRecord erasing(List<ErasureRecord> members) {
     return new LoadRecord(
         action,
         inputs,

@@ -55,7 +55,7 @@ public record LoadsTable(DeltaStore store) {
     return List.copyOf(entries);
   }
 
-  void append(List<LedgerEntry> entries, Aftermath aftermath) {
+  void append(List<LedgerEntry> entries, PostCommitSteps afterCommit) {
     long before = store.newestVersion();
     List<String> texts = new ArrayList<>(texts(before));
     List<Row> rows = entries.stream().map(LoadsTable::row).toList();
@@ -63,7 +63,7 @@ public record LoadsTable(DeltaStore store) {
       store.append(store.spark().createDataFrame(rows, SCHEMA).coalesce(1));
     }
     entries.forEach(entry -> texts.add(entry.toJson()));
-    aftermath.run(
+    afterCommit.run(
         () -> {
           CommitLog log = store.log();
           if (log.newest() == before + 1) {

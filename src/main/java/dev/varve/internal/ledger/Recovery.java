@@ -34,7 +34,7 @@ record Recovery(
   static Recovery of(DeltaStore table, long head, List<LedgerEntry> recorded) {
     CommitLog log = table.log();
     Optional<Commit> newest = log.commit(head);
-    Packing.mend(table, newest);
+    EntryCompression.mend(table, newest);
     Optional<LedgerEntry> last = last(recorded);
     if (last.isPresent() && newest.filter(last.get()::describes).isPresent()) {
       return new Recovery(
@@ -104,7 +104,7 @@ record Recovery(
       DeltaStore table, Commit commit, String tableId, List<LedgerEntry> before) {
     List<LedgerEntry> commits = Standing.commits(before);
     if (commit.isRestore() && !commits.isEmpty()) {
-      long target = Restores.target(table, commit, commits);
+      long target = RestoreTarget.target(table, commit, commits);
       return Optional.of(LedgerEntry.undo(commit, target, tableId, generation(before)));
     }
     return LedgerEntry.in(commit, tableId, generation(before));

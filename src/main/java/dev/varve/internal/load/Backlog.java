@@ -2,10 +2,10 @@ package dev.varve.internal.load;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.erase.Relapse;
+import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.ledger.DimensionState;
-import dev.varve.internal.source.Sources;
-import dev.varve.internal.source.pending.Inbox;
+import dev.varve.internal.source.JobSources;
+import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.job.Job;
 import dev.varve.model.Counts;
@@ -39,7 +39,7 @@ public final class Backlog {
 
   private final SparkSession spark;
   private final Job job;
-  private final Sources sources;
+  private final JobSources sources;
   private final LoadOptions options;
   private final List<Input> pending;
   private final List<Input> skipped;
@@ -59,19 +59,19 @@ public final class Backlog {
   private Instant began = Instant.now();
 
   /** Lists the sources. That is done once, so that "now" stays the same in every attempt. */
-  public Backlog(SparkSession spark, Job job, Sources sources, LoadOptions options) {
+  public Backlog(SparkSession spark, Job job, JobSources sources, LoadOptions options) {
     this.spark = spark;
     this.job = job;
     this.sources = sources;
     this.options = options;
-    DimensionState state = Relapse.open(spark, job, options.dryRun());
+    DimensionState state = ErasureRepair.open(spark, job, options.dryRun());
     List<Input> loaded = state.ledger().loaded();
-    Inbox inbox = sources.inbox(options, loaded, applied(state));
+    PendingInputs inbox = sources.inbox(options, loaded, applied(state));
     ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
-    Sources.Cut cut =
-        OldLoader.of(job, state)
+    JobSources.Cut cut =
+        PreviousLoader.of(job, state)
             .map(it -> it.cut(inbox.pending(), options, reader))
-            .orElse(new Sources.Cut(List.of(), inbox.pending()));
+            .orElse(new JobSources.Cut(List.of(), inbox.pending()));
     List<Input> old = cut.before();
     pending = new ArrayList<>(cut.after());
     skipped = new ArrayList<>(inbox.skipped());
@@ -89,7 +89,7 @@ public final class Backlog {
         .toList();
   }
 
-  private static List<String> warnings(Inbox inbox, List<Input> old) {
+  private static List<String> warnings(PendingInputs inbox, List<Input> old) {
     List<String> warnings = new ArrayList<>(inbox.notReady().stream().limit(MOST_NAMED).toList());
     warnings.addAll(inbox.remarks());
     if (!inbox.passedOver().isEmpty()) {
@@ -128,7 +128,7 @@ public final class Backlog {
   }
 
   private LoadReport next(int limit) {
-    DimensionState state = fresh.orElseGet(() -> Relapse.open(spark, job, options.dryRun()));
+    DimensionState state = fresh.orElseGet(() -> ErasureRepair.open(spark, job, options.dryRun()));
     fresh = Optional.empty();
     // Another process may have loaded some meanwhile. Doing so again could undo a correction.
     Set<Object> meanwhile =
@@ -145,7 +145,7 @@ public final class Backlog {
               + " has no table yet to record a skipped file in. Pass LoadOptions.skip again when there is a file to load.");
     }
     if (!options.force()) {
-      new Retractions(job, state, sources).refuseAmong(inputs);
+      new RetractionCheck(job, state, sources).refuseAmong(inputs);
     }
     List<Input> passed = new ArrayList<>(nextSkipped());
     if (meanwhile.isEmpty()) { // Else a repeat may no longer be what its name held last.

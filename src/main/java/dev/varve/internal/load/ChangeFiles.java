@@ -6,7 +6,7 @@ import static org.apache.spark.sql.types.DataTypes.IntegerType;
 
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.model.Input;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 
 /** Looks into change files ahead of their load, however many they are. */
-public record ChangeFiles(SparkSession spark, Sources sources, Shape stored) {
+public record ChangeFiles(SparkSession spark, JobSources sources, Shape stored) {
 
   /** The most change files that one load takes, unless they cannot be parted. */
   public static final String GROUP_FILES = "spark.varve.backfill.changeFiles";

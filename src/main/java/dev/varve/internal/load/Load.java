@@ -1,6 +1,5 @@
 package dev.varve.internal.load;
 
-import dev.varve.internal.ledger.Aftermath;
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.DimensionState;
@@ -9,6 +8,7 @@ import dev.varve.internal.ledger.EventsCheck;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.LoadRecord;
+import dev.varve.internal.ledger.PostCommitSteps;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.plan.LoadRequest;
 import dev.varve.internal.plan.Plan;
@@ -21,10 +21,10 @@ import dev.varve.internal.source.shape.KnownKeys;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.ScopedConf;
-import dev.varve.internal.table.Placement;
+import dev.varve.internal.table.DimensionWriter;
+import dev.varve.internal.table.DryRunSamples;
+import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.PropertyCheck;
-import dev.varve.internal.table.Samples;
-import dev.varve.internal.table.Writer;
 import dev.varve.job.Job;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
@@ -71,18 +71,18 @@ public record Load(
       SourceBatch batch = step("reading", () -> read(source, cache));
       Plan plan = step("comparing", () -> compare(batch, before, cache));
       LoadRecord work = describe(plan);
-      Writer writer = writerWithRoomFor(plan);
+      DimensionWriter writer = writerWithRoomFor(plan);
       List<String> doubts = EventsCheck.doubts(state.ledger(), plan.earliest());
       if (options.dryRun()) {
-        return report(work, null, Samples.of(writer.encode(plan.changes()))).warning(doubts);
+        return report(work, null, DryRunSamples.of(writer.encode(plan.changes()))).warning(doubts);
       }
 
-      Aftermath aftermath = new Aftermath();
-      LedgerEntry entry = step("writing", () -> commit(work, plan, writer, batch, aftermath));
-      aftermath.run(
+      PostCommitSteps afterCommit = new PostCommitSteps();
+      LedgerEntry entry = step("writing", () -> commit(work, plan, writer, batch, afterCommit));
+      afterCommit.run(
           () -> events.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
-      return report(work, entry, List.of()).warning(doubts).warning(aftermath.warnings());
+      return report(work, entry, List.of()).warning(doubts).warning(afterCommit.warnings());
     }
   }
 
@@ -96,7 +96,7 @@ public record Load(
     if (state.dimension().isPresent()) {
       PropertyCheck.require(state.table());
     } else {
-      Placement.requireOwnFolders(state.table());
+      LocationCheck.requireOwnFolders(state.table());
     }
     return new EventsCheck(state.table(), state.ledger()).require();
   }
@@ -118,9 +118,10 @@ public record Load(
         .plan(batch, new LoadRequest(inputs, state.ledger().loaded(), options));
   }
 
-  private Writer writerWithRoomFor(Plan plan) {
-    Writer writer =
-        new Writer(state.table(), job, state.dimension(), false, state.ledger().isAdopted());
+  private DimensionWriter writerWithRoomFor(Plan plan) {
+    DimensionWriter writer =
+        new DimensionWriter(
+            state.table(), job, state.dimension(), false, state.ledger().isAdopted());
     writer.checkRoom(plan.changes(), plan.totals().highestKey());
     return writer;
   }
@@ -148,7 +149,11 @@ public record Load(
 
   /** The side tables come first: their rows count only once the dimension's commit names them. */
   private LedgerEntry commit(
-      LoadRecord work, Plan plan, Writer writer, SourceBatch batch, Aftermath aftermath) {
+      LoadRecord work,
+      Plan plan,
+      DimensionWriter writer,
+      SourceBatch batch,
+      PostCommitSteps afterCommit) {
     EventsTable events = EventsTable.of(state.table());
     RejectsTable rejects = RejectsTable.of(state.table());
     long rows = plan.totals().rows() + plan.changes().removes();
@@ -157,12 +162,12 @@ public record Load(
           plan.events()
               .ifPresent(them -> events.append(new ErasedOrder(state).withhold(them), attempt));
           plan.rejects().ifPresent(them -> rejects.append(them, attempt));
-          writer.write(plan.changes(), rows, attempt.stamp(), batch.unchanged());
+          writer.write(plan.changes(), rows, attempt.tag(), batch.unchanged());
         };
     try (ScopedConf unused = ScopedConf.forRows(spark(), rows)) {
-      LedgerEntry entry = state.ledger().commit(work, write, aftermath);
+      LedgerEntry entry = state.ledger().commit(work, write, afterCommit);
       if (job.badRows() == Job.BadRows.QUARANTINE) {
-        aftermath.run(
+        afterCommit.run(
             () -> rejects.dropOtherAttempts(state.table(), state.ledger(), entry),
             "Rejects that failed tries may have left in %s could not be deleted. The next load tries again."
                 .formatted(rejects.store().name()));

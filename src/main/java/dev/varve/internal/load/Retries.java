@@ -1,6 +1,6 @@
 package dev.varve.internal.load;
 
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.model.ConflictException;
 import dev.varve.model.RefusedException;
 import dev.varve.model.VarveException;
@@ -79,7 +79,7 @@ public final class Retries {
         return Optional.of(new ConflictException("Another writer committed first.", cause));
       }
     }
-    return Sources.explain(failure).map(VarveException.class::cast);
+    return JobSources.explain(failure).map(VarveException.class::cast);
   }
 
   /** A failure's causes, then what they suppressed: Spark so attaches a check at a task's end. */

@@ -10,8 +10,8 @@ import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.source.FactValues;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
+import dev.varve.internal.table.DimensionWriter;
 import dev.varve.internal.table.UnsetFlags;
-import dev.varve.internal.table.Writer;
 import dev.varve.job.Job;
 import dev.varve.model.PastLoad;
 import java.util.List;
@@ -63,15 +63,16 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
             null,
             plan.totals(),
             Definition.of(job, plan.debuts(), state.definition()));
-    Writer writer =
-        new Writer(state.table(), job, state.dimension(), true, state.ledger().isAdopted());
+    DimensionWriter writer =
+        new DimensionWriter(
+            state.table(), job, state.dimension(), true, state.ledger().isAdopted());
     writer.checkRoom(plan.changes(), plan.totals().highestKey());
     state
         .ledger()
         .commit(
             work,
             attempt ->
-                writer.write(plan.changes(), stored.totals().rows(), attempt.stamp(), () -> {}));
+                writer.write(plan.changes(), stored.totals().rows(), attempt.tag(), () -> {}));
   }
 
   /** Facts that come before the first load make a table of keys, to which it adds the rest. */

@@ -9,7 +9,7 @@ import static org.apache.spark.sql.functions.when;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
-import dev.varve.internal.table.Succession;
+import dev.varve.internal.table.VersionWindow;
 import dev.varve.internal.text.ColumnNames;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,7 +83,7 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
    * kept still divide that time between them.
    */
   Intervals timeless() {
-    Succession order = succession();
+    VersionWindow order = succession();
     return with(
         rows.withColumns(
             Map.of(
@@ -95,8 +95,8 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
     return key.stream().map(name -> col(name)).toArray(Column[]::new);
   }
 
-  private Succession succession() {
-    return new Succession(List.of(keyColumns()), col(START), col(END));
+  private VersionWindow succession() {
+    return new VersionWindow(List.of(keyColumns()), col(START), col(END));
   }
 
   private Intervals with(Dataset<Row> versions) {

@@ -3,15 +3,15 @@ package dev.varve.internal.maintain;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
-import dev.varve.internal.erase.Relapse;
+import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LoadsTable;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.LogExpiry;
-import dev.varve.internal.table.Placement;
 import dev.varve.internal.table.PropertyCheck;
 import dev.varve.internal.table.Redaction;
 import dev.varve.internal.table.WriteLock;
@@ -50,7 +50,7 @@ public record Maintenance(DimensionState state) {
                 RejectsTable.of(dimension).store())
             .filter(DeltaStore::exists)
             .toList();
-    Placement.requireNoTableInside(dimension);
+    LocationCheck.requireNoTableInside(dimension);
     // A run that died may have left properties that the checks would take for the tables' own.
     WriteLock.holding(
         dimension,
@@ -60,11 +60,11 @@ public record Maintenance(DimensionState state) {
         });
     PropertyCheck.require(dimension);
     if (retention != null) {
-      Retention.check(retention, force, tables);
+      RetentionCheck.check(retention, force, tables);
     }
     configure(dimension.spark(), retention != null);
 
-    DimensionState erased = Relapse.search(state);
+    DimensionState erased = ErasureRepair.search(state);
     erased.ledger().catchUp(); // before the commits below let the log expire
     List<MaintainReport.Table> done =
         WriteLock.holding(

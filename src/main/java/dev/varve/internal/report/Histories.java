@@ -14,8 +14,8 @@ import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.Succession;
 import dev.varve.internal.table.VersionListing;
+import dev.varve.internal.table.VersionWindow;
 import dev.varve.model.InvalidJobException;
 import java.util.Comparator;
 import java.util.List;
@@ -124,7 +124,7 @@ record Histories(Dimension dimension, Shape shape) {
     Column age =
         row_number().over(Window.partitionBy("place").orderBy(col(VersionColumns.START).desc()));
     Column end =
-        new Succession(List.of(col("place")), col(VersionColumns.START), col(VersionColumns.END))
+        new VersionWindow(List.of(col("place")), col(VersionColumns.START), col(VersionColumns.END))
             .meantEnd(Grain.of(dimension.job()), col(VersionColumns.INHERITED));
     return versions(Map.of())
         .join(broadcast(places), VersionColumns.KEY)

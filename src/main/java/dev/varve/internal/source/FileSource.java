@@ -6,7 +6,7 @@ import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.files.Format;
 import dev.varve.internal.source.json.JsonReader;
-import dev.varve.internal.source.pending.Contents;
+import dev.varve.internal.source.pending.PathContents;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.text.Compression;
@@ -52,7 +52,7 @@ public final class FileSource {
   }
 
   private static List<DataFile> files(ReadContext reading, Input input) {
-    Contents contents = new FileListing(reading.hadoop()).contents(input.name());
+    PathContents contents = new FileListing(reading.hadoop()).contents(input.name());
     contents.requireToBe(input);
     reading.watch(input, contents.files());
     // Spark leaves an empty file for a partition that has no rows.

@@ -42,7 +42,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   static final String FOLDER = "_delta_log";
 
   private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
-  private static final ObjectMapper JSON = Json.mapper();
+  private static final ObjectMapper JSON = StoredJson.mapper();
 
   /** Commit information, metadata and protocol come before a commit's files. */
   private static final int LEADING_ACTIONS = 5;

@@ -25,7 +25,7 @@ record LogFiles(CommitLog log) {
 
   private static final int DIGITS = 20;
   private static final Pattern VERSIONED = Pattern.compile("\\d{" + DIGITS + "}\\..+");
-  private static final ObjectMapper JSON = Json.mapper();
+  private static final ObjectMapper JSON = StoredJson.mapper();
 
   /** The commits, checksums, checkpoints and compacted commits, by their first version. */
   NavigableMap<Long, List<Path>> byVersion() {

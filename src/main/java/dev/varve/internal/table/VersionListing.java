@@ -61,8 +61,8 @@ public final class VersionListing {
     LayoutCodec codec = new LayoutCodec(job, schema);
     Grain grain = Grain.of(job);
     long reach = new LooseEnds(grain).reach();
-    Succession order =
-        new Succession(
+    VersionWindow order =
+        new VersionWindow(
             job.key().stream().map(ColumnNames::column).toList(), codec.start(), codec.end());
     return rows.where(codec.start().leq(tick + reach).and(codec.end().gt(tick - reach - 1)))
         .withColumn(MEANT_END, order.meantEnd(grain, codec.inherited()))

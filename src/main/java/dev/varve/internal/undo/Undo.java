@@ -1,11 +1,11 @@
 package dev.varve.internal.undo;
 
-import dev.varve.internal.ledger.Aftermath;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.PostCommitSteps;
 import dev.varve.internal.table.DeltaStore;
-import dev.varve.internal.table.Rewind;
+import dev.varve.internal.table.TableRestore;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import dev.varve.model.UndoReport;
@@ -35,7 +35,7 @@ public record Undo(DimensionState state) {
       }
       goBackTo(undone.get(0).basedOn());
     }
-    new Aftermath()
+    new PostCommitSteps()
         .run(
             () -> Ledger.open(table()).catchUp(),
             "The undo is done, but is not in the ledger yet.");
@@ -60,7 +60,7 @@ public record Undo(DimensionState state) {
   }
 
   private void goBackTo(long version) {
-    Rewind rewind = new Rewind(table(), ledger().version().orElseThrow());
+    TableRestore rewind = new TableRestore(table(), ledger().version().orElseThrow());
     if (version < 0) {
       rewind.toNothing(LedgerEntry.undoOfAll());
     } else {

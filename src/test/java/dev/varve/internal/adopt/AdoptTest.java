@@ -177,7 +177,7 @@ class AdoptTest {
             .varve()
             .job();
 
-    assertThatThrownBy(() -> new Conventions(new Dimension(job, 0, rows)).refuseMisreading())
+    assertThatThrownBy(() -> new LayoutCheck(new Dimension(job, 0, rows)).refuseMisreading())
         .hasMessageContainingAll(
             "`time: timestamp`",
             "`end: exclusive`",

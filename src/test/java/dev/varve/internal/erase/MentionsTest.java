@@ -53,7 +53,7 @@ class MentionsTest {
             SELECT struct('Leeds' city, array('one', null) lines, map('home', 12.50) rates) place,
               cast(null AS array<string>) tags, true flag, 'ab' code, '{"pet": ["Rex"]}' json""");
 
-    assertThat(Spellings.of(row, List.of(row.columns())).orElseThrow())
+    assertThat(ValueSpellings.of(row, List.of(row.columns())).orElseThrow())
         .containsExactlyInAnyOrder(
             "Leeds", "one", "home", "12.50", "12.5", "{\"pet\": [\"Rex\"]}", "Rex");
   }

@@ -45,16 +45,16 @@ class LargeEntryTest {
             null,
             first.totals(),
             first.definition());
-    Aftermath aftermath = new Aftermath();
+    PostCommitSteps afterCommit = new PostCommitSteps();
 
     LedgerEntry entry =
         ledger.commit(
             work,
-            attempt -> attempt.stamp().on(spark, () -> table.append(table.read().limit(0))),
-            aftermath);
+            attempt -> attempt.tag().on(spark, () -> table.append(table.read().limit(0))),
+            afterCommit);
 
     assertThat(entry.toJson().length()).isGreaterThan(20_000_000);
-    assertThat(aftermath.warnings()).isEmpty();
+    assertThat(afterCommit.warnings()).isEmpty();
     assertThat(new EntryCache(LoadsTable.of(table).store().log()).read(1).isPresent()).isTrue();
     assertThat(table.log().commit(1).map(Commit::metadata).orElseThrow().length())
         .isLessThan(1_000_000);

@@ -24,7 +24,7 @@ class ChangeFeedTest {
 
   private final Folder folder = new Folder();
   private final String table = "delta.`" + folder.path("t") + "`";
-  private final Sources sources = folder.sources("changes: {path: t, change_feed: true}");
+  private final JobSources sources = folder.sources("changes: {path: t, change_feed: true}");
 
   @Test
   void aFeedIsReadFromWhereItBeginsThenFromWhereTheLastLoadEnded() throws IOException {

@@ -180,8 +180,8 @@ final class Folder {
     return JobFile.parse("test", String.join("\n", yaml), root.toString());
   }
 
-  Sources sources(String... lines) {
-    return new Sources(SPARK, LOAD, job(lines));
+  JobSources sources(String... lines) {
+    return new JobSources(SPARK, LOAD, job(lines));
   }
 
   Read read(String... lines) {
@@ -189,7 +189,7 @@ final class Folder {
   }
 
   Read read(Shape stored, String... lines) {
-    Sources sources = sources(lines);
+    JobSources sources = sources(lines);
     List<Input> inputs = sources.pending(LoadOptions.DEFAULT, List.of());
     return collect(sources.read(inputs, stored));
   }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.internal.source.files.FileListing;
-import dev.varve.internal.source.pending.Contents;
-import dev.varve.internal.source.pending.Digests;
+import dev.varve.internal.source.pending.FileDigests;
+import dev.varve.internal.source.pending.PathContents;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.util.List;
@@ -131,7 +131,7 @@ class KnownFilesTest {
         runs.with("snapshots: {path: s.csv}", "changes: {path: c}").look().pending();
 
     assertThat(pending)
-        .map(it -> Contents.fileName(it.name()))
+        .map(it -> PathContents.fileName(it.name()))
         .containsExactly("s.csv", "older.csv", "newer.csv");
     assertThat(pending.get(0).asOf())
         .isEqualTo(pending.get(1).asOf())
@@ -200,12 +200,12 @@ class KnownFilesTest {
     bytes[bytes.length - 1] = 1;
     folder.file("b", bytes);
     Configuration hadoop = Folder.LOAD.sessionState().newHadoopConf();
-    List<Contents> files =
+    List<PathContents> files =
         Stream.of("small", "a", "b")
             .map(folder::path)
             .map(new FileListing(hadoop)::contents)
             .toList();
-    Digests digests = new Digests(Folder.LOAD, hadoop);
+    FileDigests digests = new FileDigests(Folder.LOAD, hadoop);
 
     assertThat(digests.of(files))
         .doesNotHaveDuplicates()
@@ -230,6 +230,6 @@ class KnownFilesTest {
         .forEach(name -> folder.file(name, LEEDS));
     runs.with("snapshots: {path: 'c_{date}.csv'}", "changes: {path: 'c_{date}.delta.csv'}");
 
-    assertThat(runs.look().passedOver()).map(Contents::fileName).isEqualTo(near);
+    assertThat(runs.look().passedOver()).map(PathContents::fileName).isEqualTo(near);
   }
 }

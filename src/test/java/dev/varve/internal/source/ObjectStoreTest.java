@@ -23,7 +23,7 @@ class ObjectStoreTest {
     Folder.LOAD.conf().set("fs.store.impl", ObjectStore.class.getName());
   }
 
-  private Sources sources(String kind) {
+  private JobSources sources(String kind) {
     return folder.sources(kind + ": {path: 'store:" + folder.path("in") + "'}");
   }
 
@@ -61,7 +61,7 @@ class ObjectStoreTest {
   @ParameterizedTest
   @CsvSource({"parquet, _timeout", "parquet, _throttle", "json, _throttle"})
   void aStoreThatFailsIsNoFaultOfTheFile(String format, String mishap) {
-    Sources sources = sources("snapshots");
+    JobSources sources = sources("snapshots");
     folder.table("in", format, "select 1 id");
     List<Input> inputs = sources.pending(DEFAULT, List.of());
     try (SourceBatch read = sources.read(inputs, Shape.NONE)) {
@@ -72,10 +72,10 @@ class ObjectStoreTest {
               catchThrowable(() -> sources.pending(DEFAULT, List.of())),
               catchThrowable(() -> sources.read(inputs, Shape.NONE)))) {
         assertThat(failure).isNotInstanceOf(RefusedException.class).hasMessageContaining("part-");
-        assertThat(Sources.explain(failure)).isEmpty();
+        assertThat(JobSources.explain(failure)).isEmpty();
       }
       if (format.equals("parquet")) { // Text has been read by now.
-        assertThat(Sources.explain(catchThrowable(read.rows()::collectAsList))).isEmpty();
+        assertThat(JobSources.explain(catchThrowable(read.rows()::collectAsList))).isEmpty();
       }
     }
   }

@@ -153,7 +153,7 @@ class ParquetTypesTest {
   }
 
   private RefusedException refusal(String... job) {
-    return Sources.explain(catchThrowable(() -> folder.read(job))).orElseThrow();
+    return JobSources.explain(catchThrowable(() -> folder.read(job))).orElseThrow();
   }
 
   /** Writes a.parquet, with one row whose id is 1. */

@@ -24,7 +24,8 @@ class PendingTest {
   @Test
   void datedFilesArePendingOldestFirstUntilLoadedAndAgainWhenChanged() {
     folder.file("c-20240102.CSV", ROWS).file("c-2024-01-01.csv", ROWS).file("c-latest.csv", ROWS);
-    Sources sources = folder.sources("snapshots: {path: 'c-{date}.csv'}", "timezone: Asia/Tokyo");
+    JobSources sources =
+        folder.sources("snapshots: {path: 'c-{date}.csv'}", "timezone: Asia/Tokyo");
 
     assertThat(load(sources, DEFAULT)).containsExactly("c-2024-01-01.csv", "c-20240102.CSV");
     assertThat(ledger.get(0).asOf()).isEqualTo(Instant.parse("2023-12-31T15:00:00Z"));
@@ -41,7 +42,7 @@ class PendingTest {
         .file("2024-01-01/x/a.csv", ROWS)
         .file("2024-01-03/x/a.csv", ROWS)
         .file("2024-01-04/y/a.csv", ROWS);
-    Sources sources = folder.sources("snapshots: {path: '{date}/x'}");
+    JobSources sources = folder.sources("snapshots: {path: '{date}/x'}");
 
     assertThat(load(sources, DEFAULT.withAsOf(day(3)))).containsExactly("2024-01-03/x");
     assertThat(load(sources, DEFAULT.withAsOf(day(3)))).isEmpty();
@@ -51,7 +52,7 @@ class PendingTest {
 
   @Test
   void pathsThatCannotBeMeantAreRefused() {
-    Sources sources = folder.sources("snapshots: {path: '{date}.csv'}");
+    JobSources sources = folder.sources("snapshots: {path: '{date}.csv'}");
     refused(sources, DEFAULT, "Nothing matches");
     folder.file("2024-01-01.csv", ROWS).file("20240101.csv", ROWS);
     refused(sources, DEFAULT, "are each a snapshot of 2024-01-01");
@@ -65,7 +66,7 @@ class PendingTest {
 
   @Test
   void aPlainPathShowsThePresent() {
-    Sources sources = folder.file("a.csv", ROWS).sources("snapshots: {path: a.csv}");
+    JobSources sources = folder.file("a.csv", ROWS).sources("snapshots: {path: a.csv}");
 
     assertThat(load(sources, DEFAULT.withAsOf(day(5)))).containsExactly("a.csv");
     assertThat(load(sources, DEFAULT)).isEmpty();
@@ -80,7 +81,7 @@ class PendingTest {
 
   @Test
   void aGivenSourceMayBeOldAndMayUndoACorrection() {
-    Sources sources =
+    JobSources sources =
         folder.file("a.csv", ROWS).file("b.csv", ROWS).sources("snapshots: {table: t}");
     LoadOptions a = DEFAULT.withSource(folder.path("a.csv"));
 
@@ -104,22 +105,22 @@ class PendingTest {
         .file("c/x/y/a.csv", ROWS)
         .file("c/empty.csv", "");
     folder.file("c/_tmp/a.csv", ROWS).file("c/.a.csv", ROWS);
-    Sources sources = folder.sources("snapshots: {path: s.csv}", "changes: {path: c}");
+    JobSources sources = folder.sources("snapshots: {path: s.csv}", "changes: {path: c}");
 
     assertThat(load(sources, DEFAULT)).containsExactly("s.csv", "c/b.csv", "c/x/y/a.csv");
     folder.file("c/a.csv", ROWS).file("c/empty.csv", ROWS).file("c/notes.md", "x");
-    Sources csvOnly = folder.sources("changes: {path: 'c/*.csv'}");
+    JobSources csvOnly = folder.sources("changes: {path: 'c/*.csv'}");
     refused(csvOnly, DEFAULT.withAsOf(day(1)), "older than the newest loaded");
     assertThat(load(csvOnly, DEFAULT)).containsExactly("c/a.csv", "c/empty.csv");
   }
 
-  private List<String> load(Sources sources, LoadOptions options) {
+  private List<String> load(JobSources sources, LoadOptions options) {
     List<Input> inputs = sources.pending(options, ledger);
     ledger.addAll(inputs);
     return inputs.stream().map(it -> it.name().replace(folder.root + "/", "")).toList();
   }
 
-  private void refused(Sources sources, LoadOptions options, String words) {
+  private void refused(JobSources sources, LoadOptions options, String words) {
     assertThatThrownBy(() -> sources.pending(options, ledger))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining(words);

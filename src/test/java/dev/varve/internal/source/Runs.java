@@ -1,6 +1,6 @@
 package dev.varve.internal.source;
 
-import dev.varve.internal.source.pending.Inbox;
+import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ final class Runs {
   final List<Input> recorded = new ArrayList<>();
   final List<Input> applied = new ArrayList<>();
   private final Folder folder;
-  private Sources sources;
+  private JobSources sources;
 
   Runs(Folder folder, String... job) {
     this.folder = folder;
@@ -24,17 +24,17 @@ final class Runs {
     return this;
   }
 
-  Inbox look(LoadOptions options) {
+  PendingInputs look(LoadOptions options) {
     return sources.inbox(options, recorded, applied);
   }
 
-  Inbox look() {
+  PendingInputs look() {
     return look(LoadOptions.DEFAULT);
   }
 
   /** The names of what was pending, within the folder. */
   List<String> load(LoadOptions options) {
-    Inbox inbox = look(options);
+    PendingInputs inbox = look(options);
     recorded.addAll(inbox.skipped());
     recorded.addAll(inbox.repeats());
     recorded.addAll(inbox.pending());

@@ -137,7 +137,7 @@ class ShapeTest {
   void keysAloneMakeADimensionAndSqlThatVariesIsComputedOnce() {
     assertThat(read("select 1 id", Shape.NONE).good()).containsExactly("1: ");
 
-    Sources sources =
+    JobSources sources =
         folder
             .table("s", "parquet", "select 1 id")
             .sources("snapshots: {path: s, select: {id: id, seen: now()}}");

@@ -46,7 +46,8 @@ class SharedColumnsTest {
 
   private Read read(String job) {
     String path = folder.file("job.yaml", job).path("job.yaml");
-    Sources sources = new Sources(SPARK, Folder.LOAD, JobFile.read(path, new Configuration()));
+    JobSources sources =
+        new JobSources(SPARK, Folder.LOAD, JobFile.read(path, new Configuration()));
     return Folder.collect(
         sources.read(sources.pending(LoadOptions.DEFAULT, List.of()), Shape.NONE));
   }

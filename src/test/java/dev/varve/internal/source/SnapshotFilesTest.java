@@ -69,13 +69,13 @@ class SnapshotFilesTest {
 
   @Test
   void aFolderThatGainsAPartDuringTheLoadIsNotReady() {
-    Sources sources = folder.file("s/a.csv", ROWS).sources("snapshots: {path: s}");
+    JobSources sources = folder.file("s/a.csv", ROWS).sources("snapshots: {path: s}");
     try (SourceBatch read = sources.read(sources.pending(DEFAULT, List.of()), Shape.NONE)) {
       read.unchanged().run();
       folder.file("s/b.csv", "id\n2\n");
       Column checked = InWriteCheck.afterEachTask(Folder.LOAD, read.unchanged());
 
-      assertThat(Sources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
+      assertThat(JobSources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
           .hasValueSatisfying(it -> assertThat(it).hasMessageContaining("not ready"));
     }
   }
@@ -83,7 +83,7 @@ class SnapshotFilesTest {
   @Test
   void aTaskChecksOnlyTheFilesThatItReads() {
     folder.table("s/n=1", "parquet", "select 1 id").table("s/n=2", "parquet", "select 2 id");
-    Sources sources = folder.sources("snapshots: {path: s}");
+    JobSources sources = folder.sources("snapshots: {path: s}");
     List<DataFile> files =
         new FileListing(Folder.LOAD.sessionState().newHadoopConf()).files(folder.path("s"));
     try (SourceBatch read = sources.read(sources.pending(DEFAULT, List.of()), Shape.NONE)) {
@@ -92,7 +92,7 @@ class SnapshotFilesTest {
       folder.touch(files.get(1).path(), day(1));
 
       assertThat(first.collectAsList()).hasSize(1);
-      assertThat(Sources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
+      assertThat(JobSources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
           .hasValueSatisfying(it -> assertThat(it).hasMessageContaining(files.get(1).path()));
     }
   }

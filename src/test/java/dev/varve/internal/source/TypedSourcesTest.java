@@ -50,7 +50,7 @@ class TypedSourcesTest {
 
   @Test
   void matchingParquetIsABareScanThatStartsNoJobBeforehand() {
-    Sources sources = folder.table("s", "parquet", ROWS).sources("snapshots: {path: s}");
+    JobSources sources = folder.table("s", "parquet", ROWS).sources("snapshots: {path: s}");
     LOAD.sparkContext().setJobGroup("bare", "", false);
     SourceBatch read =
         sources.read(
@@ -114,7 +114,7 @@ class TypedSourcesTest {
 
   @Test
   void damagedAndChangedFilesAreRefusedByName() throws IOException {
-    Sources sources = folder.table("s", "parquet", ROWS).sources("snapshots: {path: s}");
+    JobSources sources = folder.table("s", "parquet", ROWS).sources("snapshots: {path: s}");
     List<Input> inputs = sources.pending(LoadOptions.DEFAULT, List.of());
     SourceBatch read = sources.read(inputs, Shape.NONE);
     read.unchanged().run();
@@ -127,12 +127,12 @@ class TypedSourcesTest {
 
     assertThatThrownBy(read.unchanged()::run).hasMessageContaining(name + " changed");
     assertThatThrownBy(() -> sources.read(inputs, Shape.NONE)).hasMessageContaining("changed");
-    assertThat(Sources.explain(catchThrowable(read.rows()::collectAsList)).orElseThrow())
+    assertThat(JobSources.explain(catchThrowable(read.rows()::collectAsList)).orElseThrow())
         .hasMessageContaining(name);
     assertThatThrownBy(() -> folder.read("snapshots: {path: s}"))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll(name, "damaged");
-    assertThat(Sources.explain(new IllegalStateException())).isEmpty();
+    assertThat(JobSources.explain(new IllegalStateException())).isEmpty();
   }
 
   @Test
@@ -144,8 +144,8 @@ class TypedSourcesTest {
         .format("delta")
         .option("path", folder.path("t"))
         .saveAsTable("pinned_source");
-    Sources byPath = folder.sources("snapshots: {path: t}");
-    Sources byName = folder.sources("snapshots: {table: pinned_source}");
+    JobSources byPath = folder.sources("snapshots: {path: t}");
+    JobSources byName = folder.sources("snapshots: {table: pinned_source}");
     List<Input> path = byPath.pending(LoadOptions.DEFAULT, List.of());
     List<Input> name = byName.pending(LoadOptions.DEFAULT, List.of());
     assertThat(byPath.pending(LoadOptions.DEFAULT, path)).isEmpty();

@@ -8,7 +8,7 @@ import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.Frames;
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
@@ -116,7 +116,7 @@ public final class ChangeFeed {
   }
 
   /** Parts an input into the commits up to a time and those after it. */
-  public static Sources.Cut cut(
+  public static JobSources.Cut cut(
       SparkSession caller, SparkSession spark, Location location, Input input, Instant time) {
     Stretch all = Stretch.of(input).orElseThrow();
     Column earlier = col("timestamp").leq(time).and(col("version").leq(all.last()));
@@ -129,9 +129,9 @@ public final class ChangeFeed {
             .first()
             .getLong(0);
     if (reached < all.first()) {
-      return new Sources.Cut(List.of(), List.of(input));
+      return new JobSources.Cut(List.of(), List.of(input));
     }
-    return new Sources.Cut(
+    return new JobSources.Cut(
         List.of(new Stretch(all.table(), all.whole(), all.first(), reached).like(input)),
         reached == all.last()
             ? List.of()
@@ -219,7 +219,7 @@ public final class ChangeFeed {
   }
 
   private static Dataset<Row> rows(DeltaReader table, Stretch stretch) {
-    FeedRanges feed = new FeedRanges(table);
+    FeedReader feed = new FeedReader(table);
     return stretch.whole()
         ? feed.rowsAndChanges(stretch.first(), stretch.last())
         : feed.changes(stretch.first(), stretch.last());

@@ -1,6 +1,6 @@
 package dev.varve.internal.source.files;
 
-import dev.varve.internal.source.pending.Contents;
+import dev.varve.internal.source.pending.PathContents;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.io.FileNotFoundException;
@@ -96,7 +96,7 @@ public final class FileListing {
   }
 
   /** The same, with what lies hidden among them. */
-  public Contents contents(String path) {
+  public PathContents contents(String path) {
     List<DataFile> files = new ArrayList<>();
     List<String> hidden = new ArrayList<>();
     boolean folder = PathPattern.hasWildcard(path);
@@ -111,7 +111,7 @@ public final class FileListing {
         throw ReadFailures.unreadable(root.toString(), e);
       }
     }
-    return new Contents(files, hidden, folder);
+    return new PathContents(files, hidden, folder);
   }
 
   /** What looked as if it was meant for one of the paths listed so far, and matched none. */

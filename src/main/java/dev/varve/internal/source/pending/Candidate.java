@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param contents null unless it is made of files
  * @param last what the ledger has under its name, if that is to be compared with it
  */
-record Candidate(Input input, @Nullable Contents contents, @Nullable Input last) {
+record Candidate(Input input, @Nullable PathContents contents, @Nullable Input last) {
 
   /** The shortcut: size and time say that there is nothing new. */
   boolean looksKnown() {

@@ -47,7 +47,7 @@ record CandidateSearch(
     if (listing.isDelta(path)) {
       return candidate(DeltaReader.at(spark, path).input(kind, asOf), null);
     }
-    Contents contents = listing.contents(path);
+    PathContents contents = listing.contents(path);
     return candidate(contents.input(kind, path, asOf), contents);
   }
 
@@ -100,7 +100,7 @@ record CandidateSearch(
     if (listing.isDelta(path)) {
       return List.of(whole(Kind.CHANGES, path, asOf));
     }
-    Contents contents = listing.contents(path);
+    PathContents contents = listing.contents(path);
     Set<String> uncommitted = contents.uncommitted();
     List<Candidate> found = new ArrayList<>();
     for (DataFile file : contents.files()) {
@@ -108,8 +108,8 @@ record CandidateSearch(
         notReady.accept(file.path() + " is not ready: its writer has not committed it.");
       } else {
         // The folders of change files give no columns.
-        Contents alone =
-            Contents.of(new DataFile(file.path(), file.size(), file.modified(), Map.of()));
+        PathContents alone =
+            PathContents.of(new DataFile(file.path(), file.size(), file.modified(), Map.of()));
         found.add(candidate(alone.input(Kind.CHANGES, file.path(), asOf), alone));
       }
     }
@@ -120,7 +120,7 @@ record CandidateSearch(
     return candidate.contents() != null && candidate.input().size() == 0;
   }
 
-  private Candidate candidate(Input input, @Nullable Contents contents) {
+  private Candidate candidate(Input input, @Nullable PathContents contents) {
     return new Candidate(input, contents, history.lastAtPath(input).orElse(null));
   }
 

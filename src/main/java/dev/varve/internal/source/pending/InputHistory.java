@@ -105,6 +105,6 @@ public final class InputHistory {
   }
 
   private static List<Object> fileName(Input input) {
-    return List.of(input.kind(), Contents.fileName(input.name()));
+    return List.of(input.kind(), PathContents.fileName(input.name()));
   }
 }

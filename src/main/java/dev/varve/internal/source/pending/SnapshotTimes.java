@@ -1,6 +1,6 @@
 package dev.varve.internal.source.pending;
 
-import dev.varve.internal.source.Sources;
+import dev.varve.internal.source.JobSources;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
@@ -46,6 +46,6 @@ record SnapshotTimes(Job job, InputHistory history) {
   boolean goByModificationTime() {
     Source changes = job.changes();
     return changes != null
-        && (changes.effectiveAt() != null || changes.changeFeed() || Sources.isDated(changes));
+        && (changes.effectiveAt() != null || changes.changeFeed() || JobSources.isDated(changes));
   }
 }

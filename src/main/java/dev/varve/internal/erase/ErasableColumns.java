@@ -1,0 +1,89 @@
+package dev.varve.internal.erase;
+
+import dev.varve.internal.ledger.Definition;
+import dev.varve.internal.ledger.EventsTable;
+import dev.varve.internal.table.Dimension;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.InvalidJobException;
+import dev.varve.model.RefusedException;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.StructField;
+
+/** The columns that hold attributes' values, those that the job now ignores among them. */
+record ErasableColumns(Dimension dimension, Definition definition) {
+
+  /** The columns of the named attributes, or of all if none is named, in the table's order. */
+  List<String> columns(List<String> attributes) {
+    List<StructField> all = candidates().toList();
+    List<String> known = all.stream().map(this::attribute).distinct().toList();
+    for (String name : attributes) {
+      if (known.stream().noneMatch(name::equalsIgnoreCase)) {
+        throw new InvalidJobException(
+            """
+            "%s" is not an attribute of %s. These can be erased, each with its previous or current \
+            column: %s."""
+                .formatted(name, dimension.job().name(), String.join(", ", known)));
+      }
+    }
+    List<String> chosen =
+        all.stream()
+            .filter(
+                it ->
+                    attributes.isEmpty()
+                        ? !onlyByName(it)
+                        : attributes.stream().anyMatch(attribute(it)::equalsIgnoreCase))
+            .map(StructField::name)
+            .toList();
+    chosen.forEach(this::requireNullable);
+    return chosen;
+  }
+
+  /** By column, true in the events of the erasures that blank it. */
+  Map<String, Column> erasedByEvent() {
+    Map<String, Column> erased = new LinkedHashMap<>();
+    candidates()
+        .forEach(
+            it ->
+                erased.put(
+                    it.name(),
+                    onlyByName(it)
+                        ? EventsTable.names(attribute(it))
+                        : EventsTable.erases(attribute(it))));
+    return erased;
+  }
+
+  private Stream<StructField> candidates() {
+    Set<String> others = ColumnNames.setOf(dimension.job().key());
+    others.addAll(dimension.job().reservedColumns());
+    return Arrays.stream(dimension.rows().schema().fields())
+        .filter(field -> !others.contains(field.name()));
+  }
+
+  /** This is a hash of key and time, on which older facts may join. */
+  private static boolean onlyByName(StructField field) {
+    return field.name().equalsIgnoreCase("dbt_scd_id");
+  }
+
+  /** The attribute whose values a column holds. */
+  private String attribute(StructField field) {
+    return definition.companions().entrySet().stream()
+        .filter(companion -> companion.getKey().equalsIgnoreCase(field.name()))
+        .map(Map.Entry::getValue)
+        .findAny()
+        .orElse(field.name());
+  }
+
+  void requireNullable(String column) {
+    if (!dimension.rows().schema().apply(column).nullable()) {
+      throw new RefusedException(
+          "The column %s of %s is NOT NULL, so it cannot be blanked. Drop that constraint, or name the other columns."
+              .formatted(column, dimension.job().target().name()));
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.varve.internal.erase;
+
+import static dev.varve.internal.text.ColumnNames.column;
+import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.array_contains;
+import static org.apache.spark.sql.functions.broadcast;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.explode;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.ErasedOrder;
+import dev.varve.internal.ledger.EventsCheck;
+import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.table.CommitLog;
+import dev.varve.internal.table.Dimension;
+import dev.varve.internal.table.WriteLock;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.model.PastLoad.Action;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/**
+ * Erased values that have come back, by a RESTORE or another writer's commit. Every command that
+ * writes erases them again first, in a commit of its own, and goes on from the state returned.
+ */
+public final class ErasureRepair {
+
+  private static final String MEMBER = "_varve_member";
+  private static final String ERASED = "_varve_erased";
+
+  private final DimensionState state;
+  private final Dimension dimension;
+  private final LedgerEntry last;
+
+  private ErasureRepair(DimensionState state) {
+    this.state = state;
+    this.dimension = state.requireDimension();
+    this.last =
+        state.ledger().entries().stream()
+            .filter(it -> it.work() != null)
+            .reduce((earlier, later) -> later)
+            .orElseThrow();
+  }
+
+  /** Opens a dimension for a load. A dry run takes it as it is. */
+  public static DimensionState open(SparkSession spark, Job job, boolean dryRun) {
+    DimensionState state = DimensionState.open(spark, job);
+    return dryRun ? state : mend(state);
+  }
+
+  /** Looks only if the logs show that values may be back, so an ordinary load runs no job here. */
+  public static DimensionState mend(DimensionState state) {
+    return state.hasErasures() && new ErasureRepair(state).isPossible() ? search(state) : state;
+  }
+
+  /** Looks in any case. */
+  public static DimensionState search(DimensionState state) {
+    if (!state.hasErasures()) {
+      return state;
+    }
+    new EventsCheck(state.table(), state.ledger()).require();
+    return new ErasureRepair(state).erase(state.erasures().orElseThrow());
+  }
+
+  /** Each load of format 2 made sure that none was back, so only what came after it counts. */
+  private boolean isPossible() {
+    CommitLog log = state.table().log();
+    return last.varve() == 1
+        || !state.ledger().standing().contains(last)
+        || last.action() == Action.ADOPT
+        || restoreOfRejects().isPresent()
+        || log.commit(last.deltaVersion()).isEmpty()
+        || !log.keepsRows(last.deltaVersion() + 1, dimension.version());
+  }
+
+  private OptionalLong restoreOfRejects() {
+    return new RestoredRejects(state).firstRestoreAfter(last.committedAt());
+  }
+
+  private DimensionState erase(Dataset<Row> erasures) {
+    WriteLock.holding(
+        state.table(),
+        () -> {
+          new ErasedOrder(state).redact(erasures);
+          return this;
+        });
+    RejectsTable rejects = RejectsTable.of(state.table());
+    OptionalLong restore = restoreOfRejects();
+    Optional<Dataset<Row>> legible =
+        rejects
+            .legible()
+            .map(rows -> new RestoredRejects(state).erased(rows, erasures, restore))
+            .filter(it -> !it.isEmpty());
+    Map<String, Set<Long>> held = held(erasures);
+    // After a RESTORE of the rejects even an empty commit is needed, to say that it was seen to.
+    if (held.isEmpty() && legible.isEmpty() && restore.isEmpty()) {
+      return state;
+    }
+
+    Column id = dimension.codec().id();
+    Map<String, Column> columns = new HashMap<>();
+    held.forEach((name, ids) -> columns.put(name, id.isInCollection(ids)));
+    List<Long> rows = held.values().stream().flatMap(Set::stream).distinct().toList();
+    new ErasureCommit(state, rows.isEmpty() ? lit(false) : id.isInCollection(rows), columns)
+        .commit(
+            List.of(),
+            attempt ->
+                legible.ifPresent(them -> rejects.blank(them, col(RestoredRejects.STRAY_KEY))));
+    return DimensionState.open(state.table().spark(), dimension.job());
+  }
+
+  /** By column, the surrogate keys of the rows in which it is erased and yet has a value. */
+  private Map<String, Set<Long>> held(Dataset<Row> erasures) {
+    ErasableColumns erasable = new ErasableColumns(dimension, state.definition().orElseThrow());
+    Map<String, Column> erased = erasable.erasedByEvent();
+    Map<String, Set<Long>> held = new TreeMap<>();
+    if (erased.isEmpty()) {
+      return held;
+    }
+    Column[] names =
+        erased.keySet().stream().map(it -> when(erased.get(it), it)).toArray(Column[]::new);
+    Dataset<Row> members =
+        erasures.select(col(EventColumns.KEY).as(MEMBER), explode(array(names)).as(ERASED));
+    Column key =
+        struct(dimension.job().key().stream().map(ColumnNames::column).toArray(Column[]::new));
+    Column[] filled =
+        erased.keySet().stream().map(it -> when(column(it).isNotNull(), it)).toArray(Column[]::new);
+    dimension
+        .rows()
+        .where(dimension.codec().isMember())
+        .join(broadcast(members), key.equalTo(col(MEMBER)))
+        .where(array_contains(array(filled), col(ERASED)))
+        .select(col(ERASED), dimension.codec().id())
+        .collectAsList()
+        .forEach(
+            it -> held.computeIfAbsent(it.getString(0), any -> new HashSet<>()).add(it.getLong(1)));
+    held.keySet().forEach(erasable::requireNullable);
+    return held;
+  }
+}

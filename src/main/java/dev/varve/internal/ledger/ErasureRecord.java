@@ -1,0 +1,72 @@
+package dev.varve.internal.ledger;
+
+import static dev.varve.internal.ledger.EventsTable.COLUMN_IDS;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.text.ColumnNames;
+import java.time.Instant;
+import java.util.List;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger's copy of an erasure's event, so that a member stays erased if the events are lost.
+ *
+ * @param key as {@link KeyText}
+ * @param detail as {@link EventColumns#DETAIL}
+ * @param columnIds the ids of those columns, where the event has them
+ */
+public record ErasureRecord(
+    @JsonProperty("key") String key,
+    @JsonProperty("at") Instant at,
+    @JsonProperty("detail") List<String> detail,
+    @JsonProperty("column_ids") @Nullable List<String> columnIds) {
+
+  private static final StructType COLUMNS =
+      new StructType()
+          .add(EventColumns.KEY, DataTypes.StringType)
+          .add(EventColumns.AT, DataTypes.TimestampType)
+          .add(EventColumns.DETAIL, DataTypes.createArrayType(DataTypes.StringType))
+          .add(COLUMN_IDS, DataTypes.createArrayType(DataTypes.StringType));
+
+  /** Copies {@link EventColumns} of erasures. */
+  public static List<ErasureRecord> of(Dataset<Row> events) {
+    Column ids =
+        ColumnNames.find(events.schema(), COLUMN_IDS).isPresent() ? col(COLUMN_IDS) : lit(null);
+    return events
+        .select(
+            KeyText.of(col(EventColumns.KEY)), col(EventColumns.AT), col(EventColumns.DETAIL), ids)
+        .collectAsList()
+        .stream()
+        .map(
+            row ->
+                new ErasureRecord(
+                    row.getString(0),
+                    row.getInstant(1),
+                    List.copyOf(row.getList(2)),
+                    row.isNullAt(3) ? null : List.copyOf(row.getList(3))))
+        .toList();
+  }
+
+  /** The copies as {@link EventColumns} again. */
+  public static Dataset<Row> events(
+      SparkSession spark, List<ErasureRecord> erased, StructType key) {
+    List<Row> rows =
+        erased.stream()
+            .map(it -> RowFactory.create(it.key, it.at, it.detail, it.columnIds))
+            .toList();
+    return spark
+        .createDataFrame(rows, COLUMNS)
+        .withColumn(EventColumns.KEY, KeyText.parse(col(EventColumns.KEY), key))
+        .withColumn(EventColumns.KIND, lit(EventColumns.Kind.ERASED.name()));
+  }
+}

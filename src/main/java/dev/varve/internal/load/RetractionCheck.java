@@ -1,0 +1,179 @@
+package dev.varve.internal.load;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.forall;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.zip_with;
+
+import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.EventOrder;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.JobSources;
+import dev.varve.job.Job;
+import dev.varve.job.Source;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Refuses a dated change file, or folder of them, that is written again without a change that it
+ * had. Loading it would correct and add changes, but the one left out would stand.
+ */
+record RetractionCheck(Job job, DimensionState state, JobSources sources) {
+
+  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+
+  /** The files of one date in one folder, which may stand in for each other. */
+  private record Delivery(String folder, Instant asOf) {
+
+    static Delivery of(Input file) {
+      return new Delivery(new Path(file.name()).getParent().toString(), file.asOf());
+    }
+  }
+
+  private record Loaded(Input file, long loadId) {}
+
+  void refuseAmong(List<Input> inputs) {
+    Source changes = job.changes();
+    if (changes == null || !JobSources.isDated(changes)) {
+      return;
+    }
+    Map<Delivery, List<Loaded>> loaded =
+        state.ledger().standing().stream()
+            .flatMap(
+                entry ->
+                    files(Objects.requireNonNull(entry.work()).inputs())
+                        .map(file -> new Loaded(file, entry.loadId())))
+            .collect(groupingBy(it -> Delivery.of(it.file())));
+    files(inputs)
+        .collect(groupingBy(Delivery::of, LinkedHashMap::new, toList()))
+        .forEach(
+            (delivery, files) -> {
+              List<Loaded> earlier = loaded.get(delivery);
+              if (earlier != null) {
+                check(delivery, files, earlier, changes);
+              }
+            });
+  }
+
+  private static Stream<Input> files(List<Input> inputs) {
+    return inputs.stream().filter(it -> it.kind() == Input.Kind.CHANGES && it.modified() > 0);
+  }
+
+  /** Finds the loaded files that the new ones take the place of, and the files that now stand. */
+  private void check(Delivery delivery, List<Input> files, List<Loaded> loaded, Source changes) {
+    Map<String, Loaded> last = new LinkedHashMap<>();
+    loaded.forEach(it -> last.put(it.file().name(), it));
+    Set<String> arrived = files.stream().map(Input::name).collect(toSet());
+    List<Input> folder = sources.writtenByJob(delivery.folder(), delivery.asOf()).orElse(null);
+    List<Input> kept =
+        folder == null
+            ? List.of()
+            : folder.stream()
+                .filter(it -> last.containsKey(it.name()) && !arrived.contains(it.name()))
+                .toList();
+    if (folder == null) {
+      last.keySet().retainAll(arrived);
+    } else {
+      kept.forEach(it -> last.remove(it.name()));
+    }
+    if (!last.isEmpty()) {
+      refuseIfShort(
+          Stream.concat(files.stream(), kept.stream()).toList(),
+          last.values().stream().sorted(Comparator.comparingLong(Loaded::loadId)).toList(),
+          changes);
+    }
+  }
+
+  private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {
+    Loaded first = replaced.get(0);
+    Instant since = changes.effectiveAt() == null ? first.file().asOf() : EARLIEST;
+    try (SourceBatch now = sources.read(files, state.shape())) {
+      Optional<Dataset<Row>> events =
+          state.stored(now.shape(), state.totals()).eventsSince().apply(since);
+      if (events.isEmpty()) {
+        return;
+      }
+      List<String> lost =
+          without(events.get().where(madeBy(replaced, changes)), now.rows())
+              .select(to_json(col(EventColumns.KEY)), col(EventColumns.AT))
+              .takeAsList(10)
+              .stream()
+              .map(row -> "  " + row.get(0) + " at " + row.get(1))
+              .toList();
+      if (!lost.isEmpty()) {
+        throw new RefusedException(
+            "%s was written again without changes that are loaded, and that would stand:\n%s\nTake back load %d and any after it with `undo`, and load again. To keep those changes, run once with LoadOptions.force."
+                .formatted(
+                    replaced.size() == 1 ? first.file().name() : Delivery.of(first.file()).folder(),
+                    String.join("\n", lost),
+                    first.loadId()));
+      }
+    }
+  }
+
+  /** Format 1 did not note an event's file, so any change that could be the files' counts. */
+  private static Column madeBy(List<Loaded> files, Source changes) {
+    Column file = col(EventColumns.FILE);
+    Column unnamed =
+        changes.effectiveAt() == null
+            ? file.isNull().and(col(EventColumns.AT).equalTo(files.get(0).file().asOf()))
+            : file.isNull();
+    return files.stream()
+        .collect(groupingBy(Loaded::loadId, mapping(it -> it.file().name(), toList())))
+        .entrySet()
+        .stream()
+        .map(
+            load ->
+                col(EventColumns.LOAD_ID)
+                    .equalTo(load.getKey())
+                    .and(file.isInCollection(load.getValue()).or(unnamed)))
+        .reduce(lit(false), Column::or)
+        .and(
+            col(EventColumns.KIND)
+                .isin(EventColumns.Kind.UPSERT.name(), EventColumns.Kind.DELETE.name()));
+  }
+
+  /** The keys and times of the events that no row repeats. An erased part of an order fits any. */
+  private static Dataset<Row> without(Dataset<Row> events, Dataset<Row> rows) {
+    Column detail = col(EventColumns.DETAIL);
+    Column sameOrder =
+        forall(
+            zip_with(
+                col("own"),
+                col(SourceBatch.ORDER),
+                (was, is) -> was.isNull().or(was.eqNullSafe(is))),
+            it -> it);
+    return events
+        .select(
+            col(EventColumns.KEY),
+            EventOrder.ownTime(col(EventColumns.AT), detail).as(EventColumns.AT),
+            EventOrder.ownParts(detail).as("own"))
+        .as("loaded")
+        .join(
+            rows.as("now"),
+            col("loaded." + EventColumns.KEY)
+                .equalTo(col("now." + SourceBatch.KEY))
+                .and(col("loaded." + EventColumns.AT).equalTo(col("now." + SourceBatch.AT)))
+                .and(sameOrder),
+            "left_anti");
+  }
+}

@@ -1,0 +1,89 @@
+package dev.varve.internal.source.pending;
+
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.model.Input;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What a listing found at a path.
+ *
+ * @param hidden the paths that are no data, among which writers leave their markers
+ * @param folder whether the path can hold several files
+ */
+public record PathContents(List<DataFile> files, List<String> hidden, boolean folder) {
+
+  /** What Hadoop's shell, distcp, Flink and the committers of Spark keep while they write. */
+  private static final Pattern IN_PROGRESS =
+      Pattern.compile(
+          "_temporary|__magic.*|\\.spark-staging-.*|[^.].*\\._COPYING_|\\.distcp\\.tmp\\..*|\\.[^.].*\\.inprogress(?!.*\\.crc$).*");
+
+  /** Databricks writes files in place, between a marker of this name and one that commits them. */
+  private static final String STARTED = "_started_";
+
+  static PathContents of(DataFile file) {
+    return new PathContents(List.of(file), List.of(), false);
+  }
+
+  public static String fileName(String path) {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  Input input(Input.Kind kind, String name, Instant asOf) {
+    Input all = DataFile.input(kind, name, asOf, files);
+    Input.Parts parts = folder ? new Input.Parts(listing(), hasSuccess()) : null;
+    return new Input(kind, name, asOf, all.size(), all.modified(), null, null, null, parts);
+  }
+
+  public boolean hasSuccess() {
+    return hidden.stream().anyMatch(it -> fileName(it).equals("_SUCCESS"));
+  }
+
+  /** Says why the files are not all there yet, if a writer's marker shows that. */
+  Optional<String> unfinished(String name) {
+    return hidden.stream()
+        .filter(it -> IN_PROGRESS.matcher(fileName(it)).matches())
+        .findFirst()
+        .or(() -> openWrites().stream().findFirst())
+        .map(
+            marker ->
+                "%s is not ready: %s shows that it is not completely written. Run again when its writer has finished; if that has failed, write it again and delete the marker."
+                    .formatted(name, marker));
+  }
+
+  /** The ids of the Databricks writes whose files are visible, but not yet committed. */
+  Set<String> uncommitted() {
+    return openWrites().stream()
+        .map(it -> fileName(it).substring(STARTED.length()))
+        .collect(Collectors.toSet());
+  }
+
+  private List<String> openWrites() {
+    Set<String> all = Set.copyOf(hidden);
+    return hidden.stream()
+        .filter(it -> fileName(it).startsWith(STARTED))
+        .filter(it -> !all.contains(it.replaceFirst(STARTED + "([^/]*)$", "_committed_$1")))
+        .toList();
+  }
+
+  /** Refuses unless these are still the files, and all the files, of an input. */
+  public void requireToBe(Input input) {
+    if (!InputHistory.looksSame(input, input(input.kind(), input.name(), input.asOf()))) {
+      throw DataFile.changed(input.name());
+    }
+    Optional<String> unfinished = unfinished(input.name());
+    if (unfinished.isPresent()) {
+      throw new RefusedException(unfinished.get());
+    }
+  }
+
+  private String listing() {
+    return FileDigests.ofLines(
+        files.stream().map(it -> it.path() + " " + it.size() + " " + it.modified()));
+  }
+}

@@ -1,0 +1,57 @@
+package dev.varve.internal.source.pending;
+
+import dev.varve.model.Input;
+import java.time.Instant;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Judges snapshot folders, oldest first: one that lacks a part would close the part's members. */
+final class SnapshotReadiness {
+
+  /** By as-of, whether the snapshots' writer left a {@code _SUCCESS} file in those days. */
+  private final NavigableMap<Instant, Boolean> success = new TreeMap<>();
+
+  private final boolean force;
+
+  SnapshotReadiness(InputHistory history, boolean force) {
+    this.force = force;
+    for (Input snapshot : history.snapshots()) {
+      if (snapshot.parts() != null) {
+        success.put(snapshot.asOf(), snapshot.parts().success());
+      }
+    }
+  }
+
+  /** Takes note of a folder that is not to be loaded, where the ledger knows no better. */
+  void note(Input snapshot) {
+    if (snapshot.parts() != null && (snapshot.parts().success() || !expectsSuccess(snapshot))) {
+      success.putIfAbsent(snapshot.asOf(), snapshot.parts().success());
+    }
+  }
+
+  /** Why a snapshot cannot be loaded yet, if it cannot. */
+  Optional<String> obstacle(Candidate candidate) {
+    Input input = candidate.input();
+    PathContents contents = candidate.contents();
+    if (contents == null || !contents.folder()) {
+      return Optional.empty();
+    }
+    Optional<String> obstacle = contents.unfinished(input.name());
+    if (obstacle.isEmpty() && !contents.hasSuccess() && expectsSuccess(input) && !force) {
+      return Optional.of(
+          "%s is not ready: it has no _SUCCESS file, though the snapshot before it had one. Run again when its writer has finished; if that no longer leaves one, run once with LoadOptions.force."
+              .formatted(input.name()));
+    }
+    if (obstacle.isEmpty()) {
+      success.put(input.asOf(), contents.hasSuccess());
+    }
+    return obstacle;
+  }
+
+  private boolean expectsSuccess(Input snapshot) {
+    Map.Entry<Instant, Boolean> before = success.floorEntry(snapshot.asOf());
+    return before != null && before.getValue();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.varve.internal.table;
+
+import static dev.varve.internal.text.ColumnNames.quote;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+
+import dev.varve.internal.spark.InWriteCheck;
+import dev.varve.internal.spark.ScopedConf;
+import dev.varve.internal.text.ReservedNames;
+import dev.varve.model.ConflictException;
+import io.delta.tables.DeltaMergeBuilder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+
+/**
+ * Sets columns in the rows that meet a condition, in one commit, even if that is of no row. Unlike
+ * {@link DimensionWriter} it can reach columns that the job no longer knows.
+ *
+ * @param planned the table as it must still be
+ */
+public record InPlaceUpdate(DeltaStore table, Dimension planned) {
+
+  private static final String NEVER = "_varve_never";
+
+  /**
+   * Makes the commit.
+   *
+   * @param values by column; they and the condition are expressions over the table's rows
+   * @throws ConflictException if the table has changed since it was planned on
+   */
+  public void commit(Column condition, Map<String, Column> values, CommitTag tag) {
+    Map<String, Column> quoted = new LinkedHashMap<>();
+    values.forEach((name, value) -> quoted.put(quote(name), value));
+    // Only MERGE has a source in which to run the fence. The insert never happens, but makes Delta
+    // read that source even where no file can match.
+    Column passed =
+        InWriteCheck.afterEachTask(table.spark(), VersionFence.after(table, planned.version()));
+    Dataset<Row> sentry = table.spark().range(0, 1, 1, 1).select(not(passed).as(NEVER));
+    DeltaMergeBuilder merge = table.delta().merge(sentry, condition);
+    if (!values.isEmpty()) {
+      merge = merge.whenMatched().update(quoted);
+    }
+    Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
+    try (ScopedConf unused =
+        ScopedConf.apply(
+            table.spark(), ReservedNames.settingsForMerge(List.of(planned.rows().columns())))) {
+      tag.on(table.spark(), merge.whenNotMatched(col(NEVER)).insert(key)::execute);
+    }
+  }
+
+  /** Replaces all rows instead, with ones that may have more columns. */
+  public void overwrite(Dataset<Row> rows, CommitTag tag) {
+    VersionFence fence = VersionFence.after(table, planned.version());
+    fence.run();
+    tag.on(
+        table.spark(),
+        () -> {
+          try {
+            rows.where(InWriteCheck.afterEachTask(table.spark(), fence))
+                .writeTo(table.identifier())
+                .option("mergeSchema", "true")
+                .option("partitionOverwriteMode", "static")
+                .overwrite(lit(true));
+          } catch (NoSuchTableException e) {
+            throw new ConflictException("Another writer dropped " + table.name() + ".", e);
+          }
+        });
+  }
+}

@@ -1,0 +1,18 @@
+package dev.varve.internal.table;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.ObjectMapper;
+
+/** Reads the JSON that Delta and Varve have stored. */
+public final class StoredJson {
+
+  private StoredJson() {}
+
+  /** A mapper for strings of any length: a whole ledger entry is one, and grows with its inputs. */
+  public static ObjectMapper mapper() {
+    StreamReadConstraints anyLength =
+        StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
+    return new ObjectMapper(JsonFactory.builder().streamReadConstraints(anyLength).build());
+  }
+}

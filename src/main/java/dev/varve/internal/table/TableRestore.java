@@ -1,0 +1,49 @@
+package dev.varve.internal.table;
+
+import dev.varve.model.ConflictException;
+import java.util.ConcurrentModificationException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Takes a table's rows back to an earlier state, in one commit.
+ *
+ * @param head the version that the table must still be at
+ */
+public record TableRestore(DeltaStore table, long head) {
+
+  public void to(long version) {
+    write(
+        () -> {
+          Map<String, String> properties = new TreeMap<>(table.properties());
+          table.delta().restoreToVersion(version);
+          // RESTORE also reverts settings, such as a longer retention, which no load had made.
+          properties.entrySet().removeAll(table.properties().entrySet());
+          properties.keySet().removeIf(name -> name.startsWith("delta.columnMapping."));
+          table.setProperties(properties);
+        });
+  }
+
+  /** Deletes every row, since Delta cannot restore the time before a table. */
+  public void toNothing(String metadata) {
+    table.spark().conf().set("spark.databricks.delta.skipRecordingEmptyCommits", false);
+    write(() -> CommitTag.withMetadata(table.spark(), metadata, () -> table.delta().delete()));
+  }
+
+  private void write(Runnable commit) {
+    WriteLock.holding(
+        table,
+        () -> {
+          try {
+            VersionFence.after(table, head).run();
+            commit.run();
+            return this;
+          } catch (ConflictException | ConcurrentModificationException e) {
+            throw new ConflictException(
+                "Another writer changed %s during the undo. Stop it, and see `loads` before trying again."
+                    .formatted(table.name()),
+                e);
+          }
+        });
+  }
+}
