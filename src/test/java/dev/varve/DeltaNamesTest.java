@@ -88,7 +88,7 @@ class DeltaNamesTest {
   @Test
   @Tag("ci")
   void theOthersWorkBesideDeletionVectors() {
-    Bed bed = Way.SHUFFLE.bed("");
+    Bed bed = Way.JOIN.bed("");
     bed.snapshot(1, with(HARMLESS, "A:red B:red C:red D:red"));
     bed.snapshot(2, with(HARMLESS, "A:blue B:red C:red D:red"));
     assertThatThrownBy(
@@ -105,7 +105,7 @@ class DeltaNamesTest {
   @Test
   @Tag("ci")
   void thoseThatDeletionVectorsNeedWorkWithoutThem() {
-    Bed bed = Way.SHUFFLE.bed("");
+    Bed bed = Way.JOIN.bed("");
     List<String> names = and(OF_DELETION_VECTORS, List.of("_metadata"));
     bed.snapshot(1, with(names, "A:red B:red C:red D:red"));
     bed.snapshot(2, with(names, "A:blue B:red C:red D:red"));

@@ -55,7 +55,7 @@ class DisagreeingChangesTest {
   @Test
   @Tag("ci")
   void nowAppliesAMembersNewestChangeAtTheAsOfAndOnlyOnce() {
-    Bed bed = Way.SHUFFLE.bed(sameTime("now") + "bad_rows: quarantine");
+    Bed bed = Way.JOIN.bed(sameTime("now") + "bad_rows: quarantine");
     bed.changes("moved:leeds@1 gone:red@1 old:red@1 old:blue@2 twice:red@1 lagging:red@1");
     String stuck = "moved:paris@1 gone:del@1 ";
 

@@ -55,7 +55,7 @@ class GainedFieldsTest {
             "A:red:S B:red:M C:red:",
             10,
             "A:red:M B:red:M C:red:L");
-    List<Bed> beds = List.of(Way.BROADCAST.bed(""), Way.SHUFFLE.bed(""));
+    List<Bed> beds = List.of(Way.BROADCAST.bed(""), Way.JOIN.bed(""));
     List.of(1, 3, 7, 10).forEach(day -> beds.get(0).snapshot(day, nested(days.get(day))));
     List.of(1, 10, 7, 3).forEach(day -> beds.get(1).snapshot(day, nested(days.get(day))));
 

@@ -42,8 +42,7 @@ class PlaceholderTest {
   @Tag("ci")
   void underAFirstStartOnlyAnInferredMemberBecomesAPlaceholder() {
     Bed bed =
-        Way.SHUFFLE.bed(
-            UNGUARDED + Bed.CHANGES + "deletes: mark\nlayout: {first_start: 1970-01-01}");
+        Way.JOIN.bed(UNGUARDED + Bed.CHANGES + "deletes: mark\nlayout: {first_start: 1970-01-01}");
     List<Row> keyed = keys(bed, AT.withInfer(true));
     bed.changes("A:red@5 B:red@5 C:red@5 A:del@7");
     bed.changes("B:red@3");

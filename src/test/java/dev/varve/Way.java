@@ -1,5 +1,6 @@
 package dev.varve;
 
+import dev.varve.internal.plan.compare.Comparison;
 import dev.varve.internal.spark.ScopedConf;
 import org.apache.spark.sql.SparkSession;
 
@@ -10,7 +11,7 @@ import org.apache.spark.sql.SparkSession;
 public enum Way {
   WHOLE(Long.MAX_VALUE, 0),
   BROADCAST(-1, Long.MAX_VALUE),
-  SHUFFLE(-1, -1);
+  JOIN(-1, -1);
 
   @SuppressWarnings("ImmutableEnumChecker") // It is set up here, and tests leave it as it is.
   private final SparkSession spark = TestSpark.SPARK.newSession();
@@ -18,6 +19,7 @@ public enum Way {
   Way(long wholeRows, long broadcastMembers) {
     spark.conf().set("spark.varve.compare.wholeRows", wholeRows);
     spark.conf().set("spark.varve.compare.broadcastMembers", broadcastMembers);
+    spark.conf().set(Comparison.SHORTCUTS, wholeRows >= 0 || broadcastMembers >= 0);
     spark.conf().set(ScopedConf.FEW_ROWS, -1);
     spark.conf().set("spark.sql.codegen.wholeStage", true);
     spark.conf().set("spark.sql.codegen.factoryMode", "FALLBACK");

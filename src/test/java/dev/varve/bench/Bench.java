@@ -3,6 +3,7 @@ package dev.varve.bench;
 import static dev.varve.bench.Members.FIRST_DAY;
 
 import dev.varve.bench.Members.Variant;
+import dev.varve.internal.plan.compare.Comparison;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -123,6 +124,22 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
             .checking(
                 stage.holds(VarveLoader.NAME, "changes", () -> members.historyWithChanges(spark))),
         stage.side(varve(), 2).named("Varve's snapshot load"));
+  }
+
+  void shortcuts() {
+    SparkSession general = spark.newSession();
+    general.conf().set(Comparison.SHORTCUTS, false);
+    Stage large = stage(1, Variant.PLAIN);
+    besideGeneral("First snapshot", large, 0, general);
+    besideGeneral("Broadcast", large, 1, general);
+    besideGeneral("Whole table", stageOf(1000), 1, general);
+  }
+
+  private void besideGeneral(String shortcut, Stage stage, int day, SparkSession general) {
+    race.run(
+        title(shortcut, stage),
+        stage.side(varve(), day),
+        stage.side(new VarveLoader(general), day).named("Varve without shortcuts"));
   }
 
   void process() {

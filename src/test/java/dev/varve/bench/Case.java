@@ -18,6 +18,7 @@ enum Case {
   COMPOSITE("a composite text key, MEMBERS/5", Bench::composite),
   VERSIONS("five closed versions per member, MEMBERS/10", Bench::versions),
   CSV("1% changed, from CSV, MEMBERS/5", Bench::csv),
+  SHORTCUTS("each shortcut of the comparison, beside the general way", Bench::shortcuts),
   PROCESS("1% changed, as a whole process", Bench::process),
   SMALL("500 members, as a whole process", Bench::small),
   SCALE("MEMBERS*4 beside a tenth of that", Bench::scale),
@@ -48,6 +49,7 @@ enum Case {
     return switch (this) {
       case PROCESS, SMALL, MANY -> List.of();
       case FIRST, CHANGES, CSV, BACKFILL -> List.of(DAILY, this);
+      case SHORTCUTS -> List.of(this);
       case LOOKUP, SKEW -> List.of(SKEW);
       default -> List.of(DAILY);
     };

@@ -47,7 +47,7 @@ public class KryoTest {
     assertThat(SparkEnv.get().serializer()).isInstanceOf(KryoSerializer.class);
     Files.createDirectory(folder.resolve("cdc"));
     Bed broadcast = Bed.of(Way.BROADCAST.spark(), folder, JOB);
-    Bed shuffle = Bed.of(Way.SHUFFLE.spark(), folder, JOB);
+    Bed shuffle = Bed.of(Way.JOIN.spark(), folder, JOB);
 
     // Large enough to be read in pieces.
     String blanks = (" ".repeat(1 << 20) + "\n").repeat(9);

@@ -98,7 +98,7 @@ class DeltaPropertyTest {
   @Tag("ci")
   @Property(seed = "6", shrinking = ShrinkingMode.OFF)
   void placeholdersAndErasuresWithMarkersAndSentinels(@ForAll long seed) throws IOException {
-    inProduction(new Setup(true, "mark", true, true, true), Way.SHUFFLE, seed);
+    inProduction(new Setup(true, "mark", true, true, true), Way.JOIN, seed);
   }
 
   @Tag("ci")

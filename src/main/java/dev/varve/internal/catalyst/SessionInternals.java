@@ -12,4 +12,14 @@ public final class SessionInternals {
   public static Configuration hadoopConf(SparkSession spark) {
     return spark.sessionState().newHadoopConf();
   }
+
+  /** As a number, where some platforms' setting says {@code auto}. */
+  public static int shufflePartitions(SparkSession spark) {
+    return spark.sessionState().conf().numShufflePartitions();
+  }
+
+  /** Whether the user has left broadcast joins on. */
+  public static boolean allowsBroadcasts(SparkSession spark) {
+    return spark.sessionState().conf().autoBroadcastJoinThreshold() >= 0;
+  }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,16 +71,8 @@ public final class History {
 
   /** Whether no two of the stored versions overlap. Nothing here is defined otherwise. */
   public boolean sound() {
-    long end = Long.MIN_VALUE;
-    for (Version row : stored) {
-      if (!row.withdrawn()) {
-        if (row.start() < end) {
-          return false;
-        }
-        end = row.end();
-      }
-    }
-    return true;
+    List<Version> live = stored.stream().filter(row -> !row.withdrawn()).toList();
+    return IntStream.range(1, live.size()).noneMatch(i -> live.get(i - 1).overlaps(live.get(i)));
   }
 
   /** Applies an observation, and notes in {@code effect} the columns in which it differs. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.history;
 
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +22,22 @@ public record Version(
   public static final long NEW = Long.MIN_VALUE;
 
   public boolean withdrawn() {
-    return end <= start;
+    return !Validity.isLive(start, end);
   }
 
   /** Whether this is the row of a member that is present now. */
   public boolean current() {
-    return end == VersionColumns.OPEN && !deleted && !inferred;
+    return Validity.isCurrent(end, deleted, inferred);
+  }
+
+  public boolean overlaps(Version other) {
+    return Validity.overlap(start, end, other.start, other.end);
+  }
+
+  /** The same row with another end. */
+  public Version until(long end) {
+    return new Version(
+        id, start, shownStart, end, values, companions, number, operation, deleted, inferred);
   }
 
   /** The same row with other attributes. */

@@ -8,10 +8,9 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.varve.internal.catalyst.InternalRows;
+import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.spark.SharedValue;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -35,7 +34,7 @@ record BroadcastSearch(SharedValue<Index> index) implements Search {
   /** Whether the versions fit, and their keys can be hashed: Spark's hash blurs nested values. */
   static boolean suits(SparkSession spark, Intervals intervals, StructType key) {
     long heap = SharedValue.smallestHeap(spark);
-    return spark.sessionState().conf().autoBroadcastJoinThreshold() >= 0
+    return SessionInternals.allowsBroadcasts(spark)
         && intervals.count() <= Math.min(heap / HEAP_PER_VERSION, MOST_VERSIONS)
         && Stream.of(key.fields()).allMatch(field -> field.dataType() instanceof AtomicType);
   }
@@ -44,7 +43,7 @@ record BroadcastSearch(SharedValue<Index> index) implements Search {
     Column[] key = intervals.keyColumns();
     Dataset<Row> versions =
         intervals.rows().select(half(0, key), half(1, key), col(START), col(END), col(ID));
-    Index index = new Index(versions.toJavaRDD().mapPartitions(BroadcastSearch::pack).collect());
+    Index index = new Index(InternalRows.collectLongs(versions));
     Search.requireNoOverlaps(index.overlaps(), table);
     return new BroadcastSearch(SharedValue.of(versions.sparkSession(), index));
   }
@@ -66,16 +65,5 @@ record BroadcastSearch(SharedValue<Index> index) implements Search {
   private static Column half(int seed, Column[] key) {
     Stream<Column> tagged = Stream.of(key).flatMap(column -> Stream.of(column.isNull(), column));
     return xxhash64(Stream.concat(Stream.of(lit(seed)), tagged).toArray(Column[]::new));
-  }
-
-  private static Iterator<long[]> pack(Iterator<Row> rows) {
-    LongStream.Builder numbers = LongStream.builder();
-    while (rows.hasNext()) {
-      Row version = rows.next();
-      for (int i = 0; i < Index.WIDTH; i++) {
-        numbers.add(version.getLong(i));
-      }
-    }
-    return List.of(numbers.build().toArray()).iterator();
   }
 }

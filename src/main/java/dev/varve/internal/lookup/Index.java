@@ -1,10 +1,10 @@
 package dev.varve.internal.lookup;
 
+import dev.varve.internal.schema.Validity;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Index implements Serializable {
 
   /** The numbers that make up a version: the member's two, start, end and surrogate key. */
-  static final int WIDTH = 5;
+  private static final int WIDTH = 5;
 
   private static final long serialVersionUID = 1L;
   private static final int START = 2;
@@ -27,9 +27,10 @@ final class Index implements Serializable {
   /** The first version of each slot, and last the number of versions. */
   private final int[] slots;
 
-  /** Takes arrays of whole versions, in any order. */
-  Index(List<long[]> batches) {
-    long[][] sorted = batches.stream().flatMap(Index::split).toArray(long[][]::new);
+  /** Takes the numbers of whole versions, which may come in any order. */
+  Index(long[] numbers) {
+    long[][] sorted = new long[numbers.length / WIDTH][];
+    Arrays.setAll(sorted, i -> Arrays.copyOfRange(numbers, i * WIDTH, (i + 1) * WIDTH));
     Arrays.parallelSort(sorted, Arrays::compare);
     versions = new long[sorted.length * WIDTH];
     slotBits = Integer.SIZE - Integer.numberOfLeadingZeros(sorted.length / 2 + 1);
@@ -39,11 +40,6 @@ final class Index implements Serializable {
       slots[slot(sorted[i][0]) + 1]++;
     }
     Arrays.parallelPrefix(slots, Integer::sum);
-  }
-
-  private static Stream<long[]> split(long[] batch) {
-    return IntStream.range(0, batch.length / WIDTH)
-        .mapToObj(i -> Arrays.copyOfRange(batch, i * WIDTH, (i + 1) * WIDTH));
   }
 
   /** The surrogate key of the member's version that covers the tick, if one does. */
@@ -68,7 +64,9 @@ final class Index implements Serializable {
   /** The surrogate keys of versions that start before the one ahead of them has ended. */
   List<Long> overlaps() {
     return IntStream.range(1, versions.length / WIDTH)
-        .filter(i -> compare(i - 1, get(i, 0), get(i, 1)) == 0 && get(i - 1, END) > get(i, START))
+        .filter(i -> compare(i - 1, get(i, 0), get(i, 1)) == 0)
+        .filter(
+            i -> Validity.overlap(get(i - 1, START), get(i - 1, END), get(i, START), get(i, END)))
         .mapToObj(i -> get(i, ID))
         .toList();
   }

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.table.VersionWindow;
@@ -59,7 +60,7 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
     Dataset<Row> versions =
         dimension
             .rows()
-            .where(codec.isMember().and(codec.start().lt(codec.end())))
+            .where(codec.isMember().and(new Validity(codec.start(), codec.end()).isLive()))
             .select(columns.toArray(Column[]::new));
     Intervals all = new Intervals(versions, List.copyOf(key), count);
     // Looking at a row's neighbours takes a shuffle, which most tables can do without.

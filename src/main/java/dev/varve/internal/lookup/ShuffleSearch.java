@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.sequence;
 
+import dev.varve.internal.schema.Validity;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -23,7 +24,7 @@ record ShuffleSearch(Intervals intervals, Buckets buckets, boolean nullKeys) imp
     Column[] stored = intervals.keyColumns();
     Column[] asked = probe.keyColumns();
     Column tick = col(Probe.TICK);
-    Column matches = tick.geq(col(START)).and(tick.lt(col(END)));
+    Column matches = new Validity(col(START), col(END)).covers(tick);
     for (int i = 0; i < stored.length; i++) {
       matches =
           matches.and(nullKeys ? asked[i].eqNullSafe(stored[i]) : asked[i].equalTo(stored[i]));

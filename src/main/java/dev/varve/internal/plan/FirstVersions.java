@@ -2,15 +2,20 @@ package dev.varve.internal.plan;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.spark_partition_id;
 
 import dev.varve.internal.history.Rules;
+import dev.varve.internal.plan.compare.Differences;
+import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.ChangeSet;
+import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.Structs;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import java.util.Arrays;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -22,8 +27,18 @@ import org.apache.spark.sql.types.StructType;
 /** Rows of a change set that need no history: each is the first and only version of a member. */
 record FirstVersions(Rules rules, Shape shape) {
 
+  /** A version for each row of a first snapshot, numbered from 1. */
+  Draft draft(Differences.AllNew members, Extract snapshot) {
+    Tally tally = new Tally(1, rules.roles().size());
+    tally.addMembers(members.count());
+    Column id = KeyRanges.key(0, members.sizes(), spark_partition_id(), col("place"));
+    Dataset<Row> placed = members.rows().withColumn("place", KeyRanges.place());
+    Dataset<Row> versions = of(placed, id, rules.grain().tick(snapshot.asOf()), false);
+    return new Draft(versions, Optional.empty(), Optional.empty(), tally);
+  }
+
   /** Opens a version at the tick {@code start} for each row of keys and values. */
-  Dataset<Row> of(Dataset<Row> members, Column id, long start, boolean inferred) {
+  private Dataset<Row> of(Dataset<Row> members, Column id, long start, boolean inferred) {
     return members.select(
         col(VersionColumns.KEY),
         lit(ChangeSet.INSERT).as(ChangeSet.ACTION),

@@ -7,6 +7,7 @@ import dev.varve.internal.history.Rules;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.LoadCache;
 import java.util.List;
@@ -20,14 +21,14 @@ import org.apache.spark.sql.SparkSession;
 
 /** The rows that stand in for members whom facts have named and no load has. */
 record Placeholders(
-    SparkSession spark, Rules rules, Shape shape, StoredDimension stored, LoadCache resources) {
+    SparkSession spark, Rules rules, Shape shape, StoredDimension stored, LoadCache cache) {
 
   private static final String PARTITION = "partition";
   private static final String PLACE = "place";
 
   /** Takes rows of {@link VersionColumns#KEY}, with repeats, from any session. */
   Draft draft(Dataset<Row> keys) {
-    Dataset<Row> unseen = resources.materialise(numbered(withoutMembers(keys.distinct())));
+    Dataset<Row> unseen = cache.materialise(numbered(withoutMembers(keys.distinct())));
     // A write runs in the session of its first relation, and must run in the planner's.
     Dataset<Row> own = spark.createDataFrame(List.<Row>of(), unseen.schema()).union(unseen);
 
@@ -46,7 +47,7 @@ record Placeholders(
   private Dataset<Row> withoutMembers(Dataset<Row> keys) {
     return stored
         .versions()
-        .map(rows -> rows.where(col(VersionColumns.SHOWN_START).lt(col(VersionColumns.END))))
+        .map(rows -> rows.where(Validity.shown().isLive()))
         .map(rows -> rows.select(col(VersionColumns.KEY).as("member")))
         .map(known -> keys.join(known, col(VersionColumns.KEY).equalTo(col("member")), "left_anti"))
         .orElse(keys);

@@ -1,20 +1,21 @@
 package dev.varve.internal.plan;
 
-import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.plan.check.ColumnChecks;
 import dev.varve.internal.plan.check.LoadChecks;
 import dev.varve.internal.plan.check.SnapshotDays;
 import dev.varve.internal.plan.compare.Comparison;
-import dev.varve.internal.plan.compare.Flagged;
+import dev.varve.internal.plan.compare.Differences;
 import dev.varve.internal.plan.compare.Hashes;
+import dev.varve.internal.plan.compare.Sides;
 import dev.varve.internal.plan.member.PlanContext;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.FirstSeen;
+import dev.varve.internal.schema.LoadRequest;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.StoredDimension;
@@ -29,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -61,35 +61,27 @@ public final class Planner {
    *
    * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
    */
-  public Plan plan(SourceBatch observations, LoadRequest request) {
-    PlanContext brief = PlanContext.of(job, observations, stored, request, loadId);
-    Hashes hashes = Hashes.of(job, observations.shape());
+  public Plan plan(SourceBatch source, LoadRequest request) {
+    PlanContext context = PlanContext.of(job, source, stored, request, loadId);
+    Hashes hashes = Hashes.of(job, source.shape());
 
-    Optional<Draft> first =
-        stored.versions().isEmpty()
-            ? new FirstSnapshot(brief, hashes).draft(observations)
-            : Optional.empty();
-    Draft draft = first.orElseGet(() -> splice(observations, brief, hashes));
+    Differences differences =
+        Comparison.of(new Sides(source, stored, hashes, context.rules().grain(), cache));
+    Draft draft = draft(differences, context, hashes);
+    Map<String, FirstSeen> firstSeen = check(draft, context, request);
+    ChangeSet changes = changeSet(draft, context.rules(), context.shape(), hashes);
 
     Tally tally = draft.tally();
-    ColumnChecks debuts = new ColumnChecks(brief, tally, stored);
-    new LoadChecks(job, brief, tally, stored, debuts, request.options().force()).enforce();
-    if (request.isDated(job.snapshots()) && (job.snapshots() != null || job.changes() == null)) {
-      new SnapshotDays(job, brief.extracts(), stored)
-          .refuseDoubtfulChanges(draft, request.options().force());
-    }
-
-    ChangeSet changes = changeSet(draft, brief.rules(), brief.shape(), hashes);
     return new Plan(
         changes,
         draft.events(),
         tally.newestEvent,
-        earliest(brief, tally),
+        earliest(context, tally),
         draft.rejects(),
         tally.counts(),
-        changesByColumn(brief, tally),
-        debuts.all(),
-        totalsAfter(changes, tally, seesEveryMember(brief)));
+        changesByColumn(context, tally),
+        firstSeen,
+        totalsAfter(changes, tally, seesEveryMember(context)));
   }
 
   /** Plans a placeholder for each {@link VersionColumns#KEY} among the rows that no member has. */
@@ -110,17 +102,23 @@ public final class Planner {
         totalsAfter(changes, draft.tally(), false));
   }
 
-  private Draft splice(SourceBatch observations, PlanContext brief, Hashes hashes) {
-    StoredDimension checked = stored.totals().hashesTrusted() ? stored : withHashesChecked(hashes);
-    Flagged flagged = Comparison.flag(observations, checked, hashes, brief.rules().grain(), cache);
-    return new Splice(brief, hashes, stored, cache).draft(flagged);
+  private Draft draft(Differences differences, PlanContext context, Hashes hashes) {
+    return differences instanceof Differences.AllNew members
+        ? new FirstVersions(context.rules(), context.shape())
+            .draft(members, context.extracts().get(0))
+        : new HistoryPass(context, hashes, stored, cache).draft((Differences.Flagged) differences);
   }
 
-  /** Another writer may have changed values and left their hash, so a hash must prove itself. */
-  private StoredDimension withHashesChecked(Hashes hashes) {
-    Column hash = col(VersionColumns.HASH);
-    Column proven = when(hash.equalTo(hashes.values()), hash);
-    return stored.withVersions(rows -> rows.withColumn(VersionColumns.HASH, proven));
+  /** Refuses a draft that must not be written, or tells when each attribute was first seen. */
+  private Map<String, FirstSeen> check(Draft draft, PlanContext context, LoadRequest request) {
+    boolean force = request.options().force();
+    ColumnChecks columns = new ColumnChecks(context, draft.tally(), stored);
+    new LoadChecks(job, context, draft.tally(), stored, columns, force).enforce();
+    if (request.isDated(job.snapshots()) && (job.snapshots() != null || job.changes() == null)) {
+      new SnapshotDays(job, context.extracts(), stored)
+          .refuseDoubtfulChanges(draft.events(), force);
+    }
+    return columns.all();
   }
 
   private ChangeSet changeSet(Draft draft, Rules rules, Shape shape, Hashes hashes) {
@@ -139,16 +137,16 @@ public final class Planner {
         draft.tally().removes);
   }
 
-  private static @Nullable Instant earliest(PlanContext brief, Tally tally) {
+  private static @Nullable Instant earliest(PlanContext context, Tally tally) {
     Stream<Instant> snapshots =
-        brief.extracts().stream().filter(Extract::isSnapshot).map(Extract::asOf);
+        context.extracts().stream().filter(Extract::isSnapshot).map(Extract::asOf);
     return Stream.concat(snapshots, Stream.ofNullable(tally.oldestEvent))
         .min(Instant::compareTo)
         .orElse(null);
   }
 
-  private boolean seesEveryMember(PlanContext brief) {
-    return brief.extracts().stream()
+  private boolean seesEveryMember(PlanContext context) {
+    return context.extracts().stream()
         .filter(Extract::isSnapshot)
         .anyMatch(it -> !stored.hasSnapshotAfter(it.asOf()));
   }
@@ -163,11 +161,11 @@ public final class Planner {
         before.hashesTrusted() || (checkedEveryMember && tally.counts().quarantined() == 0));
   }
 
-  private static Map<String, Long> changesByColumn(PlanContext brief, Tally tally) {
+  private static Map<String, Long> changesByColumn(PlanContext context, Tally tally) {
     Map<String, Long> changes = new LinkedHashMap<>();
     for (int column = 0; column < tally.changesByColumn.length; column++) {
       if (tally.changesByColumn[column] > 0) {
-        changes.put(brief.attribute(column), tally.changesByColumn[column]);
+        changes.put(context.attribute(column), tally.changesByColumn[column]);
       }
     }
     return changes;

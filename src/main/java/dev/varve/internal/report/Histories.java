@@ -12,6 +12,7 @@ import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.VersionListing;
@@ -61,7 +62,7 @@ record Histories(Dimension dimension, Shape shape) {
     return dimension
         .codec()
         .decode(rows.where(VersionListing.hasKey(dimension.job(), rows.schema(), key)), shape)
-        .where(col(VersionColumns.START).lt(col(VersionColumns.END)));
+        .where(Validity.stored().isLive());
   }
 
   /** The versions that count as members', so without the reserved rows of another tool. */

@@ -7,11 +7,12 @@ import static org.apache.spark.sql.functions.slice;
 import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.job.Layout;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,12 @@ public final class EventOrder {
   private static final String BY_FILE = "file";
   private static final int BY_FILE_PARTS = 3;
 
+  private static final Grain MICROS = new Grain(Layout.Time.TIMESTAMP, ZoneOffset.UTC);
+
   private EventOrder() {}
 
   public static List<@Nullable String> putOff(Instant ownTime, List<@Nullable String> order) {
-    return prefixed(List.of(PUT_OFF, "#" + DateTimeUtils.instantToMicros(ownTime)), order);
+    return prefixed(List.of(PUT_OFF, "#" + MICROS.tick(ownTime)), order);
   }
 
   public static List<@Nullable String> byFile(
@@ -51,7 +54,7 @@ public final class EventOrder {
 
   /** The time of a change that was put off. */
   public static Instant ownTime(List<@Nullable String> order) {
-    return DateTimeUtils.microsToInstant(Long.parseLong(String.valueOf(order.get(1)).substring(1)));
+    return MICROS.start(Long.parseLong(String.valueOf(order.get(1)).substring(1)));
   }
 
   /** Its order before it was put off. */

@@ -2,15 +2,14 @@ package dev.varve.internal.spark;
 
 import static org.apache.spark.sql.functions.udf;
 
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.schema.SourceBatch.Check;
 import java.io.Serializable;
 import org.apache.spark.TaskContext;
-import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF0;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +44,7 @@ public final class InWriteCheck implements UDF0<Boolean> {
   private final boolean ownFiles;
 
   /** The file that the check was last set for. Each task deserialises a copy of its own. */
-  private transient @Nullable UTF8String armed;
+  private transient @Nullable Object armed;
 
   private InWriteCheck(SparkSession spark, Check check, boolean ownFiles) {
     this.check = SharedValue.of(spark, new Parcel(check));
@@ -69,7 +68,7 @@ public final class InWriteCheck implements UDF0<Boolean> {
   @Override
   public Boolean call() {
     // As an argument, input_file_name() would be decoded anew for every row.
-    UTF8String file = ownFiles ? InputFileBlockHolder.getInputFilePath() : UTF8String.EMPTY_UTF8;
+    Object file = ownFiles ? InternalRows.currentFile() : "";
     if (!file.equals(armed)) {
       armed = file;
       String uri = file.toString();

@@ -1,15 +1,11 @@
 package dev.varve.internal.spark;
 
+import dev.varve.internal.catalyst.InternalRows;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.LogicalRDD;
-import org.apache.spark.storage.StorageLevel;
 
 /** What a load has cached or broadcast, to be freed together. */
 public final class LoadCache implements AutoCloseable {
@@ -21,35 +17,16 @@ public final class LoadCache implements AutoCloseable {
     this.spark = spark;
   }
 
-  /**
-   * Keeps the rows once they have been computed. Unlike a local checkpoint this keeps their
-   * lineage, so it survives a lost executor. Unlike {@code Dataset.persist} it is unknown to the
-   * session's cache manager, which would drop or rebuild it whenever the table that it came from
-   * changes.
-   */
-  public JavaRDD<InternalRow> cache(Dataset<Row> rows) {
-    JavaRDD<InternalRow> kept =
-        rows.queryExecution()
-            .toRdd()
-            .toJavaRDD()
-            .map(InternalRow::copy)
-            .persist(StorageLevel.MEMORY_AND_DISK());
-    releases.push(() -> kept.unpersist(false));
-    return kept;
-  }
-
-  /** The cached rows of a DataFrame as one again. */
-  public static Dataset<Row> frame(JavaRDD<InternalRow> cached, Dataset<Row> of) {
-    return of.queryExecution()
-        .sparkSession()
-        .internalCreateDataFrame(cached.rdd(), of.schema(), false);
+  /** Keeps the rows once they have been computed. If they are lost, they are computed again. */
+  public Dataset<Row> cache(Dataset<Row> rows) {
+    return keep(InternalRows.cache(rows));
   }
 
   /** Computes and caches the rows now. */
   public Dataset<Row> materialise(Dataset<Row> rows) {
-    JavaRDD<InternalRow> kept = cache(rows);
-    kept.count();
-    return frame(kept, rows);
+    Dataset<Row> kept = cache(rows);
+    InternalRows.compute(kept);
+    return kept;
   }
 
   /**
@@ -57,10 +34,12 @@ public final class LoadCache implements AutoCloseable {
    * lost executor fails the load.
    */
   public Dataset<Row> freeze(Dataset<Row> rows) {
-    Dataset<Row> copy = rows.localCheckpoint(true);
-    RDD<InternalRow> kept = ((LogicalRDD) copy.queryExecution().logical()).rdd();
-    releases.push(() -> kept.unpersist(false));
-    return copy;
+    return keep(InternalRows.checkpoint(rows));
+  }
+
+  private Dataset<Row> keep(InternalRows.Kept kept) {
+    releases.push(kept.release());
+    return kept.rows();
   }
 
   public <T> SharedValue<T> broadcast(T value) {

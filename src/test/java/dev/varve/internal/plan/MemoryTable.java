@@ -7,8 +7,9 @@ import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.history.Version;
-import dev.varve.internal.plan.member.Cells;
 import dev.varve.internal.plan.member.GainedFields;
+import dev.varve.internal.plan.member.MemberOutput;
+import dev.varve.internal.plan.member.MemberOutput.Reject;
 import dev.varve.internal.plan.member.MemberPlanner;
 import dev.varve.internal.plan.member.OrderRules;
 import dev.varve.internal.plan.member.PlanContext;
@@ -16,10 +17,10 @@ import dev.varve.internal.plan.member.PlannerInput.Event;
 import dev.varve.internal.plan.member.PlannerInput.Sighting;
 import dev.varve.internal.plan.member.PlannerInput.StoredRow;
 import dev.varve.internal.plan.member.Tally;
-import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.LoadRequest;
 import dev.varve.internal.schema.LoadedSnapshot;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.VersionColumns;
@@ -37,7 +38,6 @@ import dev.varve.replay.Line;
 import dev.varve.replay.State;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -49,10 +49,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * A dimension and its ledger in memory, loaded by the real per-member planner. Inference and
@@ -124,24 +121,24 @@ final class MemoryTable {
 
   private void erase(Member member, Erasure erasure) {
     List<Integer> columns = erasure.blanks().stream().map(State.COLUMNS::indexOf).toList();
-    member
-        .rows()
-        .replaceAll(
-            (id, row) ->
-                new Version(
-                    id,
-                    row.start(),
-                    row.shownStart(),
-                    row.end(),
-                    blank(row.values(), columns::contains),
-                    blank(row.companions(), i -> columns.contains(rules.companions().get(i))),
-                    row.number(),
-                    row.operation(),
-                    row.deleted(),
-                    row.inferred()));
+    member.rows().replaceAll((id, row) -> stored(id, row, columns::contains));
     member
         .events()
         .add(new Event(EventColumns.Kind.ERASED, Instant.MAX, erasure.columns(), loadId, null));
+  }
+
+  private Version stored(long id, Version row, IntPredicate erased) {
+    return new Version(
+        id,
+        row.start(),
+        row.shownStart(),
+        row.end(),
+        blank(row.values(), erased),
+        blank(row.companions(), i -> erased.test(rules.companions().get(i))),
+        row.number(),
+        row.operation(),
+        row.deleted(),
+        row.inferred());
   }
 
   private static Values blank(Values values, IntPredicate erased) {
@@ -152,18 +149,16 @@ final class MemoryTable {
   }
 
   private void load(Batch batch) {
-    PlanContext brief = brief(batch);
-    Tally tally = brief.emptyTally();
+    PlanContext context = context(batch);
+    Tally tally = context.emptyTally();
     for (Member member : members) {
-      List<InternalRow> output = new ArrayList<>();
       MemberPlanner planner =
-          new MemberPlanner(Values.of(member.id()), 0, brief, tally, output::add);
+          new MemberPlanner(Values.of(member.id()), context, tally, new Writes(member));
       sightings(batch, member.id()).forEach(planner::add);
       member.rows().values().forEach(row -> planner.add(new StoredRow(row, false, false)));
       Instant since = earliest(batch, member.id());
       member.events().stream().filter(it -> !it.at().isBefore(since)).forEach(planner::add);
       planner.plan();
-      output.forEach(row -> write(row, member, brief));
     }
     assertThat(tally.extracts.get(batch.snapshots().size()).rejected).as("bad changes").isZero();
     batch
@@ -181,7 +176,7 @@ final class MemoryTable {
         .orElse(Instant.MAX);
   }
 
-  private PlanContext brief(Batch batch) {
+  private PlanContext context(Batch batch) {
     List<Extract> extracts =
         Stream.concat(
                 batch.snapshots().stream()
@@ -230,40 +225,40 @@ final class MemoryTable {
   }
 
   private static Sighting sighting(int extract, Rank rank, State state) {
-    Values values =
-        state == null
-            ? null
-            : Values.of(state.cells().stream().map(UTF8String::fromString).toArray());
+    Values values = state == null ? null : Values.of(state.cells().toArray());
     return new Sighting(extract, rank, values, null, null, null);
   }
 
-  private void write(InternalRow planned, Member member, PlanContext brief) {
-    InternalRow row = planned.getStruct(1, 12);
-    InternalRow event = planned.getStruct(2, 4);
-    if (event != null) {
-      List<String> detail = Arrays.stream(event.getArray(2).array()).map(String::valueOf).toList();
-      Instant at = DateTimeUtils.microsToInstant(event.getLong(1));
-      member
-          .events()
-          .add(new Event(EventColumns.Kind.valueOf(event.getString(0)), at, detail, loadId, null));
-    } else if (row != null && row.getString(0).equals(ChangeSet.REMOVE)) {
-      member.rows().remove(row.getLong(1));
-    } else if (row != null) {
-      long id = row.getString(0).equals(ChangeSet.INSERT) ? ++highestKey : row.getLong(1);
-      Version version =
-          new Version(
-              id,
-              row.getLong(3),
-              row.getLong(4),
-              row.getLong(5),
-              Cells.read(row.getStruct(6, WIDTH), SHAPE.attributes()),
-              Cells.read(row.getStruct(7, brief.companions().length()), brief.companions()),
-              row.isNullAt(8) ? null : row.getInt(8),
-              text(row.getUTF8String(9)),
-              row.getBoolean(10),
-              row.getBoolean(11));
-      member.rows().put(id, version);
+  /** Stores what the planner puts out as a table would, with null for what is not known. */
+  private final class Writes implements MemberOutput {
+    private final Member member;
+
+    Writes(Member member) {
+      this.member = member;
     }
+
+    @Override
+    public void insert(Values key, Version row) {
+      update(key, ++highestKey, row);
+    }
+
+    @Override
+    public void update(Values key, long id, Version row) {
+      member.rows().put(id, stored(id, row, column -> false));
+    }
+
+    @Override
+    public void remove(Values key, Version row) {
+      member.rows().remove(row.id());
+    }
+
+    @Override
+    public void event(Values key, Event event) {
+      member.events().add(event);
+    }
+
+    @Override
+    public void reject(Values key, Reject reject) {}
   }
 
   Map<Long, Line> lines() {

@@ -45,7 +45,7 @@ class DeepJsonTest {
   @Test
   @Tag("ci")
   void nestingUpToTheLimitLoadsAndChanges() {
-    Varve varve = Varve.of(Way.SHUFFLE.spark(), folder.job("snapshots: {path: '{date}.json'}"));
+    Varve varve = Varve.of(Way.JOIN.spark(), folder.job("snapshots: {path: '{date}.json'}"));
     for (int day = 1; day <= 2; day++) {
       folder.file(
           "2024-01-0" + day + ".json",

@@ -166,7 +166,7 @@ class TypeMatrixTest {
 
     // Changes are never compared by broadcast.
     fill.accept(select(kinds, false) + from);
-    for (Way way : List.of(Way.WHOLE, Way.SHUFFLE)) {
+    for (Way way : List.of(Way.WHOLE, Way.JOIN)) {
       Bed bed = Bed.of(way.spark(), folders.get(way), changes);
       assertEachTypeChangedTwice(way, bed.varve().load().get(0), types);
 

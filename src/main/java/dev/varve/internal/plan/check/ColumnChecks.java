@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ColumnChecks {
 
-  private final PlanContext brief;
+  private final PlanContext context;
   private final Tally tally;
   private final StoredDimension stored;
   private final StoredFirstSeen past;
@@ -48,22 +48,22 @@ public final class ColumnChecks {
   /** What no load has observed, but someone has filled by hand. New versions must not lose it. */
   private final Set<FieldPath> byHand = new HashSet<>();
 
-  public ColumnChecks(PlanContext brief, Tally tally, StoredDimension stored) {
-    this.brief = brief;
+  public ColumnChecks(PlanContext context, Tally tally, StoredDimension stored) {
+    this.context = context;
     this.tally = tally;
     this.stored = stored;
-    this.past = new StoredFirstSeen(brief.shape(), stored, brief.loadId());
-    this.fields = brief.shape().fields();
+    this.past = new StoredFirstSeen(context.shape(), stored, context.loadId());
+    this.fields = context.shape().fields();
     Stream.concat(
-            Arrays.stream(brief.shape().attributes().fieldNames()).map(FieldPath::of),
+            Arrays.stream(context.shape().attributes().fieldNames()).map(FieldPath::of),
             fields.stream())
         .forEach(this::date);
   }
 
   private void date(FieldPath field) {
     Optional<Instant> known = past.of(field).map(FirstSeen::at);
-    boolean offered = brief.extracts().stream().anyMatch(it -> it.has(field));
-    boolean missed = !offered && brief.extracts().stream().anyMatch(it -> it.omits(field));
+    boolean offered = context.extracts().stream().anyMatch(it -> it.has(field));
+    boolean missed = !offered && context.extracts().stream().anyMatch(it -> it.omits(field));
     if (missed && (known.isEmpty() || past.isAssumed(field))) {
       if (!holdsValues(field)) {
         return;
@@ -74,7 +74,7 @@ public final class ColumnChecks {
     }
     Stream.concat(known.stream(), timesWith(field))
         .min(Comparator.naturalOrder())
-        .or(() -> offered ? Optional.of(brief.extracts().get(0).asOf()) : Optional.empty())
+        .or(() -> offered ? Optional.of(context.extracts().get(0).asOf()) : Optional.empty())
         .ifPresent(at -> debuts.put(field, new FirstSeen(at, past.addedInLoad(field))));
   }
 
@@ -102,7 +102,7 @@ public final class ColumnChecks {
 
   /** Refuses an extract that lacks what had appeared by its time, or is alone in having it. */
   void check(int position) {
-    Extract extract = brief.extracts().get(position);
+    Extract extract = context.extracts().get(position);
     Instant latest = extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).latest;
     if (latest != null) {
       Stream<FieldPath> appeared =
@@ -147,7 +147,7 @@ public final class ColumnChecks {
     for (FieldPath field : debuts.keySet()) {
       boolean stillThere =
           past.of(field).isPresent()
-              || brief.extracts().stream()
+              || context.extracts().stream()
                   .filter(it -> it.has(field))
                   .anyMatch(it -> !it.isSnapshot() || !stored.hasSnapshotAfter(it.asOf()));
       if (!stillThere && extract.has(field)) {
@@ -163,14 +163,14 @@ public final class ColumnChecks {
   }
 
   private Stream<Instant> timesWith(FieldPath field) {
-    return IntStream.range(0, brief.extracts().size())
-        .filter(i -> brief.extracts().get(i).has(field))
+    return IntStream.range(0, context.extracts().size())
+        .filter(i -> context.extracts().get(i).has(field))
         .boxed()
         .flatMap(i -> Stream.ofNullable(earliest(i)));
   }
 
   private @Nullable Instant earliest(int position) {
-    Extract extract = brief.extracts().get(position);
+    Extract extract = context.extracts().get(position);
     return extract.isSnapshot() ? extract.asOf() : tally.extracts.get(position).earliest;
   }
 
@@ -178,7 +178,7 @@ public final class ColumnChecks {
     Column set =
         isSet(
             col(VersionColumns.VALUES).getField(field.column()),
-            brief.shape().attributes().apply(field.column()).dataType(),
+            context.shape().attributes().apply(field.column()).dataType(),
             field.path());
     return stored.versions().filter(rows -> !rows.where(set).isEmpty()).isPresent();
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoadChecks(
     Job job,
-    PlanContext brief,
+    PlanContext context,
     Tally tally,
     StoredDimension stored,
     ColumnChecks debuts,
@@ -30,8 +30,8 @@ public record LoadChecks(
   private static final String FORCE = "If this is right, run once with LoadOptions.force";
 
   public void enforce() {
-    for (int position = 0; position < brief.extracts().size(); position++) {
-      Extract extract = brief.extracts().get(position);
+    for (int position = 0; position < context.extracts().size(); position++) {
+      Extract extract = context.extracts().get(position);
       ExtractTally found = tally.extracts.get(position);
       debuts.check(position);
       checkRules(extract, found);
@@ -93,7 +93,7 @@ public record LoadChecks(
   private void checkTime(Extract extract, ExtractTally found) {
     String remedy =
         "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
-    if (extract.asOf().isAfter(brief.horizon())
+    if (extract.asOf().isAfter(context.horizon())
         && (extract.isSnapshot() || found.count(Fault.FUTURE) > 0)) {
       throw extract.refusal(
           "%s has the as-of %s, too far in the future. %s"
@@ -121,7 +121,7 @@ public record LoadChecks(
   private void checkStatic(int position, Extract extract, ExtractTally found) {
     boolean holdsMembers =
         stored.totals().current() > 0
-            || (brief.extracts().get(0).isSnapshot()
+            || (context.extracts().get(0).isSnapshot()
                 && tally.extracts.subList(0, position).stream().anyMatch(it -> it.rows > 0));
     if (holdsMembers) {
       refuseAny(
@@ -206,12 +206,12 @@ public record LoadChecks(
 
   /** Many small files can each stay under a limit that they exceed together. */
   private void checkRejectsOfAllChanges() {
-    List<Extract> changes = brief.extracts().stream().filter(it -> !it.isSnapshot()).toList();
+    List<Extract> changes = context.extracts().stream().filter(it -> !it.isSnapshot()).toList();
     if (changes.size() > 1) {
       ExtractTally all = new ExtractTally();
       tally
           .extracts
-          .subList(brief.extracts().size() - changes.size(), brief.extracts().size())
+          .subList(context.extracts().size() - changes.size(), context.extracts().size())
           .forEach(all::add);
       Extract first = changes.get(0);
       checkRejects(

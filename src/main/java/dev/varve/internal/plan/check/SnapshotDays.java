@@ -8,7 +8,6 @@ import static org.apache.spark.sql.functions.min;
 import static org.apache.spark.sql.functions.to_date;
 import static org.apache.spark.sql.functions.to_timestamp;
 
-import dev.varve.internal.plan.Draft;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.LoadedSnapshot;
@@ -38,7 +37,7 @@ public record SnapshotDays(Job job, List<Extract> extracts, StoredDimension stor
    * Refuses a new change on any such day, and a loaded change on the day of a new snapshot. Force
    * lets a snapshot that is loaded already stand at midnight.
    */
-  public void refuseDoubtfulChanges(Draft draft, boolean force) {
+  public void refuseDoubtfulChanges(Optional<Dataset<Row>> newEvents, boolean force) {
     if (LocalTime.MIDNIGHT.equals(takenAt())) {
       return;
     }
@@ -59,7 +58,7 @@ public record SnapshotDays(Job job, List<Extract> extracts, StoredDimension stor
             : stored.eventsSince().apply(midnight(newDays.first()));
     Stream.of(
             loaded.flatMap(it -> firstChange(it, newDays)),
-            draft.events().flatMap(it -> firstChange(it, days)))
+            newEvents.flatMap(it -> firstChange(it, days)))
         .flatMap(Optional::stream)
         .min(Instant::compareTo)
         .ifPresent(this::refuse);

@@ -4,16 +4,14 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
-import static org.apache.spark.sql.functions.when;
 
-import dev.varve.internal.schema.Grain;
-import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.catalyst.InternalRows;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.internal.spark.LoadCache;
+import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.spark.SharedValue;
-import java.nio.LongBuffer;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -21,84 +19,82 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Compares one snapshot with a broadcast of the stored hashes, and shuffles nothing. A read of the
  * source's keys finds the members that are absent, and a read of its rows keeps those that differ.
  */
-record BroadcastComparison(Hashes hashes, LoadCache resources) {
+record BroadcastComparison(Sides sides) implements Comparison {
+
+  /** Up to this many current members, their hashes are broadcast instead of joined. */
+  private static final String MOST_MEMBERS = "spark.varve.compare.broadcastMembers";
+
+  /** An index takes 20 bytes a member, and is copied a few times on its way to the executors. */
+  private static final long HEAP_PER_MEMBER = 128;
+
+  /** Keeps what is collected well under Spark's default limit on results, 1 GB. */
+  private static final long MOST_COLLECTED = 30_000_000;
 
   /** Stands for a hash that is missing or of a bad row. It matches nothing. */
   private static final long NO_HASH = 0;
 
   /**
-   * Returns nothing where only keys can tell, as when a member occurs twice or two share a key
-   * hash, or where more members are new than the table had.
+   * Gives up where only keys can tell, as when a member occurs twice or two share a key hash, and
+   * where more members are new than the table had.
    */
-  Optional<Flagged> flag(SourceBatch observations, Dataset<Row> present, Grain grain) {
-    Instant asOf = observations.extracts().get(0).asOf();
-    long tick = grain.tick(asOf);
-    HashIndex stored =
-        new HashIndex(
-            collect(
-                present
-                    .where(
-                        col(VersionColumns.START).leq(tick).and(col(VersionColumns.END).gt(tick)))
-                    .select(hashes.key(), coalesce(col(VersionColumns.HASH), lit(NO_HASH)))));
+  @Override
+  public Optional<Differences> compare() {
+    Optional<Extract> newest =
+        sides.onlySnapshot().filter(it -> !sides.stored().hasSnapshotAfter(it.asOf()));
+    if (newest.isEmpty() || !fits()) {
+      return Optional.empty();
+    }
+    HashIndex stored = storedHashes(newest.get().asOf());
     // Indexing and broadcasting each keep one core of the driver busy.
     CompletableFuture<Boolean> usable = CompletableFuture.supplyAsync(stored::isUsable);
-    SharedValue<HashIndex> index = resources.broadcast(stored);
+    SharedValue<HashIndex> index = sides.cache().broadcast(stored);
     if (!usable.join()) {
       return Optional.empty();
     }
-
-    RollCall listed = RollCall.of(observations.rows().select(hashes.key()), index);
+    Column member = sides.hashes().key();
+    RollCall listed = RollCall.of(sides.source().rows().select(member), index);
     if (listed.hasRepeats() || listed.strangers() > stored.size()) {
       return Optional.empty();
     }
-
-    Column value = when(col(SourceBatch.PROBLEM).isNull(), hashes.values()).otherwise(NO_HASH);
-    Column differs =
-        udf(new Differs(index), DataTypes.BooleanType)
-            .asNondeterministic()
-            .apply(hashes.key(), value);
-    Dataset<Row> differing = observations.rows().where(differs);
-    differing = LoadCache.frame(resources.cache(differing), differing);
-    long[] keys = collect(differing.select(hashes.key()));
-
-    Column members =
-        isAmong(LongStream.concat(LongStream.of(keys), stored.keysExcept(listed.positions())));
+    Dataset<Row> differing = sides.cache().cache(sides.source().rows().where(differs(index)));
+    long[] changed = InternalRows.collectLongs(differing.select(member));
+    LongStream absent = stored.keysExcept(listed.positions());
     return Optional.of(
-        new Flagged(differing, members, asOf, Map.of(0, listed.rows() - keys.length)));
+        new Differences.Flagged(
+            differing,
+            isAmong(LongStream.concat(LongStream.of(changed), absent)),
+            newest.get().asOf(),
+            Map.of(0, listed.rows() - changed.length)));
   }
 
-  /** All cells of rows of longs, row by row. */
-  private static long[] collect(Dataset<Row> hashes) {
-    int width = hashes.columns().length;
-    List<long[]> partitions =
-        hashes
-            .queryExecution()
-            .toRdd()
-            .toJavaRDD()
-            .mapPartitions(
-                rows -> {
-                  LongStream.Builder cells = LongStream.builder();
-                  while (rows.hasNext()) {
-                    InternalRow row = rows.next();
-                    for (int i = 0; i < width; i++) {
-                      cells.add(row.getLong(i));
-                    }
-                  }
-                  return List.of(cells.build().toArray()).iterator();
-                })
-            .collect();
-    LongBuffer all = LongBuffer.allocate(partitions.stream().mapToInt(it -> it.length).sum());
-    partitions.forEach(all::put);
-    return all.array();
+  private boolean fits() {
+    SparkSession spark = sides.spark();
+    long fitting = Math.min(SharedValue.smallestHeap(spark) / HEAP_PER_MEMBER, MOST_COLLECTED);
+    return sides.stored().totals().current() <= ScopedConf.number(spark, MOST_MEMBERS, fitting);
+  }
+
+  private HashIndex storedHashes(Instant asOf) {
+    return new HashIndex(
+        InternalRows.collectLongs(
+            sides
+                .presentVersions()
+                .where(Validity.stored().covers(lit(sides.grain().tick(asOf))))
+                .select(sides.hashes().key(), coalesce(col(VersionColumns.HASH), lit(NO_HASH)))));
+  }
+
+  private Column differs(SharedValue<HashIndex> index) {
+    return udf(new Differs(index), DataTypes.BooleanType)
+        .asNondeterministic()
+        .apply(sides.hashes().key(), coalesce(sides.sourceHash(), lit(NO_HASH)));
   }
 
   /** Exact, unlike a {@link KeyFilter}: an unchanged member that passed would seem absent. */
@@ -107,9 +103,9 @@ record BroadcastComparison(Hashes hashes, LoadCache resources) {
     if (set.isEmpty()) {
       return lit(false);
     }
-    SharedValue<KeySet> shared = resources.broadcast(set);
+    SharedValue<KeySet> shared = sides.cache().broadcast(set);
     UDF1<Long, Boolean> found = key -> shared.get().contains(key);
-    return udf(found, DataTypes.BooleanType).apply(hashes.key());
+    return udf(found, DataTypes.BooleanType).apply(sides.hashes().key());
   }
 
   /** Whether a row is new, bad or not as the index has it. */

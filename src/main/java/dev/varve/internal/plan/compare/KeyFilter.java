@@ -3,15 +3,14 @@ package dev.varve.internal.plan.compare;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.udf;
 
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.SharedValue;
-import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.sketch.BloomFilter;
 import org.jspecify.annotations.Nullable;
@@ -39,27 +38,24 @@ final class KeyFilter {
     }
     long bits = Math.min(count * BITS_PER_KEY, MOST_BITS);
     JavaRDD<BloomFilter> parts =
-        rows.select(key)
-            .queryExecution()
-            .toRdd()
-            .toJavaRDD()
-            .mapPartitions(
-                keys -> {
-                  BloomFilter bloom = BloomFilter.create(count, bits);
-                  keys.forEachRemaining((InternalRow row) -> bloom.putLong(row.getLong(0)));
-                  return List.of(bloom).iterator();
-                });
+        InternalRows.foldLongs(
+            rows.select(key),
+            keys -> {
+              BloomFilter bloom = BloomFilter.create(count, bits);
+              keys.forEachRemaining((long each) -> bloom.putLong(each));
+              return bloom;
+            });
     // Every part has the full size, so the executors merge them until few are left for the driver.
     int depth = (int) Math.ceil(Math.log(parts.getNumPartitions()) / Math.log(FAN_IN));
     return new KeyFilter(parts.treeReduce(BloomFilter::mergeInPlace, Math.max(1, depth)));
   }
 
   /** True wherever {@code key} is one of the filter's, and in few other rows. */
-  Column test(LoadCache resources, Column key) {
+  Column test(LoadCache cache, Column key) {
     if (bloom == null) {
       return lit(false);
     }
-    SharedValue<BloomFilter> shared = resources.broadcast(bloom);
+    SharedValue<BloomFilter> shared = cache.broadcast(bloom);
     UDF1<Long, Boolean> test = it -> shared.get().mightContainLong(it);
     return udf(test, DataTypes.BooleanType).apply(key);
   }

@@ -1,13 +1,12 @@
 package dev.varve.internal.plan.compare;
 
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.spark.SharedValue;
 import java.io.Serializable;
 import java.util.BitSet;
-import java.util.Iterator;
-import java.util.List;
+import java.util.PrimitiveIterator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -28,19 +27,16 @@ final class RollCall implements Serializable {
 
   /** Takes one key hash for each row of the snapshot. */
   static RollCall of(Dataset<Row> keys, SharedValue<HashIndex> index) {
-    return keys.queryExecution()
-        .toRdd()
-        .toJavaRDD()
-        .mapPartitions(partition -> List.of(of(partition, index.get())).iterator())
+    return InternalRows.foldLongs(keys, partition -> of(partition, index.get()))
         .fold(new RollCall(new RoaringBitmap(), 0, 0), RollCall::plus);
   }
 
-  private static RollCall of(Iterator<InternalRow> keys, HashIndex index) {
+  private static RollCall of(PrimitiveIterator.OfLong keys, HashIndex index) {
     BitSet positions = new BitSet();
     long rows = 0;
     long strangers = 0;
     for (int next = 0; keys.hasNext(); rows++) {
-      int position = index.find(keys.next().getLong(0), next);
+      int position = index.find(keys.nextLong(), next);
       if (position == HashIndex.ABSENT) {
         strangers++;
       } else {

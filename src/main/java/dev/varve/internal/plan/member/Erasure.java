@@ -12,10 +12,10 @@ final class Erasure {
   private boolean any;
 
   /** Adds the named attributes, or all of them if none is named. */
-  void add(List<@Nullable String> names, PlanContext brief) {
+  void add(List<@Nullable String> names, PlanContext context) {
     any = true;
-    for (int column = 0; column < brief.rules().roles().size(); column++) {
-      if (names.isEmpty() || names.stream().anyMatch(brief.attribute(column)::equalsIgnoreCase)) {
+    for (int column = 0; column < context.rules().roles().size(); column++) {
+      if (names.isEmpty() || names.stream().anyMatch(context.attribute(column)::equalsIgnoreCase)) {
         columns.set(column);
       }
     }

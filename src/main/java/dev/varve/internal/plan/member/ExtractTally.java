@@ -35,7 +35,13 @@ public final class ExtractTally implements Serializable {
 
   public @Nullable Instant latest;
 
-  public void count(Outcome outcome, long times) {
+  /** Counts rows whose outcome the comparison could tell by itself. */
+  public void countUnplanned(Outcome outcome, long rows) {
+    this.rows += rows;
+    count(outcome, rows);
+  }
+
+  void count(Outcome outcome, long times) {
     outcomes.merge(outcome, times, Long::sum);
   }
 

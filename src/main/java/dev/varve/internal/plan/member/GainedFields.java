@@ -1,5 +1,6 @@
 package dev.varve.internal.plan.member;
 
+import dev.varve.internal.catalyst.SqlValue;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.FieldPath;
@@ -84,7 +85,7 @@ public record GainedFields(Map<Integer, List<Gained>> byColumn) implements Seria
   private Values mark(Values values, Predicate<Gained> unobserved) {
     Values marked = values;
     for (Map.Entry<Integer, List<Gained>> column : byColumn.entrySet()) {
-      if (values.get(column.getKey()) instanceof Cells.ByContent cell) {
+      if (values.get(column.getKey()) instanceof SqlValue cell) {
         marked = marked.with(column.getKey(), PartialCell.of(cell, column.getValue(), unobserved));
       }
     }

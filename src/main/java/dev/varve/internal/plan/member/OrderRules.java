@@ -1,9 +1,9 @@
 package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.Rank;
-import dev.varve.internal.plan.LoadRequest;
 import dev.varve.internal.plan.member.PlannerInput.Sighting;
 import dev.varve.internal.schema.EventOrder;
+import dev.varve.internal.schema.LoadRequest;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.job.Source.LowerOrder;

@@ -1,69 +1,82 @@
 package dev.varve.internal.plan.member;
 
+import dev.varve.internal.catalyst.InternalRows;
+import dev.varve.internal.catalyst.NamedRow;
 import dev.varve.internal.history.Values;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Plans rows that are sorted by key, with one member in memory at a time, and then gives their
  * tally.
  */
-public final class PartitionPlanner implements Iterator<InternalRow> {
+public final class PartitionPlanner implements Iterator<NamedRow> {
 
-  private final int partition;
-  private final Iterator<InternalRow> input;
-  private final PlanContext brief;
+  private final Iterator<NamedRow> input;
+  private final PlanContext context;
   private final Tally tally;
-  private final Deque<InternalRow> output = new ArrayDeque<>();
-  private @Nullable InternalRow ahead;
+  private final PlannerOutput output;
+  private @Nullable NamedRow ahead;
   private @Nullable Values keyAhead;
   private boolean tallied;
 
-  public PartitionPlanner(int partition, Iterator<InternalRow> input, PlanContext brief) {
-    this.partition = partition;
+  private PartitionPlanner(
+      int partition, Iterator<NamedRow> input, PlanContext context, StructType schema) {
     this.input = input;
-    this.brief = brief;
-    this.tally = brief.emptyTally();
+    this.context = context;
+    this.tally = context.emptyTally();
+    this.output = new PlannerOutput(schema, partition, tally);
     advance();
+  }
+
+  /**
+   * Turns rows of {@link PlannerInput}, with each member's together, into {@link PlannerOutput}.
+   */
+  public static Dataset<Row> plan(Dataset<Row> sorted, PlanContext context) {
+    StructType schema = PlannerOutput.schema(context);
+    return InternalRows.mapPartitions(
+        sorted,
+        schema,
+        (partition, rows) -> new PartitionPlanner(partition, rows, context, schema));
   }
 
   @Override
   public boolean hasNext() {
-    while (output.isEmpty() && ahead != null) {
+    while (output.rows.isEmpty() && ahead != null) {
       planMember(keyAhead, ahead);
     }
     if (ahead == null && !tallied) {
       tallied = true;
-      output.add(PlannerOutput.tally(tally));
+      output.endPartition();
     }
-    return !output.isEmpty();
+    return !output.rows.isEmpty();
   }
 
   @Override
-  public InternalRow next() {
+  public NamedRow next() {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    return output.remove();
+    return output.rows.remove();
   }
 
-  private void planMember(@Nullable Values key, InternalRow first) {
-    MemberPlanner member = new MemberPlanner(key, partition, brief, tally, output::add);
-    InternalRow row = first;
+  private void planMember(@Nullable Values key, NamedRow first) {
+    MemberPlanner member = new MemberPlanner(key, context, tally, output);
+    NamedRow row = first;
     do {
-      PlannerInput.deliver(row, brief, member);
+      PlannerInput.deliver(row, context, member);
       row = advance();
     } while (row != null && key != null && keyAhead != null && key.storedAs(keyAhead));
     member.plan();
   }
 
-  private @Nullable InternalRow advance() {
-    ahead = input.hasNext() ? input.next().copy() : null;
-    keyAhead = ahead == null ? null : PlannerInput.key(ahead, brief);
+  private @Nullable NamedRow advance() {
+    ahead = input.hasNext() ? input.next() : null;
+    keyAhead = ahead == null ? null : PlannerInput.key(ahead, context);
     return ahead;
   }
 }

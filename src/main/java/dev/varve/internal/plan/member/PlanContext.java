@@ -2,9 +2,9 @@ package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.Past;
 import dev.varve.internal.history.Rules;
-import dev.varve.internal.plan.LoadRequest;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.FieldPath;
+import dev.varve.internal.schema.LoadRequest;
 import dev.varve.internal.schema.LoadedSnapshot;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;

@@ -3,6 +3,7 @@ package dev.varve.internal.plan.member;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.struct;
 
+import dev.varve.internal.catalyst.NamedRow;
 import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.history.Version;
@@ -13,22 +14,18 @@ import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that go into the per-member planner. Each has a key, then three structs of which one is
- * set: an observation, a version or an event. They are read as internal rows; see {@link Cells}.
+ * set: an observation, a version or an event.
  */
 public final class PlannerInput {
 
@@ -36,6 +33,9 @@ public final class PlannerInput {
   public static final String OBSERVATION = "observation";
   public static final String VERSION = "version";
   public static final String EVENT = "event";
+
+  /** In a version: whether its stored hash is that of its values. */
+  private static final String FRESH = "fresh";
 
   /**
    * One row of a source. It has no rank if its time cannot be read, and no values if it deletes.
@@ -54,6 +54,11 @@ public final class PlannerInput {
 
     boolean isSnapshot() {
       return rank != null && rank.snapshot();
+    }
+
+    /** Whether it stands for a snapshot that lacks the member. */
+    boolean isAbsence() {
+      return values == null && isSnapshot();
     }
 
     boolean isOtherReading() {
@@ -99,24 +104,31 @@ public final class PlannerInput {
     }
   }
 
-  private static Sighting sighting(InternalRow row, PlanContext brief) {
-    int extract = row.getInt(0);
-    String problem = text(row, 5);
+  private static Sighting sighting(NamedRow row, PlanContext context) {
+    int extract = row.getInt(SourceBatch.EXTRACT);
+    String problem = row.getString(SourceBatch.PROBLEM);
     Rank rank =
-        row.isNullAt(1)
+        row.isNull(SourceBatch.AT)
             ? null
-            : new Rank(instant(row, 1), brief.extracts().get(extract).isSnapshot(), texts(row, 2));
+            : new Rank(
+                row.getInstant(SourceBatch.AT),
+                context.extracts().get(extract).isSnapshot(),
+                row.getStrings(SourceBatch.ORDER));
     Values values =
-        problem != null || row.getBoolean(3)
-            ? null
-            : attributes(row, 4, brief.shape().attributes(), brief);
-    for (int column : brief.lacks().get(extract)) {
+        problem != null || row.getBoolean(SourceBatch.DELETED) ? null : attributes(row, context);
+    for (int column : context.lacks().get(extract)) {
       values = values == null ? null : values.withUnknown(column);
     }
     if (values != null && rank != null) {
-      values = brief.gained().observed(values, brief.extracts().get(extract), rank.at());
+      values = context.gained().observed(values, context.extracts().get(extract), rank.at());
     }
-    return new Sighting(extract, rank, values, problem, text(row, 6), text(row, 7));
+    return new Sighting(
+        extract,
+        rank,
+        values,
+        problem,
+        row.getString(SourceBatch.RAW),
+        row.getString(SourceBatch.FILE));
   }
 
   public static Dataset<Row> versions(Dataset<Row> rows, Hashes hashes) {
@@ -134,38 +146,47 @@ public final class PlannerInput {
         col(VersionColumns.DELETED),
         col(VersionColumns.INFERRED),
         col(VersionColumns.LOAD_ID),
-        col(VersionColumns.HASH).eqNullSafe(hashes.values()).as("fresh"),
+        col(VersionColumns.HASH).eqNullSafe(hashes.values()).as(FRESH),
         col(VersionColumns.INHERITED));
   }
 
-  private static StoredRow storedRow(InternalRow row, PlanContext brief) {
-    if (row.isNullAt(2)) {
+  private static StoredRow storedRow(NamedRow row, PlanContext context) {
+    long id = row.getLong(VersionColumns.ID);
+    if (row.isNull(VersionColumns.SHOWN_START)) {
       throw new RefusedException(
           "The stored row with surrogate key %d has no start. Mend it; `audit` lists all such rows."
-              .formatted(row.getLong(0)));
+              .formatted(id));
     }
-    Values values = attributes(row, 4, brief.shape().attributes(), brief);
-    long lastSeenBefore = row.getLong(row.getBoolean(8) ? 1 : 3); // a marker's start, or the end
+    long start = row.getLong(VersionColumns.START);
+    long end = row.getLong(VersionColumns.END);
+    boolean deleted = row.getBoolean(VersionColumns.DELETED);
+    Version version =
+        new Version(
+            id,
+            start,
+            row.getLong(VersionColumns.SHOWN_START),
+            end,
+            observedValues(row, deleted ? start : end, context),
+            row.getValues(VersionColumns.COMPANIONS, context.companions(), context.shape().loose()),
+            row.isNull(VersionColumns.NUMBER) ? null : row.getInt(VersionColumns.NUMBER),
+            row.getString(VersionColumns.OPERATION),
+            deleted,
+            row.getBoolean(VersionColumns.INFERRED));
+    return new StoredRow(version, !row.getBoolean(FRESH), row.getBoolean(VersionColumns.INHERITED));
+  }
+
+  /** A stored null is no value if its column came after the row was written, or last seen. */
+  private static Values observedValues(NamedRow row, long lastSeenBefore, PlanContext context) {
+    long loadId = row.getLong(VersionColumns.LOAD_ID);
+    Values values = attributes(row, context);
     for (int column = 0; column < values.size(); column++) {
       if (values.get(column) == null
-          && (row.getLong(10) < brief.addedInLoad().get(column)
-              || lastSeenBefore <= brief.debutTicks().get(column))) {
+          && (loadId < context.addedInLoad().get(column)
+              || lastSeenBefore <= context.debutTicks().get(column))) {
         values = values.withUnknown(column);
       }
     }
-    Version version =
-        new Version(
-            row.getLong(0),
-            row.getLong(1),
-            row.getLong(2),
-            row.getLong(3),
-            brief.gained().stored(values, row.getLong(10), lastSeenBefore),
-            attributes(row, 5, brief.companions(), brief),
-            row.isNullAt(6) ? null : row.getInt(6),
-            text(row, 7),
-            row.getBoolean(8),
-            row.getBoolean(9));
-    return new StoredRow(version, !row.getBoolean(11), row.getBoolean(12));
+    return context.gained().stored(values, loadId, lastSeenBefore);
   }
 
   public static Dataset<Row> events(Dataset<Row> rows) {
@@ -179,28 +200,27 @@ public final class PlannerInput {
         col(EventColumns.FILE));
   }
 
-  private static Event event(InternalRow row) {
+  private static Event event(NamedRow row) {
     return new Event(
-        EventColumns.Kind.valueOf(row.getString(0)),
-        instant(row, 1),
-        texts(row, 2),
-        row.getLong(3),
-        text(row, 4));
+        EventColumns.Kind.valueOf(String.valueOf(row.getString(EventColumns.KIND))),
+        row.getInstant(EventColumns.AT),
+        row.getStrings(EventColumns.DETAIL),
+        row.getLong(EventColumns.LOAD_ID),
+        row.getString(EventColumns.FILE));
   }
 
-  static @Nullable Values key(InternalRow row, PlanContext brief) {
-    StructType type = brief.shape().key();
-    return row.isNullAt(0) ? null : Cells.read(row.getStruct(0, type.length()), type);
+  static @Nullable Values key(NamedRow row, PlanContext context) {
+    return row.isNull(KEY) ? null : row.getValues(KEY, context.shape().key(), Map.of());
   }
 
   /** Hands a row that goes in to its member's planner. */
-  static void deliver(InternalRow row, PlanContext brief, MemberPlanner member) {
-    if (!row.isNullAt(1)) {
-      member.add(sighting(row.getStruct(1, 8), brief));
-    } else if (!row.isNullAt(2)) {
-      member.add(storedRow(row.getStruct(2, 13), brief));
+  static void deliver(NamedRow row, PlanContext context, MemberPlanner member) {
+    if (!row.isNull(OBSERVATION)) {
+      member.add(sighting(row.getStruct(OBSERVATION), context));
+    } else if (!row.isNull(VERSION)) {
+      member.add(storedRow(row.getStruct(VERSION), context));
     } else {
-      member.add(event(row.getStruct(3, 5)));
+      member.add(event(row.getStruct(EVENT)));
     }
   }
 
@@ -208,24 +228,7 @@ public final class PlannerInput {
     return rows.select(col(KEY), struct(fields).as(name));
   }
 
-  private static Values attributes(InternalRow row, int field, StructType type, PlanContext brief) {
-    return Cells.read(row.getStruct(field, type.length()), type, brief.shape().loose());
-  }
-
-  private static Instant instant(InternalRow row, int field) {
-    return DateTimeUtils.microsToInstant(row.getLong(field));
-  }
-
-  private static @Nullable String text(SpecializedGetters parent, int index) {
-    return parent.isNullAt(index) ? null : parent.getUTF8String(index).toString();
-  }
-
-  private static List<@Nullable String> texts(InternalRow row, int field) {
-    List<@Nullable String> texts = new ArrayList<>();
-    ArrayData array = row.getArray(field);
-    for (int i = 0; array != null && i < array.numElements(); i++) {
-      texts.add(text(array, i));
-    }
-    return texts;
+  private static Values attributes(NamedRow row, PlanContext context) {
+    return row.getValues(SourceBatch.VALUES, context.shape().attributes(), context.shape().loose());
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.plan.member;
 
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -8,24 +9,22 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import static org.apache.spark.sql.types.DataTypes.createArrayType;
 
+import dev.varve.internal.catalyst.NamedRow;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.history.Version;
+import dev.varve.internal.plan.member.MemberOutput.Reject;
+import dev.varve.internal.plan.member.PlannerInput.Event;
 import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.RejectColumns;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.JavaSerialized;
-import java.time.Instant;
-import java.util.Arrays;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * is set: a version, an event or a reject. The last row of a partition has its tally instead, so
  * that the two are cached, lost and computed again together.
  */
-public final class PlannerOutput {
+public final class PlannerOutput implements MemberOutput {
 
   public static final String KEY = VersionColumns.KEY;
   public static final String VERSION = "version";
@@ -44,10 +43,20 @@ public final class PlannerOutput {
   /** In a new version: the partition that planned it. Its id is then its place there, from 1. */
   public static final String PARTITION = "partition";
 
-  private PlannerOutput() {}
+  final Deque<NamedRow> rows = new ArrayDeque<>();
 
-  public static StructType schema(PlanContext brief) {
-    StructType attributes = brief.shape().attributes();
+  private final StructType schema;
+  private final int partition;
+  private final Tally tally;
+
+  PlannerOutput(StructType schema, int partition, Tally tally) {
+    this.schema = schema;
+    this.partition = partition;
+    this.tally = tally;
+  }
+
+  static StructType schema(PlanContext context) {
+    StructType attributes = context.shape().attributes();
     StructType version =
         new StructType()
             .add(ChangeSet.ACTION, StringType)
@@ -57,7 +66,7 @@ public final class PlannerOutput {
             .add(VersionColumns.SHOWN_START, LongType)
             .add(VersionColumns.END, LongType)
             .add(VersionColumns.VALUES, attributes)
-            .add(VersionColumns.COMPANIONS, brief.companions())
+            .add(VersionColumns.COMPANIONS, context.companions())
             .add(VersionColumns.NUMBER, IntegerType)
             .add(VersionColumns.OPERATION, StringType)
             .add(VersionColumns.DELETED, BooleanType)
@@ -75,77 +84,79 @@ public final class PlannerOutput {
             .add(RejectColumns.ROW, StringType)
             .add(VersionColumns.VALUES, attributes);
     return new StructType()
-        .add(KEY, brief.shape().key())
+        .add(KEY, context.shape().key())
         .add(VERSION, version)
         .add(EVENT, event)
         .add(REJECT, reject)
         .add(TALLY, BinaryType);
   }
 
-  static InternalRow version(
-      @Nullable Values key, String action, long id, @Nullable Integer partition, Version version) {
-    InternalRow fields =
-        row(
-            action,
-            id,
-            partition,
-            version.start(),
-            version.shownStart(),
-            version.end(),
-            version.values(),
-            version.companions(),
-            version.number(),
-            version.operation(),
-            version.deleted(),
-            version.inferred());
-    return row(key, fields, null, null, null);
+  @Override
+  public void insert(Values key, Version row) {
+    version(key, ChangeSet.INSERT, ++tally.inserts, row).set(PARTITION, partition);
   }
 
-  static InternalRow event(
-      Values key,
-      EventColumns.Kind kind,
-      Instant at,
-      List<@Nullable String> detail,
-      @Nullable String file) {
-    ArrayData texts = new GenericArrayData(detail.stream().map(PlannerOutput::internal).toArray());
-    return row(
-        key, null, row(kind.name(), DateTimeUtils.instantToMicros(at), texts, file), null, null);
+  @Override
+  public void update(Values key, long id, Version row) {
+    tally.updates++;
+    version(key, ChangeSet.UPDATE, id, row);
   }
 
-  /** A row that was sound in itself has values instead of raw text. */
-  static InternalRow reject(
-      @Nullable Values key,
-      String source,
-      String reason,
-      @Nullable String raw,
-      @Nullable Values values) {
-    return row(key, null, null, row(source, reason, raw, values), null);
+  @Override
+  public void remove(Values key, Version row) {
+    tally.removes++;
+    version(key, ChangeSet.REMOVE, row.id(), row);
   }
 
-  static InternalRow tally(Tally tally) {
-    return row(null, null, null, null, new JavaSerialized<>(tally).bytes());
+  private NamedRow version(Values key, String action, long id, Version row) {
+    return add(key, VERSION)
+        .set(ChangeSet.ACTION, action)
+        .set(VersionColumns.ID, id)
+        .set(VersionColumns.START, row.start())
+        .set(VersionColumns.SHOWN_START, row.shownStart())
+        .set(VersionColumns.END, row.end())
+        .set(VersionColumns.VALUES, row.values())
+        .set(VersionColumns.COMPANIONS, row.companions())
+        .set(VersionColumns.NUMBER, row.number())
+        .set(VersionColumns.OPERATION, row.operation())
+        .set(VersionColumns.DELETED, row.deleted())
+        .set(VersionColumns.INFERRED, row.inferred());
+  }
+
+  @Override
+  public void event(Values key, Event event) {
+    tally.event(event.at());
+    add(key, EVENT)
+        .set(EventColumns.KIND, event.kind().name())
+        .set(EventColumns.AT, event.at())
+        .set(EventColumns.DETAIL, event.detail())
+        .set(EventColumns.FILE, event.file());
+  }
+
+  @Override
+  public void reject(@Nullable Values key, Reject reject) {
+    add(key, REJECT)
+        .set(RejectColumns.SOURCE, reject.source())
+        .set(RejectColumns.REASON, reject.reason())
+        .set(RejectColumns.ROW, reject.raw())
+        .set(VersionColumns.VALUES, reject.values());
+  }
+
+  /** Adds a row in which one struct is set, and gives that struct to be filled. */
+  private NamedRow add(@Nullable Values key, String struct) {
+    NamedRow fields = NamedRow.of((StructType) schema.apply(struct).dataType());
+    rows.add(NamedRow.of(schema).set(KEY, key).set(struct, fields));
+    return fields;
+  }
+
+  void endPartition() {
+    rows.add(NamedRow.of(schema).set(TALLY, new JavaSerialized<>(tally).bytes()));
   }
 
   /** The tallies of all partitions, in their order. */
-  public static List<Tally> tallies(JavaRDD<InternalRow> planned) {
-    return planned
-        .filter(row -> !row.isNullAt(row.numFields() - 1))
-        .map(row -> row.getBinary(row.numFields() - 1))
-        .collect()
-        .stream()
-        .map(JavaSerialized::<Tally>unpack)
+  public static List<Tally> tallies(Dataset<Row> planned) {
+    return planned.select(TALLY).where(col(TALLY).isNotNull()).collectAsList().stream()
+        .map(row -> JavaSerialized.<Tally>unpack(row.<byte[]>getAs(TALLY)))
         .toList();
-  }
-
-  private static InternalRow row(@Nullable Object... fields) {
-    Arrays.setAll(fields, i -> internal(fields[i]));
-    return new GenericInternalRow(fields);
-  }
-
-  private static @Nullable Object internal(@Nullable Object field) {
-    if (field instanceof String text) {
-      return UTF8String.fromString(text);
-    }
-    return field instanceof Values values ? Cells.write(values) : field;
   }
 }

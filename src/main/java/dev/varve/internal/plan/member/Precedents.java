@@ -8,6 +8,7 @@ import dev.varve.internal.plan.member.PlannerInput.Event;
 import dev.varve.internal.plan.member.PlannerInput.Sighting;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventOrder;
+import dev.varve.internal.schema.Validity;
 import dev.varve.job.Source.LowerOrder;
 import dev.varve.job.Source.SameTime;
 import java.time.Instant;
@@ -38,7 +39,7 @@ final class Precedents {
   private static final Comparator<Event> LAST_WORD =
       Comparator.comparing(Precedents::rank).thenComparingLong(Event::loadId);
 
-  private final PlanContext brief;
+  private final PlanContext context;
   private final OrderRules rules;
   private final Past past;
   private final Erasure erasure;
@@ -48,9 +49,9 @@ final class Precedents {
 
   private final NavigableMap<Long, Version> versions = new TreeMap<>();
 
-  Precedents(PlanContext brief, Past past, Erasure erasure) {
-    this.brief = brief;
-    this.rules = brief.order();
+  Precedents(PlanContext context, Past past, Erasure erasure) {
+    this.context = context;
+    this.rules = context.order();
     this.past = past;
     this.erasure = erasure;
   }
@@ -60,7 +61,7 @@ final class Precedents {
   }
 
   void add(Version row) {
-    if (!row.withdrawn() && !row.inferred() && !row.deleted()) {
+    if (!row.withdrawn() && Validity.showsMember(row.deleted(), row.inferred())) {
       versions.put(row.start(), row);
     }
   }
@@ -138,7 +139,7 @@ final class Precedents {
   private boolean isObservedAfter(Event change) {
     return past.outranks(rank(change))
         || past.newest() > tick(change.at())
-        || brief.extracts().stream()
+        || context.extracts().stream()
             .anyMatch(it -> it.isSnapshot() && it.asOf().isAfter(change.at()));
   }
 
@@ -159,7 +160,7 @@ final class Precedents {
       return row;
     }
     Event precedent = lastWord(nearest.getValue());
-    Instant asOf = brief.extracts().get(row.extract()).asOf();
+    Instant asOf = context.extracts().get(row.extract()).asOf();
     boolean roomAtAsOf =
         changes.higherKey(nearest.getKey()) == null
             && past.newest() <= tick(precedent.at())
@@ -200,14 +201,14 @@ final class Precedents {
       return false;
     }
     if (values == null || said.kind() == EventColumns.Kind.DELETE) {
-      return brief.rules().endsMembers()
+      return context.rules().endsMembers()
           && (values == null) != (said.kind() == EventColumns.Kind.DELETE);
     }
     long tick = tick(said.at());
     Map.Entry<Long, Version> shown = versions.floorEntry(tick);
     return shown != null
         && tick < shown.getValue().end()
-        && !brief.rules().oneVersion(shown.getValue().values(), values);
+        && !context.rules().oneVersion(shown.getValue().values(), values);
   }
 
   /** Whether the row's file brought one of the changes. Events of format 1 name no file. */
@@ -246,6 +247,6 @@ final class Precedents {
   }
 
   private long tick(Instant at) {
-    return brief.rules().grain().tick(at);
+    return context.rules().grain().tick(at);
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.Version;
+import dev.varve.internal.plan.member.PlannerInput.StoredRow;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.LooseEnds;
 import dev.varve.internal.schema.VersionColumns;
@@ -19,21 +20,37 @@ final class StoredHistory {
 
   private final List<Version> rows = new ArrayList<>();
   private final Set<Long> inherited = new HashSet<>();
+  private final Set<Long> staleHashes = new HashSet<>();
 
-  void add(Version row, boolean isInherited) {
-    rows.add(row);
-    if (isInherited) {
-      inherited.add(row.id());
+  void add(StoredRow row) {
+    rows.add(row.version());
+    if (row.inherited()) {
+      inherited.add(row.version().id());
+    }
+    if (row.staleHash()) {
+      staleHashes.add(row.version().id());
     }
   }
 
-  /** Whether no load has yet taken the row for a member's, so that it is in no count. */
-  boolean isReserved(Version row) {
+  /** Whether no load has yet taken the row for a member's. */
+  private boolean isReserved(Version row) {
     return row.id() < 1 && inherited.contains(row.id());
   }
 
+  /** Whether a stored row is among the table's current members. */
+  boolean isCounted(Version row) {
+    return row.current() && !isReserved(row);
+  }
+
   boolean hasCurrent() {
-    return rows.stream().anyMatch(row -> row.current() && !isReserved(row));
+    return rows.stream().anyMatch(this::isCounted);
+  }
+
+  /** Whether a row must be written for its hash's sake, or it would be flagged in every load. */
+  boolean needsHash(Version row) {
+    return staleHashes.contains(row.id())
+        && row.current()
+        && (row.fullyObserved() || isReserved(row)); // which so becomes a member's row
   }
 
   /** Whether a snapshot that lacks the key says nothing, given the {@link #versions}. */
@@ -56,7 +73,7 @@ final class StoredHistory {
       Version row = live.get(i);
       versions.add(
           inherited.contains(row.id())
-              ? until(row, new LooseEnds(grain).meant(row.start(), row.end(), nextStart(live, i)))
+              ? row.until(new LooseEnds(grain).meant(row.start(), row.end(), nextStart(live, i)))
               : row);
     }
     return versions;
@@ -68,33 +85,12 @@ final class StoredHistory {
             .filter(row -> !row.withdrawn())
             .sorted(Comparator.comparingLong(Version::start))
             .toList();
-    List<Version> fitting = new ArrayList<>();
-    long endBefore = Long.MIN_VALUE;
-    for (int i = 0; i < live.size(); i++) {
-      Version row = live.get(i);
-      if (!isReserved(row) || (endBefore <= row.start() && row.end() <= nextStart(live, i))) {
-        fitting.add(row);
-      }
-      endBefore = Math.max(endBefore, row.end());
-    }
-    return fitting;
+    return live.stream()
+        .filter(row -> !isReserved(row) || live.stream().filter(row::overlaps).count() == 1)
+        .toList();
   }
 
   private static long nextStart(List<Version> live, int index) {
     return index + 1 < live.size() ? live.get(index + 1).start() : VersionColumns.OPEN;
-  }
-
-  private static Version until(Version row, long end) {
-    return new Version(
-        row.id(),
-        row.start(),
-        row.shownStart(),
-        end,
-        row.values(),
-        row.companions(),
-        row.number(),
-        row.operation(),
-        row.deleted(),
-        row.inferred());
   }
 }

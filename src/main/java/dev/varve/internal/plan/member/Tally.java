@@ -35,6 +35,13 @@ public final class Tally implements Serializable {
     this.changesByColumn = new long[columns];
   }
 
+  /** Counts rows of the first extract that each add a member, and that no planner has seen. */
+  public void addMembers(long rows) {
+    extracts.get(0).countUnplanned(Outcome.ADDED, rows);
+    inserts += rows;
+    gained += rows;
+  }
+
   void event(Instant at) {
     oldestEvent = oldestEvent == null || at.isBefore(oldestEvent) ? at : oldestEvent;
     newestEvent = newestEvent == null || at.isAfter(newestEvent) ? at : newestEvent;

@@ -7,7 +7,7 @@ import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.history.Outcome;
-import dev.varve.internal.plan.compare.Flagged;
+import dev.varve.internal.plan.compare.Differences.Flagged;
 import dev.varve.internal.plan.compare.Hashes;
 import dev.varve.internal.plan.member.PartitionPlanner;
 import dev.varve.internal.plan.member.PlanContext;
@@ -27,45 +27,26 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.QueryExecution;
 
 /** Brings each flagged member's observations, versions and events together, and plans it. */
-record Splice(PlanContext brief, Hashes hashes, StoredDimension stored, LoadCache resources) {
+record HistoryPass(PlanContext context, Hashes hashes, StoredDimension stored, LoadCache cache) {
 
   Draft draft(Flagged flagged) {
-    PlanContext told = brief;
-    QueryExecution sorted = byMember(gather(flagged)).queryExecution();
-    JavaRDD<InternalRow> output =
-        sorted
-            .toRdd()
-            .toJavaRDD()
-            .mapPartitionsWithIndex(
-                (partition, rows) -> new PartitionPlanner(partition, rows, told), false);
-    Dataset<Row> uncached =
-        sorted
-            .sparkSession()
-            .internalCreateDataFrame(output.rdd(), PlannerOutput.schema(brief), false);
-    JavaRDD<InternalRow> cached = resources.cache(uncached);
-    Dataset<Row> planned = LoadCache.frame(cached, uncached);
+    Dataset<Row> planned = cache.cache(PartitionPlanner.plan(byMember(gather(flagged)), context));
 
-    Tally tally = brief.emptyTally();
+    Tally tally = context.emptyTally();
     SortedMap<Integer, Long> inserts = new TreeMap<>();
-    for (Tally part : PlannerOutput.tallies(cached)) {
+    for (Tally part : PlannerOutput.tallies(planned)) {
       tally.add(part);
       inserts.put(inserts.size(), part.inserts);
     }
     flagged
-        .skipped()
+        .unchanged()
         .forEach(
-            (extract, rows) -> {
-              tally.extracts.get(extract).rows += rows;
-              tally.extracts.get(extract).count(Outcome.UNCHANGED, rows);
-            });
+            (extract, rows) -> tally.extracts.get(extract).countUnplanned(Outcome.UNCHANGED, rows));
 
     return new Draft(
         withKeys(unpack(planned, PlannerOutput.VERSION), inserts),
@@ -78,12 +59,12 @@ record Splice(PlanContext brief, Hashes hashes, StoredDimension stored, LoadCach
 
   /** One row for each observation, version and event, in the columns of {@link PlannerInput}. */
   private Dataset<Row> gather(Flagged flagged) {
-    Grain grain = brief.rules().grain();
+    Grain grain = context.rules().grain();
     Instant since =
-        brief.order().spansLoads() && !brief.extracts().stream().allMatch(Extract::isSnapshot)
+        context.order().spansLoads() && !context.extracts().stream().allMatch(Extract::isSnapshot)
             ? FirstSeen.ALWAYS.at()
             : grain.start(grain.tick(flagged.earliest()));
-    Dataset<Row> rows = PlannerInput.observations(flagged.observations(), brief.shape());
+    Dataset<Row> rows = PlannerInput.observations(flagged.observations(), context.shape());
     rows =
         append(
             rows,
@@ -110,7 +91,7 @@ record Splice(PlanContext brief, Hashes hashes, StoredDimension stored, LoadCach
     Column key = col(PlannerInput.KEY);
     Column keyless = when(key.isNull(), col(PlannerInput.OBSERVATION).getField(SourceBatch.RAW));
     Column[] order =
-        Arrays.stream(brief.shape().key().fieldNames()).map(key::getField).toArray(Column[]::new);
+        Arrays.stream(context.shape().key().fieldNames()).map(key::getField).toArray(Column[]::new);
     Column[] keylessLast = Arrays.copyOf(order, order.length + 1);
     keylessLast[order.length] = key.isNull();
     return rows.repartition(hashes.key(), keyless).sortWithinPartitions(keylessLast);

@@ -1,4 +1,4 @@
-package dev.varve.internal.plan;
+package dev.varve.internal.schema;
 
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;

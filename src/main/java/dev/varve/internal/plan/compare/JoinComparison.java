@@ -1,0 +1,110 @@
+package dev.varve.internal.plan.compare;
+
+import static dev.varve.internal.schema.SourceBatch.AT;
+import static dev.varve.internal.schema.SourceBatch.EXTRACT;
+import static dev.varve.internal.schema.SourceBatch.KEY;
+import static java.util.stream.Collectors.toMap;
+import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.explode;
+import static org.apache.spark.sql.functions.filter;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.min;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
+
+import dev.varve.internal.schema.Validity;
+import dev.varve.internal.schema.VersionColumns;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.RelationalGroupedDataset;
+import org.apache.spark.sql.Row;
+
+/**
+ * Joins each snapshot, late or not, to the versions that were current at its time, and flags the
+ * members whose hashes differ. Only keys and hashes are shuffled; a second read of the source
+ * fetches the flagged members' rows.
+ */
+record JoinComparison(Sides sides) implements Comparison {
+
+  /** The key's hash. Joining on it too lets Spark sort by a number. */
+  private static final String MEMBER = "member";
+
+  private static final String SOURCE_HASH = "source_hash";
+  private static final String STORED_HASH = "stored_hash";
+  private static final String ROWS = "rows";
+
+  @Override
+  public Optional<Differences> compare() {
+    Dataset<Row> rows = sides.source().rows();
+    Column member = sides.hashes().key();
+    // Every change flags its member, so changes alone need no join.
+    boolean changesOnly = sides.snapshots().isEmpty();
+    Dataset<Row> changed =
+        changesOnly
+            ? rows.select(member.as(MEMBER), col(AT))
+            : sides.cache().cache(changedMembers());
+    Row found = changed.agg(count("*").as(ROWS), min(AT).as(AT)).first();
+    Column flagged =
+        KeyFilter.of(changed, col(MEMBER), found.<Long>getAs(ROWS)).test(sides.cache(), member);
+    return Optional.of(
+        new Differences.Flagged(
+            changesOnly ? rows : rows.where(flagged),
+            flagged,
+            sides.earliest(found.getAs(AT)),
+            changesOnly ? Map.of() : countByExtract(rows.where(not(flagged)))));
+  }
+
+  /** The members that are new, changed, absent, doubled or bad in a snapshot, or have a change. */
+  Dataset<Row> changedMembers() {
+    Column same = col(SOURCE_HASH).equalTo(col(STORED_HASH));
+    return sourceSide()
+        .join(storedSide(), new String[] {MEMBER, KEY, EXTRACT}, "full")
+        .where(not(coalesce(same, lit(false))))
+        .select(MEMBER, AT);
+  }
+
+  private Dataset<Row> sourceSide() {
+    return byMember(sides.source().rows().withColumn(SOURCE_HASH, sides.sourceHash()))
+        .agg(onlyHash(SOURCE_HASH).as(SOURCE_HASH), min(AT).as(AT));
+  }
+
+  /** Each version once for every snapshot whose time it covers. */
+  private Dataset<Row> storedSide() {
+    long[] ticks =
+        sides.snapshots().stream().mapToLong(it -> sides.grain().tick(it.asOf())).toArray();
+    Validity validity = Validity.stored();
+    // Unlike the test of each tick, this one lets the scan leave most closed versions out.
+    Validity span = new Validity(lit(ticks[0]), lit(ticks[ticks.length - 1] + 1));
+    Column covered =
+        filter(
+            lit(IntStream.range(0, ticks.length).toArray()),
+            it -> validity.covers(lit(ticks).apply(it)));
+    Dataset<Row> versions =
+        sides
+            .presentVersions()
+            .where(validity.overlaps(span))
+            .withColumn(EXTRACT, ticks.length == 1 ? lit(0) : explode(covered));
+    return byMember(versions).agg(onlyHash(VersionColumns.HASH).as(STORED_HASH));
+  }
+
+  private RelationalGroupedDataset byMember(Dataset<Row> rows) {
+    return rows.groupBy(sides.hashes().key().as(MEMBER), col(KEY), col(EXTRACT));
+  }
+
+  /** A member with two rows has no hash, and so differs whatever the other side says. */
+  private static Column onlyHash(String hash) {
+    return when(count("*").equalTo(1), max(hash));
+  }
+
+  /** This reads the keys alone. */
+  private static Map<Integer, Long> countByExtract(Dataset<Row> rows) {
+    return rows.groupBy(EXTRACT).agg(count("*").as(ROWS)).collectAsList().stream()
+        .collect(toMap(row -> row.<Integer>getAs(EXTRACT), row -> row.<Long>getAs(ROWS)));
+  }
+}

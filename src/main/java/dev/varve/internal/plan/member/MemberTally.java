@@ -1,0 +1,110 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.catalyst.SqlValue;
+import dev.varve.internal.history.Effect;
+import dev.varve.internal.history.Outcome;
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.history.Values;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.job.Role;
+import java.util.StringJoiner;
+import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what became of one member's rows, and names the member for the guards. */
+final class MemberTally {
+
+  private final @Nullable Values key;
+  private final PlanContext context;
+  private final Tally tally;
+  private boolean alteredByChange;
+
+  MemberTally(@Nullable Values key, PlanContext context, Tally tally) {
+    this.key = key;
+    this.context = context;
+    this.tally = tally;
+  }
+
+  ExtractTally of(int extract) {
+    return tally.extracts.get(extract);
+  }
+
+  /** Counts a row that does nothing. An absence from a snapshot is no row. */
+  void unchanged(Sighting row) {
+    if (!row.isAbsence()) {
+      of(row.extract()).count(Outcome.UNCHANGED, 1);
+    }
+  }
+
+  void repeated(Sighting row) {
+    of(row.extract()).repeats++;
+    unchanged(row);
+  }
+
+  void applied(Sighting row, Outcome outcome, Effect effect) {
+    ExtractTally extract = of(row.extract());
+    extract.count(outcome, 1);
+    if (outcome == Outcome.STILL_ABSENT) {
+      unchanged(row);
+    } else if (outcome == Outcome.CLOSED) {
+      altered(row, Fault.CLOSED);
+    } else if (outcome == Outcome.CHANGED || outcome == Outcome.OVERWRITTEN) {
+      altered(row, Fault.CHANGED);
+      effect.changed().stream().forEach(column -> tally.changesByColumn[column]++);
+    }
+    for (int column : effect.held().stream().toArray()) {
+      if (context.rules().roles().get(column) == Role.FIXED) {
+        extract.note(
+            Fault.FIXED_CHANGED, () -> where(row) + ", column " + context.attribute(column));
+      }
+    }
+    if (context.isStatic()) {
+      noteDifference(outcome, effect, extract);
+    }
+  }
+
+  private void altered(Sighting row, Fault how) {
+    of(row.extract()).note(how, this::name);
+    if (!row.isSnapshot() && !alteredByChange) {
+      alteredByChange = true;
+      tally.alteredByChanges++;
+    }
+  }
+
+  private void noteDifference(Outcome outcome, Effect effect, ExtractTally extract) {
+    if (outcome == Outcome.ADDED || outcome == Outcome.MISSING) {
+      extract.note(
+          Fault.STATIC_CHANGED, () -> name() + (outcome == Outcome.ADDED ? " is new" : " is gone"));
+    } else if (!effect.held().isEmpty()) {
+      String column = context.attribute(effect.held().nextSetBit(0));
+      extract.note(Fault.STATIC_CHANGED, () -> name() + " has another " + column);
+    }
+  }
+
+  /** Keeps the number of current members in step with a row that is revised. */
+  void revised(boolean wasCurrent, boolean isCurrent) {
+    tally.gained += (isCurrent ? 1 : 0) - (wasCurrent ? 1 : 0);
+  }
+
+  void moved() {
+    tally.moved++;
+  }
+
+  /** The member, with the time and file of one of its rows. */
+  String where(Sighting row) {
+    Rank rank = Screening.rank(row);
+    return name()
+        + (rank.snapshot() ? "" : " at " + rank.at())
+        + (row.file() == null ? "" : " in " + row.file());
+  }
+
+  /** Such as {@code shop=7, sku=A}. */
+  String name() {
+    StringJoiner name = new StringJoiner(", ");
+    StructField[] columns = context.shape().key().fields();
+    for (int i = 0; key != null && i < columns.length; i++) {
+      name.add(columns[i].name() + "=" + SqlValue.text(key.get(i), columns[i].dataType()));
+    }
+    return name.toString();
+  }
+}

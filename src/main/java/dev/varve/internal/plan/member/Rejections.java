@@ -1,0 +1,72 @@
+package dev.varve.internal.plan.member;
+
+import dev.varve.internal.history.Rank;
+import dev.varve.internal.history.Values;
+import dev.varve.internal.plan.member.MemberOutput.Reject;
+import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.schema.RejectColumns;
+import org.jspecify.annotations.Nullable;
+
+/** Sets one member's unusable rows aside, each with its reason. The guards decide what follows. */
+record Rejections(
+    @Nullable Values key,
+    PlanContext context,
+    Erasure erasure,
+    MemberTally tally,
+    MemberOutput output) {
+
+  /** Rejects the rows that are at fault in themselves, or at odds with others of this load. */
+  void reject(Screening screening) {
+    for (Sighting row : screening.bad()) {
+      String problem = String.valueOf(row.problem());
+      tally.of(row.extract()).note(Fault.BAD_ROW, () -> erasure.any() ? tally.name() : problem);
+      reject(row, problem);
+    }
+    for (Sighting row : screening.future()) {
+      reject(row, Fault.FUTURE, "is further in the future than guards.max_days_ahead allows");
+    }
+    Rank noted = null;
+    for (Sighting row : screening.rivals()) {
+      Rank rank = Screening.rank(row);
+      if (noted == null || noted.compareTo(rank) != 0) {
+        tally.of(row.extract()).note(Fault.DUPLICATE, () -> tally.where(row));
+        noted = rank;
+      }
+      reject(
+          row,
+          "another row for " + tally.name() + " has the same time and order, and other values");
+    }
+  }
+
+  /** Leaves out a change that is behind, or at odds with, one of an earlier load. */
+  void leaveOut(Sighting row, Precedents.Ruling ruling) {
+    switch (ruling) {
+      case OUTDATED -> tally.unchanged(row);
+      case SAME_TIME ->
+          reject(
+              row,
+              Fault.SAME_TIME,
+              "contradicts a loaded change of the same time and order; see changes.same_time");
+      case LOWER_ORDER ->
+          reject(
+              row,
+              Fault.LOWER_ORDER,
+              "is not above the order last loaded; see changes.sequence and changes.order_restarts");
+    }
+  }
+
+  private void reject(Sighting row, Fault fault, String complaint) {
+    tally.of(row.extract()).note(fault, () -> tally.where(row));
+    reject(row, tally.where(row) + " " + complaint);
+  }
+
+  private void reject(Sighting row, String reason) {
+    tally.of(row.extract()).rejected++;
+    String source = row.file() != null ? row.file() : context.extracts().get(row.extract()).name();
+    output.reject(
+        key,
+        erasure.any()
+            ? new Reject(source, RejectColumns.ERASED, null, null)
+            : new Reject(source, reason, row.raw(), row.values()));
+  }
+}
