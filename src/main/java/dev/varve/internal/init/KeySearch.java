@@ -139,11 +139,12 @@ final class KeySearch {
     Row found =
         rows.groupBy(col(SourceBatch.EXTRACT), struct(values.toArray(Column[]::new)))
             .agg(min(content).notEqual(max(content)).as("shared"), bool_or(anyNull).as("null"))
-            .agg(bool_or(col("shared")), bool_or(col("null")))
+            .agg(bool_or(col("shared")).as("shared"), bool_or(col("null")).as("null"))
             .first();
-    return found.getBoolean(0)
+    return found.<Boolean>getAs("shared")
         ? Optional.empty()
-        : Optional.of(new Key(parts.stream().map(StructField::name).toList(), found.getBoolean(1)));
+        : Optional.of(
+            new Key(parts.stream().map(StructField::name).toList(), found.<Boolean>getAs("null")));
   }
 
   private static boolean isKeyLike(StructField field) {

@@ -2,7 +2,6 @@ package dev.varve.internal.init;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.min;
 
 import dev.varve.internal.schema.SourceBatch;
@@ -58,12 +57,18 @@ public record Proposal(
   public static Proposal of(SourceBatch all) {
     String name = all.extracts().get(0).name();
     Column problem = col(SourceBatch.PROBLEM);
-    Row counts = all.rows().agg(count(lit(1)), count(problem), min(problem)).first();
-    if (counts.getLong(0) == counts.getLong(1)) {
+    Row counts =
+        all.rows()
+            .agg(count("*").as("rows"), count(problem).as("bad"), min(problem).as("example"))
+            .first();
+    long rows = counts.getAs("rows");
+    long badRows = counts.getAs("bad");
+    String example = counts.getAs("example");
+    if (rows == badRows) {
       throw new RefusedException(
-          counts.isNullAt(2)
+          example == null
               ? name + " has no rows to propose a key from. Run init on an extract that has some."
-              : counts.getString(2));
+              : example);
     }
     Map<String, String> ignored = ignored(all.shape().attributes());
     List<StructField> fields =
@@ -87,15 +92,7 @@ public record Proposal(
                         "No column of %s, alone or with up to three others, tells its rows apart. If it holds several rows for a member, write a job with changes and effective_at."
                             .formatted(name)));
     return new Proposal(
-        columns,
-        key.columns(),
-        key.hasNulls(),
-        types,
-        rename,
-        ignored,
-        counts.getLong(0),
-        counts.getLong(1),
-        counts.getString(2));
+        columns, key.columns(), key.hasNulls(), types, rename, ignored, rows, badRows, example);
   }
 
   static Column value(StructField field) {

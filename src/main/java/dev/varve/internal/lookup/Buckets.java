@@ -1,19 +1,16 @@
 package dev.varve.internal.lookup;
 
-import static dev.varve.internal.lookup.Intervals.END;
 import static dev.varve.internal.lookup.Intervals.START;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lag;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.udf;
-import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.varve.internal.spark.SharedValue;
+import dev.varve.internal.table.VersionWindow;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -26,8 +23,6 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
-import org.apache.spark.sql.expressions.Window;
-import org.apache.spark.sql.expressions.WindowSpec;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
@@ -64,32 +59,38 @@ final class Buckets implements Serializable {
   static Buckets survey(Intervals intervals, String table) {
     long size = Math.max(VERSIONS_PER_BUCKET, intervals.count() / MOST_CUTS + 1);
     Column[] key = intervals.keyColumns();
-    WindowSpec history = Window.partitionBy(key).orderBy(START);
+    VersionWindow history = intervals.window();
     Dataset<Row> places =
         intervals
             .rows()
-            .withColumns(
-                Map.of(
-                    "place", row_number().over(history),
-                    "overlaps", lag(END, 1).over(history).gt(col(START))));
+            .withColumns(Map.of("place", history.place(), "overlaps", history.overlapsEarlier()));
     Column cut = col("place").gt(1).and(col("place").mod(size).equalTo(1));
     // There are fewer cuts than this, so a list that is cut short has an overlap in it.
     List<Row> found =
         places
             .where(cut.or(col("overlaps")))
-            .select(xxhash64(key), col(START), when(col("overlaps"), col(Intervals.ID)))
+            .select(xxhash64(key).as("member"), col(START), col("overlaps"), col(Intervals.ID))
             .takeAsList(2 * MOST_CUTS);
     Search.requireNoOverlaps(
-        found.stream().filter(row -> !row.isNullAt(2)).map(row -> row.getLong(2)).toList(), table);
+        found.stream()
+            .filter(row -> row.<Boolean>getAs("overlaps"))
+            .map(row -> row.<Long>getAs(Intervals.ID))
+            .toList(),
+        table);
 
     Map<Long, List<Row>> byMember =
-        found.stream().collect(groupingBy(row -> row.getLong(0), TreeMap::new, toList()));
+        found.stream()
+            .collect(groupingBy(row -> row.<Long>getAs("member"), TreeMap::new, toList()));
     return new Buckets(
         byMember.keySet().stream().mapToLong(Long::longValue).toArray(),
         byMember.values().stream()
             .map(
                 rows ->
-                    rows.stream().mapToLong(row -> row.getLong(1)).sorted().distinct().toArray())
+                    rows.stream()
+                        .mapToLong(row -> row.<Long>getAs(START))
+                        .sorted()
+                        .distinct()
+                        .toArray())
             .toArray(long[][]::new));
   }
 

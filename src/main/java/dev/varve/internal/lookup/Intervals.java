@@ -74,9 +74,9 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
    */
   private Intervals asMeant(Grain grain) {
     return with(
-        rows.withColumn(YIELDS, col(YIELDS).and(succession().overlaps()))
+        rows.withColumn(YIELDS, col(YIELDS).and(window().overlaps()))
             .where(not(col(YIELDS)))
-            .withColumn(END, succession().meantEnd(grain, col(INHERITED))));
+            .withColumn(END, window().meantEnd(grain, col(INHERITED))));
   }
 
   /**
@@ -84,7 +84,7 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
    * kept still divide that time between them.
    */
   Intervals timeless() {
-    VersionWindow order = succession();
+    VersionWindow order = window();
     return with(
         rows.withColumns(
             Map.of(
@@ -96,7 +96,7 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
     return key.stream().map(name -> col(name)).toArray(Column[]::new);
   }
 
-  private VersionWindow succession() {
+  VersionWindow window() {
     return new VersionWindow(List.of(keyColumns()), col(START), col(END));
   }
 

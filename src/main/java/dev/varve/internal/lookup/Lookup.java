@@ -96,15 +96,21 @@ public final class Lookup {
         columns.rekeys()
             ? not(text(ColumnNames.column(columns.output())).eqNullSafe(text(surrogateKey)))
             : lit(false);
-    Row counts = joined.agg(count(lit(1)), count(Intervals.ID), count_if(rekeyed)).first();
-    long matched = counts.getLong(1);
-    long unmatched = counts.getLong(0) - matched;
+    Row counts =
+        joined
+            .agg(
+                count("*").as("facts"),
+                count(Intervals.ID).as("matched"),
+                count_if(rekeyed).as("rekeyed"))
+            .first();
+    long matched = counts.getAs("matched");
+    long unmatched = counts.<Long>getAs("facts") - matched;
     return new LookupReport(
         job.name(),
         columns.output(),
         matched,
         unmatched,
-        counts.getLong(2),
+        counts.<Long>getAs("rekeyed"),
         inferred,
         unmatched == 0 ? List.of() : samples());
   }

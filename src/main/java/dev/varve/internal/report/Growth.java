@@ -31,7 +31,11 @@ record Growth(TimeAxis axis, List<Point> points) {
   private static final int MOST_POINTS = 400;
   private static final Column TICK = col("tick");
 
-  record Point(long tick, long members, long versions) {}
+  record Point(long tick, long members, long versions) {
+    static Point of(Row row) {
+      return new Point(row.getAs("tick"), row.getAs("members"), row.getAs("versions"));
+    }
+  }
 
   static Growth of(Job job, Dataset<Row> versions) {
     Dataset<Row> events = events(versions);
@@ -40,13 +44,13 @@ record Growth(TimeAxis axis, List<Point> points) {
     List<Row> periods =
         events
             .groupBy(greatest(lit(-1), floor(TICK.minus(axis.first()).divide(width))))
-            .agg(max(TICK), sum("members"), sum("versions"))
+            .agg(max(TICK).as("tick"), sum("members").as("members"), sum("versions").as("versions"))
             .collectAsList();
-
     List<Point> points = new ArrayList<>();
     Point sums = new Point(0, 0, 0);
-    for (Row it : periods.stream().sorted(Comparator.comparing(row -> row.getLong(0))).toList()) {
-      sums = new Point(it.getLong(1), sums.members + it.getLong(2), sums.versions + it.getLong(3));
+    for (Point it :
+        periods.stream().map(Point::of).sorted(Comparator.comparingLong(Point::tick)).toList()) {
+      sums = new Point(it.tick, sums.members + it.members, sums.versions + it.versions);
       points.add(sums);
     }
     return new Growth(axis, points);
@@ -73,7 +77,11 @@ record Growth(TimeAxis axis, List<Point> points) {
     LocalDateTime firstStart = job.layout().firstStart();
     Column real = firstStart == null ? TICK : when(TICK.gt(grain.tick(firstStart)), TICK);
     Row span =
-        events.agg(coalesce(min(real), max(TICK), lit(0L)), coalesce(max(TICK), lit(0L))).first();
-    return new TimeAxis(grain, span.getLong(0), span.getLong(1));
+        events
+            .agg(
+                coalesce(min(real), max(TICK), lit(0L)).as("first"),
+                coalesce(max(TICK), lit(0L)).as("last"))
+            .first();
+    return new TimeAxis(grain, span.getAs("first"), span.getAs("last"));
   }
 }

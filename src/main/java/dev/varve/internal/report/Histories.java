@@ -48,9 +48,9 @@ record Histories(Dimension dimension, Shape shape) {
    * @param count how many versions it has in all
    * @param newest oldest first, and one more than are shown, to which the next is compared
    */
-  record Member(String name, long count, List<Version> newest) {}
+  record Member(String name, long count, List<ShownVersion> newest) {}
 
-  record Version(
+  record ShownVersion(
       long id, long start, long end, boolean deleted, boolean inferred, List<Value> values) {}
 
   /** The start of a value, and a hash by which a change further on still shows. */
@@ -87,9 +87,10 @@ record Histories(Dimension dimension, Shape shape) {
                 .limit(MOST_MEMBERS)
                 .toList();
     Map<Integer, List<Row>> byPlace =
-        newestVersions(chosen).stream().collect(Collectors.groupingBy(row -> row.getInt(0)));
+        newestVersions(chosen).stream()
+            .collect(Collectors.groupingBy(row -> row.<Integer>getAs("place")));
     return IntStream.range(0, chosen.size())
-        .mapToObj(i -> member(chosen.get(i).getLong(1), Objects.requireNonNull(byPlace.get(i))))
+        .mapToObj(i -> member(chosen.get(i).getAs("count"), Objects.requireNonNull(byPlace.get(i))))
         .toList();
   }
 
@@ -117,7 +118,7 @@ record Histories(Dimension dimension, Shape shape) {
             .sparkSession()
             .createDataFrame(
                 IntStream.range(0, members.size())
-                    .mapToObj(i -> RowFactory.create(i, members.get(i).get(0)))
+                    .mapToObj(i -> RowFactory.create(i, members.get(i).getAs(VersionColumns.KEY)))
                     .toList(),
                 new StructType()
                     .add("place", DataTypes.IntegerType)
@@ -146,40 +147,43 @@ record Histories(Dimension dimension, Shape shape) {
 
   private static Column values(String struct, StructType type) {
     return array(
-        Stream.of(type.fields())
-            .map(
-                field -> {
-                  Column value = col(struct).getField(field.name());
-                  boolean bytes = field.dataType().equals(DataTypes.BinaryType);
-                  Column text = bytes ? hex(value) : value.cast(DataTypes.StringType);
-                  return struct(substring(text, 1, ReportText.LONGEST + 1), xxhash64(text));
-                })
-            .toArray(Column[]::new));
+            Stream.of(type.fields())
+                .map(
+                    field -> {
+                      Column value = col(struct).getField(field.name());
+                      boolean bytes = field.dataType().equals(DataTypes.BinaryType);
+                      Column text = bytes ? hex(value) : value.cast(DataTypes.StringType);
+                      return struct(
+                          substring(text, 1, ReportText.LONGEST + 1).as("text"),
+                          xxhash64(text).as("hash"));
+                    })
+                .toArray(Column[]::new))
+        .as(struct);
   }
 
   private Member member(long count, List<Row> rows) {
-    List<Value> key = values(rows.get(0), 6);
+    List<Value> key = values(rows.get(0), VersionColumns.KEY);
     String name =
         key.stream().map(it -> String.valueOf(it.text())).collect(Collectors.joining(" · "));
-    List<Version> newest =
+    List<ShownVersion> newest =
         rows.stream()
             .map(
                 it ->
-                    new Version(
-                        it.getLong(1),
-                        it.getLong(2),
-                        it.getLong(3),
-                        it.getBoolean(4),
-                        it.getBoolean(5),
-                        values(it, 7)))
-            .sorted(Comparator.comparingLong(Version::start))
+                    new ShownVersion(
+                        it.getAs(VersionColumns.ID),
+                        it.getAs(VersionColumns.START),
+                        it.getAs(VersionColumns.END),
+                        it.getAs(VersionColumns.DELETED),
+                        it.getAs(VersionColumns.INFERRED),
+                        values(it, VersionColumns.VALUES)))
+            .sorted(Comparator.comparingLong(ShownVersion::start))
             .toList();
     return new Member(ReportText.cut(name), count, newest);
   }
 
-  private static List<Value> values(Row row, int column) {
-    return row.<Row>getList(column).stream()
-        .map(value -> new Value(value.getString(0), value.getLong(1)))
+  private static List<Value> values(Row row, String column) {
+    return row.<Row>getList(row.fieldIndex(column)).stream()
+        .map(value -> new Value(value.getAs("text"), value.getAs("hash")))
         .toList();
   }
 }

@@ -3,8 +3,8 @@ package dev.varve.internal.report;
 import static dev.varve.internal.report.ReportText.measure;
 
 import dev.varve.internal.report.Histories.Member;
+import dev.varve.internal.report.Histories.ShownVersion;
 import dev.varve.internal.report.Histories.Value;
-import dev.varve.internal.report.Histories.Version;
 import dev.varve.internal.schema.VersionColumns;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,7 +42,7 @@ record MemberChart(String name, String summary, List<String> columns, List<Layer
   record Cell(boolean isNull, String text, boolean changed) {}
 
   static MemberChart of(Member member, List<String> attributes, TimeAxis axis) {
-    List<Version> versions = member.newest();
+    List<ShownVersion> versions = member.newest();
     List<Integer> changing =
         IntStream.range(0, attributes.size()).filter(it -> changes(versions, it)).boxed().toList();
     List<Integer> shown =
@@ -79,13 +79,14 @@ record MemberChart(String name, String summary, List<String> columns, List<Layer
     return reversed;
   }
 
-  private static boolean changes(List<Version> versions, int column) {
+  private static boolean changes(List<ShownVersion> versions, int column) {
     return versions.stream().map(it -> it.values().get(column)).distinct().count() > 1;
   }
 
-  private static Layer layer(List<Version> versions, int i, List<Integer> columns, TimeAxis axis) {
-    Version version = versions.get(i);
-    Version before = versions.get(Math.max(0, i - 1));
+  private static Layer layer(
+      List<ShownVersion> versions, int i, List<Integer> columns, TimeAxis axis) {
+    ShownVersion version = versions.get(i);
+    ShownVersion before = versions.get(Math.max(0, i - 1));
     double left = axis.percent(version.start());
     boolean returned = i > 0 && (before.deleted() || before.end() < version.start());
     String note =

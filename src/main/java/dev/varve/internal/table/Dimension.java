@@ -10,6 +10,7 @@ import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
@@ -91,10 +92,10 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
   public TableTotals survey() {
     LayoutCodec codec = codec();
     Column current =
-        codec
-            .isMember()
-            .and(codec.end().equalTo(VersionColumns.OPEN))
-            .and(not(codec.deleted().or(codec.inferred()).or(codec.reserved())));
+        new Validity(codec.start(), codec.end())
+            .isCurrent(codec.deleted(), codec.inferred())
+            .and(codec.isMember())
+            .and(not(codec.reserved()));
     Row found =
         rows.agg(
                 coalesce(max(codec.id()), lit(0L)),

@@ -3,12 +3,14 @@ package dev.varve.internal.table;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.udf;
 
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.SharedValue;
-import java.util.List;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
@@ -21,19 +23,18 @@ final class MergeTargetFilter {
 
   /** Goes by the keys' low 32 bits, so beyond four billion keys it lets some other rows through. */
   static Column test(ChangeSet changes, Column id, LoadCache resources) {
-    RoaringBitmap keys =
+    Dataset<Row> ids =
         changes
             .rows()
             .where(col(ChangeSet.ACTION).notEqual(ChangeSet.INSERT))
-            .select(VersionColumns.ID)
-            .queryExecution()
-            .toRdd()
-            .toJavaRDD()
-            .mapPartitions(
-                rows -> {
+            .select(VersionColumns.ID);
+    RoaringBitmap keys =
+        InternalRows.foldLongs(
+                ids,
+                partition -> {
                   RoaringBitmap some = new RoaringBitmap();
-                  rows.forEachRemaining(row -> some.add((int) row.getLong(0)));
-                  return List.of(some).iterator();
+                  partition.forEachRemaining((long each) -> some.add((int) each));
+                  return some;
                 })
             .reduce((left, right) -> RoaringBitmap.or(left, right));
     SharedValue<RoaringBitmap> shared = resources.broadcast(keys);

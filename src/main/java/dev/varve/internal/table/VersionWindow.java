@@ -4,12 +4,14 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lead;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.LooseEnds;
+import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import java.util.List;
 import org.apache.spark.sql.Column;
@@ -24,6 +26,11 @@ import org.apache.spark.sql.expressions.WindowSpec;
  */
 public record VersionWindow(List<Column> key, Column start, Column end) {
 
+  /** A row's place in the history, from 1. */
+  public Column place() {
+    return row_number().over(history());
+  }
+
   /** The start of the next version, or {@link VersionColumns#OPEN}. */
   public Column nextStart() {
     return coalesce(
@@ -35,8 +42,17 @@ public record VersionWindow(List<Column> key, Column start, Column end) {
     return max(when(live(), end)).over(history().rowsBetween(Window.unboundedPreceding(), -1));
   }
 
+  /** Whether a row overlaps one that starts no later. */
+  public Column overlapsEarlier() {
+    return overlaps(new Validity(lit(Long.MIN_VALUE), endBefore()));
+  }
+
   public Column overlaps() {
-    return coalesce(live().and(endBefore().gt(start).or(nextStart().lt(end))), lit(false));
+    return overlapsEarlier().or(overlaps(new Validity(nextStart(), lit(VersionColumns.OPEN))));
+  }
+
+  private Column overlaps(Validity others) {
+    return coalesce(live().and(new Validity(start, end).overlaps(others)), lit(false));
   }
 
   /** The end, as {@link LooseEnds} reads it in the rows that are inherited. */
@@ -48,7 +64,7 @@ public record VersionWindow(List<Column> key, Column start, Column end) {
   }
 
   private Column live() {
-    return start.lt(end);
+    return new Validity(start, end).isLive();
   }
 
   private WindowSpec history() {
