@@ -70,4 +70,9 @@ public record Source(
         null,
         false);
   }
+
+  /** Whether its files have their dates in their path. */
+  public boolean isDated() {
+    return location instanceof Location.Path path && path.path().contains("{date}");
+  }
 }

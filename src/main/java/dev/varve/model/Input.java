@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param version the last version of that table read
  * @param digest of the files' content, or null where that is not known
  * @param parts null unless the input is a folder of files, and in format 1
+ * @param feed null unless the input is part of a change feed. The ledger stores it in the name.
  */
 public record Input(
     @JsonProperty("kind") Kind kind,
@@ -28,7 +29,8 @@ public record Input(
     @JsonProperty("table_id") @Nullable String tableId,
     @JsonProperty("version") @Nullable Long version,
     @JsonProperty("digest") @Nullable String digest,
-    @JsonProperty("parts") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Parts parts)
+    @JsonProperty("parts") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Parts parts,
+    @JsonProperty(value = "feed", access = JsonProperty.Access.WRITE_ONLY) @Nullable FeedRange feed)
     implements Serializable {
 
   /**
@@ -41,7 +43,19 @@ public record Input(
       @JsonProperty("listing") String listing, @JsonProperty("success") boolean success)
       implements Serializable {}
 
-  /** An input that is not a folder. */
+  /**
+   * Some versions of a table's change feed.
+   *
+   * @param whole whether version {@code first} is read as all the table's rows, not as its changes
+   */
+  public record FeedRange(
+      @JsonProperty("table") String table,
+      @JsonProperty("whole") boolean whole,
+      @JsonProperty("first") long first,
+      @JsonProperty("last") long last)
+      implements Serializable {}
+
+  /** An input that is neither a folder nor part of a change feed. */
   public Input(
       Kind kind,
       String name,
@@ -51,7 +65,7 @@ public record Input(
       @Nullable String tableId,
       @Nullable Long version,
       @Nullable String digest) {
-    this(kind, name, asOf, size, modified, tableId, version, digest, null);
+    this(kind, name, asOf, size, modified, tableId, version, digest, null, null);
   }
 
   /** An input that is neither files nor a Delta table, and so is known by its name alone. */
@@ -60,11 +74,22 @@ public record Input(
   }
 
   public Input withAsOf(Instant asOf) {
-    return new Input(kind, name, asOf, size, modified, tableId, version, digest, parts);
+    return new Input(kind, name, asOf, size, modified, tableId, version, digest, parts, feed);
   }
 
   public Input withDigest(String digest) {
-    return new Input(kind, name, asOf, size, modified, tableId, version, digest, parts);
+    return new Input(kind, name, asOf, size, modified, tableId, version, digest, parts, feed);
+  }
+
+  public Input withParts(Parts parts) {
+    return new Input(kind, name, asOf, size, modified, tableId, version, digest, parts, feed);
+  }
+
+  /** Some versions of the change feed of this input's table. */
+  public Input withFeed(FeedRange feed) {
+    String versions = " of version " + feed.first() + " to " + feed.last() + ")";
+    String described = feed.table() + (feed.whole() ? " (rows" : " (changes") + versions;
+    return new Input(kind, described, asOf, 0, 0, tableId, feed.last(), null, null, feed);
   }
 
   /** Whether absence from the input means anything. */

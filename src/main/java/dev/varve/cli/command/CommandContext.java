@@ -118,7 +118,7 @@ public final class CommandContext {
     } else if (root instanceof LinkageError && platform instanceof Submitted) {
       remedy =
           "\nSpark, Delta Lake and %s may not fit together. %s"
-              .formatted(Build.current(), Compatibility.running().advice());
+              .formatted(Build.current(), Compatibility.delta().advice());
     }
     return console.redact(
         ExceptionUtils.getMessage(root).replaceFirst("(?s)\n\tat .*", "") + remedy);

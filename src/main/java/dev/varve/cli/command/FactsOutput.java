@@ -6,6 +6,7 @@ import dev.varve.cli.output.CellText;
 import dev.varve.cli.output.Console;
 import dev.varve.cli.output.Formulas;
 import dev.varve.cli.output.RowFormat;
+import dev.varve.internal.table.DeltaStore;
 import dev.varve.job.Job;
 import dev.varve.job.Target;
 import dev.varve.model.InvalidJobException;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -71,14 +71,8 @@ record FactsOutput(CommandContext context, Job job, Path path) {
       case "csv" -> print(rows, RowFormat.CSV);
       case "json", "jsonl", "ndjson" -> print(rows, RowFormat.JSON);
       case "parquet", "orc", "avro" -> rows.write().format(ending).save(path.toString());
-      default -> rows.write().format("delta").options(features(rows)).save(path.toString());
+      default -> DeltaStore.atPath(rows.sparkSession(), path.toString()).save(rows);
     }
-  }
-
-  /** Not every reader knows column mapping, so only names that need it turn it on. */
-  private static Map<String, String> features(Dataset<Row> rows) {
-    boolean plain = Stream.of(rows.columns()).allMatch(name -> name.matches("\\w+"));
-    return plain ? Map.of() : Map.of("delta.columnMapping.mode", "name");
   }
 
   /** Under another name until it is whole, since half a text file looks like a short one. */

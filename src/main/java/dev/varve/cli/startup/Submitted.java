@@ -47,7 +47,7 @@ public final class Submitted implements Platform {
     if (SparkSession.getDefaultSession().isDefined()) {
       return SparkSession.getDefaultSession().get();
     }
-    Compatibility.checkDelta(new SparkConf());
+    Compatibility.delta().check(new SparkConf());
     started = SparkSession.builder().getOrCreate();
     return started;
   }

@@ -55,7 +55,7 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
 
   private Optional<String> appendOnly() {
     return problemIf(
-        Boolean.parseBoolean(table.properties().get("delta.appendOnly")),
+        table.isAppendOnly(),
         "It has delta.appendOnly = true, so no version could be closed. Turn that off.");
   }
 

@@ -13,13 +13,10 @@ import dev.varve.internal.schema.RejectColumns;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
-import java.io.FileNotFoundException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -61,7 +58,8 @@ record RestoredRejects(DimensionState state) {
     }
     Dataset<Row> others = legible.join(members, key.equalTo(col("member")), "left_anti");
     return keyed.unionByName(
-        readable(restore.getAsLong() - 1)
+        store()
+            .readIfKept(restore.getAsLong() - 1)
             .map(before -> blankedIn(before, others))
             .orElseGet(() -> keyless(others, erasures)));
   }
@@ -97,19 +95,5 @@ record RestoredRejects(DimensionState state) {
     return legible
         .where(col(RejectColumns.KEY).isNull().and(col(EventColumns.LOAD_ID).lt(newest)))
         .withColumn(STRAY_KEY, lit(false));
-  }
-
-  private Optional<Dataset<Row>> readable(long version) {
-    try {
-      Dataset<Row> rows = store().read(version);
-      rows.select(lit(0)).javaRDD().count();
-      return Optional.of(rows);
-    } catch (Exception e) { // Scala throws checked exceptions without declaring them
-      if (e instanceof AnalysisException
-          || ExceptionUtils.indexOfType(e, FileNotFoundException.class) >= 0) {
-        return Optional.empty();
-      }
-      throw e;
-    }
   }
 }

@@ -1,20 +1,17 @@
 package dev.varve.internal.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.varve.internal.table.CommitLog;
+import dev.varve.internal.table.SideFile;
 import dev.varve.internal.table.StoredJson;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.fs.Path;
 
 /**
  * The entries of one version of the ledger table, in one file in its folder. Reading them through
- * Spark would take a fifth of a small load's time. The file may be deleted at any time.
+ * Spark would take a fifth of a small load's time.
  */
 record EntryCache(CommitLog ledger) {
 
@@ -26,25 +23,21 @@ record EntryCache(CommitLog ledger) {
 
   /** The entries, unless the file is of another version, missing or half written. */
   Optional<List<String>> read(long version) {
-    try (InputStream in = ledger.files().open(file())) {
-      return Optional.of(JSON.readValue(in, Content.class))
+    String text = file().read().orElse("");
+    try {
+      return Optional.of(JSON.readValue(text, Content.class))
           .filter(content -> content.version() == version)
           .map(Content::entries);
-    } catch (IOException e) {
+    } catch (JsonProcessingException e) {
       return Optional.empty();
     }
   }
 
   void write(long version, List<String> entries) {
-    try (OutputStream out = ledger.files().create(file(), true)) {
-      JSON.writeValue(out, new Content(version, entries));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    file().write(JSON.valueToTree(new Content(version, entries)).toString());
   }
 
-  /** Delta and its readers pass over names that start with an underscore. */
-  private Path file() {
-    return new Path(ledger.table(), "_entries.json");
+  private SideFile file() {
+    return new SideFile(ledger, "_entries.json");
   }
 }

@@ -6,13 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.SideFile;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -30,12 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Whether the events table has the events of every load that the ledger says wrote some.
  *
  * <p>Looking takes a Spark job. So a load leaves a receipt in the ledger's folder, for the table's
- * newest commit and the loads that it was found to hold. The receipt may be deleted at any time.
+ * newest commit and the loads that it was found to hold.
  */
 public final class EventsCheck {
-
-  /** Delta and its readers pass over names that start with an underscore. */
-  private static final String RECEIPT = "_events_checked";
 
   private final DeltaStore events;
   private final DeltaStore loads;
@@ -113,7 +106,7 @@ public final class EventsCheck {
       List<LedgerEntry> all =
           Stream.concat(writers.stream(), Stream.of(committed).filter(LedgerEntry::hasEvents))
               .toList();
-      receipt(expected, all).ifPresent(this::keep);
+      receipt(expected, all).ifPresent(receiptFile()::write);
     }
   }
 
@@ -127,24 +120,11 @@ public final class EventsCheck {
   }
 
   private boolean isKept(String receipt) {
-    if (!loads.exists()) {
-      return false;
-    }
-    CommitLog ledger = loads.log();
-    try (InputStream in = ledger.files().open(new Path(ledger.table(), RECEIPT))) {
-      return receipt.equals(new String(in.readAllBytes(), UTF_8));
-    } catch (IOException e) {
-      return false;
-    }
+    return loads.exists() && receiptFile().read().filter(receipt::equals).isPresent();
   }
 
-  private void keep(String receipt) {
-    CommitLog ledger = loads.log();
-    try (OutputStream out = ledger.files().create(new Path(ledger.table(), RECEIPT), true)) {
-      out.write(receipt.getBytes(UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  private SideFile receiptFile() {
+    return new SideFile(loads.log(), "_events_checked");
   }
 
   private Set<String> storedAttempts() {

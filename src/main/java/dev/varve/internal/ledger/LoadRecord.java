@@ -1,6 +1,7 @@
 package dev.varve.internal.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import dev.varve.internal.schema.TableTotals;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
@@ -21,8 +22,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record LoadRecord(
     @JsonProperty("action") Action action,
-    @JsonProperty("inputs") List<Input> inputs,
-    @JsonProperty("skipped") List<Input> skipped,
+    @JsonProperty("inputs") @JsonDeserialize(contentConverter = StoredInput.class)
+        List<Input> inputs,
+    @JsonProperty("skipped") @JsonDeserialize(contentConverter = StoredInput.class)
+        List<Input> skipped,
     @JsonProperty("counts") Counts counts,
     @JsonProperty("changes_by_column") Map<String, Long> changesByColumn,
     @JsonProperty("newest_event") @Nullable Instant newestEvent,

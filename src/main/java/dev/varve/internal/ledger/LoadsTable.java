@@ -6,6 +6,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.table.CommitLog;
+import dev.varve.internal.table.DeltaSettings;
 import dev.varve.internal.table.DeltaStore;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,7 +60,7 @@ public record LoadsTable(DeltaStore store) {
     long before = store.newestVersion();
     List<String> texts = new ArrayList<>(texts(before));
     List<Row> rows = entries.stream().map(LoadsTable::row).toList();
-    try (ScopedConf unused = ScopedConf.forRows(store.spark(), rows.size())) {
+    try (ScopedConf unused = DeltaSettings.forRows(store.spark(), rows.size())) {
       store.append(store.spark().createDataFrame(rows, SCHEMA).coalesce(1));
     }
     entries.forEach(entry -> texts.add(entry.toJson()));

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * What the dimension's log knows and the ledger table does not: loads that died before they were
@@ -64,7 +63,7 @@ record Recovery(
         tableId,
         all.subList(recorded.size(), all.size()),
         foreign || last(all).filter(entry -> entry.wasOvertaken(log)).isPresent(),
-        expired && !all.isEmpty() ? checkpointed(table, all).orElse(0) : 0,
+        expired && !all.isEmpty() ? checkpointed(table, all).orElse(0L) : 0,
         commits.subList(kept, commits.size()));
   }
 
@@ -110,7 +109,7 @@ record Recovery(
     return LedgerEntry.in(commit, tableId, generation(before));
   }
 
-  private static OptionalLong checkpointed(DeltaStore table, List<LedgerEntry> entries) {
+  private static Optional<Long> checkpointed(DeltaStore table, List<LedgerEntry> entries) {
     return new Checkpoints(table).lastLoadId(entries.get(0).attempt());
   }
 

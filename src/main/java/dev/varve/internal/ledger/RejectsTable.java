@@ -101,7 +101,7 @@ public record RejectsTable(DeltaStore store) {
       WriteLock.holding(
           dimension,
           () -> {
-            store.delta().delete(leftOver);
+            store.delete(leftOver);
             return store;
           });
     } catch (ConcurrentModificationException e) {

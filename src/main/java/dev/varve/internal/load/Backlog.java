@@ -66,18 +66,18 @@ public final class Backlog {
     this.options = options;
     DimensionState state = ErasureRepair.open(spark, job, options.dryRun());
     List<Input> loaded = state.ledger().loaded();
-    PendingInputs inbox = sources.inbox(options, loaded, applied(state));
+    PendingInputs found = sources.search(options, loaded, applied(state));
     ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
-    JobSources.Cut cut =
+    PreviousLoader.Split split =
         PreviousLoader.of(job, state)
-            .map(it -> it.cut(inbox.pending(), options, reader))
-            .orElse(new JobSources.Cut(List.of(), inbox.pending()));
-    List<Input> old = cut.before();
-    pending = new ArrayList<>(cut.after());
-    skipped = new ArrayList<>(inbox.skipped());
+            .map(it -> it.split(found.pending(), options, reader))
+            .orElse(new PreviousLoader.Split(List.of(), found.pending()));
+    List<Input> old = split.applied();
+    pending = new ArrayList<>(split.rest());
+    skipped = new ArrayList<>(found.skipped());
     skipped.addAll(old);
-    repeats = inbox.repeats();
-    warnings = warnings(inbox, old);
+    repeats = found.repeats();
+    warnings = warnings(found, old);
     groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, reader).starts(pending);
     loadedBefore = loaded.size();
     fresh = Optional.of(state);
@@ -89,13 +89,13 @@ public final class Backlog {
         .toList();
   }
 
-  private static List<String> warnings(PendingInputs inbox, List<Input> old) {
-    List<String> warnings = new ArrayList<>(inbox.notReady().stream().limit(MOST_NAMED).toList());
-    warnings.addAll(inbox.remarks());
-    if (!inbox.passedOver().isEmpty()) {
+  private static List<String> warnings(PendingInputs found, List<Input> old) {
+    List<String> warnings = new ArrayList<>(found.notReady().stream().limit(MOST_NAMED).toList());
+    warnings.addAll(found.remarks());
+    if (!found.passedOver().isEmpty()) {
       warnings.add(
           "passed over, as the source's path does not match: %s. Rename what is to be loaded, or widen the path with *."
-              .formatted(someOf(inbox.passedOver())));
+              .formatted(someOf(found.passedOver())));
     }
     if (!old.isEmpty()) {
       warnings.add(

@@ -21,6 +21,7 @@ import dev.varve.internal.source.shape.KnownKeys;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.ScopedConf;
+import dev.varve.internal.table.DeltaSettings;
 import dev.varve.internal.table.DimensionWriter;
 import dev.varve.internal.table.DryRunSamples;
 import dev.varve.internal.table.LocationCheck;
@@ -66,7 +67,7 @@ public record Load(
     EventsCheck events = requireFit(state);
     TableTotals before = state.totals();
     try (ScopedConf unused =
-            ScopedConf.forRows(spark(), smallInputs() ? before.rows() : Long.MAX_VALUE);
+            DeltaSettings.forRows(spark(), smallInputs() ? before.rows() : Long.MAX_VALUE);
         LoadCache cache = new LoadCache(spark())) {
       SourceBatch batch = step("reading", () -> read(source, cache));
       Plan plan = step("comparing", () -> compare(batch, before, cache));
@@ -164,7 +165,7 @@ public record Load(
           plan.rejects().ifPresent(them -> rejects.append(them, attempt));
           writer.write(plan.changes(), rows, attempt.tag(), batch.unchanged());
         };
-    try (ScopedConf unused = ScopedConf.forRows(spark(), rows)) {
+    try (ScopedConf unused = DeltaSettings.forRows(spark(), rows)) {
       LedgerEntry entry = state.ledger().commit(work, write, afterCommit);
       if (job.badRows() == Job.BadRows.QUARANTINE) {
         afterCommit.run(

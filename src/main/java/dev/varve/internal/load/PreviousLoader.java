@@ -15,12 +15,13 @@ import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.internal.source.JobSources;
 import dev.varve.internal.table.Commit;
+import dev.varve.internal.table.DeltaErrors;
 import dev.varve.internal.table.Dimension;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
+import dev.varve.model.Input.FeedRange;
 import dev.varve.model.LoadOptions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,8 +30,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
@@ -45,8 +44,8 @@ import org.apache.spark.sql.Row;
  */
 record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Instant latestStart) {
 
-  /** A plain UPDATE or DELETE is more likely to be a repair by hand, ahead of the adoption. */
-  private static final Pattern LOADS = Pattern.compile("MERGE|WRITE|STREAMING UPDATE|.*AS SELECT");
+  /** Pending inputs, by whether it has applied them. */
+  record Split(List<Input> applied, List<Input> rest) {}
 
   private static final String LAST_MOVE = "last_move";
 
@@ -64,29 +63,34 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
    * Parts the pending inputs into those it has applied, unless the options ask for them, and the
    * rest.
    */
-  JobSources.Cut cut(List<Input> pending, LoadOptions options, ChangeFiles reader) {
+  Split split(List<Input> pending, LoadOptions options, ChangeFiles reader) {
     if (options.source() != null) {
-      return new JobSources.Cut(List.of(), pending);
+      return new Split(List.of(), pending);
     }
     List<Input> applied = appliedFiles(pending, options, reader);
     List<Input> rest = new ArrayList<>(pending);
     rest.removeAll(new HashSet<>(applied));
-    if (!rest.isEmpty() && startsFeed(rest.get(rest.size() - 1))) {
+    Input last = rest.isEmpty() ? null : rest.get(rest.size() - 1);
+    if (last != null && last.feed() != null && !hasLoadedDeltaChanges()) {
+      FeedRange feed = last.feed();
       // A commit after the latest start may have been applied too, but to repeat it moves no start.
-      Instant reached = Collections.min(List.of(latestStart, lastLoad()));
-      JobSources.Cut feed = reader.sources().cutFeed(rest.remove(rest.size() - 1), reached);
-      applied.addAll(feed.before());
-      rest.addAll(feed.after());
+      Instant time = Collections.min(List.of(latestStart, lastLoad()));
+      long reached = Math.min(feed.last(), reader.sources().changeFeed().versionAt(time));
+      if (reached >= feed.first()) {
+        rest.remove(rest.size() - 1);
+        applied.add(
+            last.withFeed(new FeedRange(feed.table(), feed.whole(), feed.first(), reached)));
+        if (reached < feed.last()) {
+          rest.add(last.withFeed(new FeedRange(feed.table(), false, reached + 1, feed.last())));
+        }
+      }
     }
-    return new JobSources.Cut(applied, rest);
+    return new Split(applied, rest);
   }
 
-  private boolean startsFeed(Input input) {
-    Predicate<Input> ofFeed = it -> it.kind() == Input.Kind.CHANGES && it.version() != null;
-    return job.changes() != null
-        && job.changes().changeFeed()
-        && ofFeed.test(input)
-        && state.ledger().loaded().stream().noneMatch(ofFeed);
+  private boolean hasLoadedDeltaChanges() {
+    return state.ledger().loaded().stream()
+        .anyMatch(it -> it.kind() == Input.Kind.CHANGES && it.version() != null);
   }
 
   private List<Input> appliedFiles(List<Input> pending, LoadOptions options, ChangeFiles reader) {
@@ -103,9 +107,7 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
       }
     }
     Source changes = job.changes();
-    if (changes == null
-        || changeFiles.isEmpty()
-        || (JobSources.isDated(changes) && options.asOf() != null)) {
+    if (changes == null || changeFiles.isEmpty() || (changes.isDated() && options.asOf() != null)) {
       return applied;
     }
     long lastLoad = lastLoad().toEpochMilli();
@@ -114,13 +116,13 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
         applied.addAll(shownByTheTable(changeFiles, lastLoad, reader));
       } catch (Exception e) { // Spark throws checked exceptions without declaring them.
         // Once the adopted version is vacuumed, a file that turns up is new, however old its time.
-        if (!JobSources.isGone(e)) {
+        if (!DeltaErrors.isGone(e)) {
           throw e;
         }
       }
     } else {
       changeFiles.stream()
-          .filter(it -> JobSources.isDated(changes) ? isOlder(it) : it.modified() <= lastLoad)
+          .filter(it -> changes.isDated() ? isOlder(it) : it.modified() <= lastLoad)
           .forEach(applied::add);
     }
     return applied;
@@ -131,7 +133,7 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
     Source snapshots = job.snapshots();
     return input.kind() == Input.Kind.SNAPSHOT
         && isOlder(input)
-        && ((snapshots != null && JobSources.isDated(snapshots))
+        && ((snapshots != null && snapshots.isDated())
             || input.asOf().toEpochMilli() == input.modified());
   }
 
@@ -139,13 +141,16 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
     return input.asOf().isBefore(latestStart);
   }
 
-  /** When it last wrote to the table. What arrived later, it cannot have applied. */
+  /**
+   * When it last loaded the table. What arrived later, it cannot have applied. A plain UPDATE or
+   * DELETE is more likely to be a repair by hand, ahead of the adoption.
+   */
   private Instant lastLoad() {
     return LongStream.iterate(adoption.basedOn(), it -> it >= 0, it -> it - 1)
         .mapToObj(state.table().log()::commit)
         .takeWhile(Optional::isPresent)
         .flatMap(Optional::stream)
-        .filter(commit -> LOADS.matcher(commit.operation()).matches())
+        .filter(Commit::loadsRows)
         .map(Commit::at)
         .findFirst()
         .orElse(latestStart);

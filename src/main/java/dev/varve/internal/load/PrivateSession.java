@@ -2,6 +2,7 @@ package dev.varve.internal.load;
 
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.CommitTag;
+import dev.varve.internal.table.DeltaSettings;
 import dev.varve.job.Job;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,15 +39,7 @@ public final class PrivateSession {
           Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
           Map.entry("spark.sql.files.ignoreMissingFiles", "false"),
           // With a class loader for each session, every load would compile the same code again.
-          Map.entry("spark.sql.artifact.isolation.enabled", "false"),
-          Map.entry("spark.databricks.delta.schema.autoMerge.enabled", "false"),
-          // Undo reads a version whose files still exist, however long the table has been quiet.
-          Map.entry(
-              "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration",
-              "false"),
-          // A change set is cached and repeatable already, and unlike Delta's copy of it, it
-          // survives the loss of an executor.
-          Map.entry("spark.databricks.delta.merge.materializeSource", "none"));
+          Map.entry("spark.sql.artifact.isolation.enabled", "false"));
 
   private static final String FILE_SPLITS = "spark.sql.files.minPartitionNum";
 
@@ -57,6 +50,7 @@ public final class PrivateSession {
       SparkSession caller, Job job, String step, Function<SparkSession, T> work) {
     SparkSession spark = copy(caller);
     SETTINGS.forEach(spark.conf()::set);
+    DeltaSettings.ALWAYS.forEach(spark.conf()::set);
     spark.conf().set("spark.sql.session.timeZone", job.timezone().getId());
 
     // Else files are split by the executors of the moment, and so differently in a second read.

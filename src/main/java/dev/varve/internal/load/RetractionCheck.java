@@ -10,16 +10,23 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.zip_with;
 
+import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventOrder;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.JobSources;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.PathPattern;
+import dev.varve.internal.source.pending.PathContents;
 import dev.varve.job.Job;
+import dev.varve.job.Location;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +60,7 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
 
   void refuseAmong(List<Input> inputs) {
     Source changes = job.changes();
-    if (changes == null || !JobSources.isDated(changes)) {
+    if (changes == null || !changes.isDated()) {
       return;
     }
     Map<Delivery, List<Loaded>> loaded =
@@ -83,17 +90,15 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
     Map<String, Loaded> last = new LinkedHashMap<>();
     loaded.forEach(it -> last.put(it.file().name(), it));
     Set<String> arrived = files.stream().map(Input::name).collect(toSet());
-    List<Input> folder = sources.writtenByJob(delivery.folder(), delivery.asOf()).orElse(null);
-    List<Input> kept =
-        folder == null
-            ? List.of()
-            : folder.stream()
-                .filter(it -> last.containsKey(it.name()) && !arrived.contains(it.name()))
-                .toList();
-    if (folder == null) {
+    List<Input> kept = new ArrayList<>();
+    Optional<PathContents> folder = writtenByJob(delivery.folder(), changes);
+    if (folder.isEmpty()) {
       last.keySet().retainAll(arrived);
-    } else {
-      kept.forEach(it -> last.remove(it.name()));
+    }
+    for (DataFile file : folder.map(PathContents::files).orElse(List.of())) {
+      if (!arrived.contains(file.path()) && last.remove(file.path()) != null) {
+        kept.add(DataFile.input(Input.Kind.CHANGES, file.path(), delivery.asOf(), List.of(file)));
+      }
     }
     if (!last.isEmpty()) {
       refuseIfShort(
@@ -101,6 +106,19 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
           last.values().stream().sorted(Comparator.comparingLong(Loaded::loadId)).toList(),
           changes);
     }
+  }
+
+  /**
+   * A date's own folder, if a job writes it. Without its {@code _SUCCESS} file, files that have
+   * left it are more likely to have been archived than overwritten.
+   */
+  private Optional<PathContents> writtenByJob(String folder, Source changes) {
+    if (changes.location() instanceof Location.Path source
+        && new Path(PathPattern.root(source.path())).equals(new Path(folder))) {
+      return Optional.empty();
+    }
+    FileListing listing = new FileListing(SessionInternals.hadoopConf(state.table().spark()));
+    return Optional.of(listing.contents(folder)).filter(PathContents::hasSuccess);
   }
 
   private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {
@@ -114,10 +132,10 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
       }
       List<String> lost =
           without(events.get().where(madeBy(replaced, changes)), now.rows())
-              .select(to_json(col(EventColumns.KEY)), col(EventColumns.AT))
+              .select(to_json(col(EventColumns.KEY)).as("member"), col(EventColumns.AT))
               .takeAsList(10)
               .stream()
-              .map(row -> "  " + row.get(0) + " at " + row.get(1))
+              .map(row -> "  " + row.getAs("member") + " at " + row.getAs(EventColumns.AT))
               .toList();
       if (!lost.isEmpty()) {
         throw new RefusedException(

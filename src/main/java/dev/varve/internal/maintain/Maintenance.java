@@ -1,8 +1,5 @@
 package dev.varve.internal.maintain;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.types.DataTypes.LongType;
-
 import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
@@ -10,6 +7,7 @@ import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LoadsTable;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.Housekeeping;
 import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.LogExpiry;
 import dev.varve.internal.table.PropertyCheck;
@@ -17,14 +15,9 @@ import dev.varve.internal.table.Redaction;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.internal.undo.UndoLimits;
 import dev.varve.model.MaintainReport;
-import io.delta.tables.DeltaTable;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.RuntimeConfig;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,7 +55,6 @@ public record Maintenance(DimensionState state) {
     if (retention != null) {
       RetentionCheck.check(retention, force, tables);
     }
-    configure(dimension.spark(), retention != null);
 
     DimensionState erased = ErasureRepair.search(state);
     erased.ledger().catchUp(); // before the commits below let the log expire
@@ -72,65 +64,17 @@ public record Maintenance(DimensionState state) {
     return new MaintainReport(name, done, UndoLimits.reach(dimension, Ledger.open(dimension)));
   }
 
-  private static void configure(SparkSession spark, boolean retentionChecked) {
-    RuntimeConfig conf = spark.conf();
-    conf.set("spark.databricks.delta.retentionDurationCheck.enabled", !retentionChecked);
-    conf.set("spark.databricks.delta.vacuum.retentionWindowIgnore.enabled", false);
-    // A lite VACUUM passes over the files of writes that never committed.
-    conf.set("spark.databricks.delta.vacuum.lite.enabled", false);
-    conf.set("spark.databricks.delta.vacuum.logging.enabled", true);
-    // VACUUM would list even the smallest table with 10,000 tasks.
-    conf.set(
-        "spark.sql.sources.parallelPartitionDiscovery.parallelism",
-        spark.sparkContext().defaultParallelism());
-  }
-
   private static MaintainReport.Table tidy(
       DeltaStore table, @Nullable Duration retention, DimensionState state) {
     if (table.equals(RejectsTable.of(state.table()).store())) {
       new Redaction(table).limitStatistics();
     }
-    long before = files(table);
-    table.delta().optimize().executeCompaction();
-    // Rows that a deletion vector hides, erased values among them, are still in their files.
-    table.spark().sql("REORG TABLE " + table.identifier() + " APPLY (PURGE)");
-    vacuum(table.delta(), retention);
-    long deleted = deleted(table);
-
+    Housekeeping housekeeping = new Housekeeping(table, retention);
+    long before = housekeeping.files();
+    long deleted = housekeeping.run();
     if (Duration.ZERO.equals(retention) && new LoggedValues(state).mayBeErased(table)) {
-      // A partition's folder is named for its value, and VACUUM deletes it only once it is empty.
-      List<String> partitions =
-          table.delta().detail().select("partitionColumns").first().getList(0);
-      partitions.forEach(level -> vacuum(table.delta(), retention));
-      new LogExpiry(table).run(!partitions.isEmpty());
+      housekeeping.clearLog();
     }
-    return new MaintainReport.Table(table.name(), before, files(table), deleted);
-  }
-
-  /** Delta prints a line of its own, and standard output is the caller's. */
-  private static void vacuum(DeltaTable table, @Nullable Duration retention) {
-    scala.Console.withOut(
-        OutputStream.nullOutputStream(),
-        () -> retention == null ? table.vacuum() : table.vacuum((double) retention.toHours()));
-  }
-
-  private static long files(DeltaStore table) {
-    return table.delta().detail().select("numFiles").first().getLong(0);
-  }
-
-  /**
-   * What the VACUUM just ended has logged. Where writers need no lock, a few may have come since.
-   */
-  private static long deleted(DeltaStore table) {
-    return table
-        .delta()
-        .history(10)
-        .where(col("operation").equalTo("VACUUM END"))
-        .select(col("operationMetrics").getItem("numDeletedFiles").cast(LongType))
-        .as(Encoders.LONG())
-        .takeAsList(1)
-        .stream()
-        .findFirst()
-        .orElse(0L);
+    return new MaintainReport.Table(table.name(), before, housekeeping.files(), deleted);
   }
 }

@@ -11,6 +11,7 @@ import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.TextOptions;
+import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
@@ -46,7 +47,7 @@ public final class FactFiles {
   public static Dataset<Row> read(SparkSession spark, Job job, String path, List<String> key) {
     FileListing listing = new FileListing(SessionInternals.hadoopConf(spark));
     if (listing.isDelta(path)) {
-      return spark.read().format("delta").load(path);
+      return DeltaStore.atPath(spark, path).read();
     }
     Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
     Job plain = plain(job, path, key);

@@ -20,10 +20,7 @@ public final class ScopedConf implements AutoCloseable {
           "spark.sql.shuffle.partitions", "1",
           "spark.sql.codegen.wholeStage", "false",
           "spark.sql.codegen.factoryMode", "NO_CODEGEN",
-          "spark.sql.autoBroadcastJoinThreshold", "-1",
-          "spark.databricks.delta.snapshotPartitions", "1",
-          // Rewriting a small file is quicker, and keeps the table in one piece.
-          "spark.databricks.delta.merge.deletionVectors.persistent", "false");
+          "spark.sql.autoBroadcastJoinThreshold", "-1");
 
   private final RuntimeConfig conf;
   private final Map<String, Option<String>> before = new HashMap<>();
@@ -33,14 +30,18 @@ public final class ScopedConf implements AutoCloseable {
   }
 
   public static ScopedConf apply(SparkSession spark, Map<String, String> settings) {
-    ScopedConf applied = new ScopedConf(spark.conf());
-    scala.collection.immutable.Map<String, String> all = spark.conf().getAll();
+    return new ScopedConf(spark.conf()).and(settings);
+  }
+
+  /** Adds settings to the scope. */
+  public ScopedConf and(Map<String, String> settings) {
+    scala.collection.immutable.Map<String, String> all = conf.getAll();
     settings.forEach(
         (name, value) -> {
-          applied.before.put(name, all.get(name));
-          applied.conf.set(name, value);
+          before.putIfAbsent(name, all.get(name));
+          conf.set(name, value);
         });
-    return applied;
+    return this;
   }
 
   /** One of Varve's own settings. */

@@ -3,59 +3,41 @@ package dev.varve.internal.table;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.max;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** What a table's checkpoints still say about commits that have left its log. */
 public record Checkpoints(DeltaStore table) {
 
   /** The highest load id that a {@link CommitTag} of this lineage had committed by then. */
-  public OptionalLong lastLoadId(String lineage) {
-    List<Path> files = files();
-    return Stream.of("parquet", "json")
-        .flatMap(format -> lastLoadId(lineage, format, files).stream().boxed())
-        .mapToLong(Long::longValue)
-        .max();
-  }
-
-  private OptionalLong lastLoadId(String lineage, String format, List<Path> files) {
-    String[] globs =
-        files.stream()
-            .filter(file -> file.getName().endsWith("." + format))
-            .map(file -> file.toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0"))
-            .toArray(String[]::new);
-    if (globs.length == 0) {
-      return OptionalLong.empty();
-    }
-    Row last =
-        table
-            .spark()
-            .read()
-            .format(format)
-            .schema("txn struct<appId: string, version: bigint>")
-            .load(globs)
-            .where(col("txn.appId").equalTo(CommitTag.appId(lineage)))
-            .agg(max("txn.version"))
-            .first();
-    return last.isNullAt(0) ? OptionalLong.empty() : OptionalLong.of(last.getLong(0));
-  }
-
-  private List<Path> files() {
+  public Optional<Long> lastLoadId(String lineage) {
     CommitLog log = table.log();
-    try {
-      return Arrays.stream(log.files().listStatus(new Path(log.table(), CommitLog.FOLDER)))
-          .filter(file -> file.getLen() > 0)
-          .map(file -> file.getPath())
-          .filter(file -> file.getName().matches("\\d{20}\\.checkpoint\\..*"))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    List<Path> files =
+        log.list(log.folder()).stream()
+            .filter(file -> file.getLen() > 0)
+            .map(FileStatus::getPath)
+            .filter(file -> file.getName().matches("\\d{20}\\.checkpoint\\..*"))
+            .toList();
+    return Stream.of("parquet", "json")
+        .flatMap(
+            format ->
+                lastLoadId(lineage, format, LogFiles.forReader(files.stream(), format)).stream())
+        .max(Long::compare);
+  }
+
+  private Optional<Long> lastLoadId(String lineage, String format, String[] files) {
+    if (files.length == 0) {
+      return Optional.empty();
     }
+    DataFrameReader reader =
+        table.spark().read().format(format).schema("txn struct<appId: string, version: bigint>");
+    Dataset<Row> own = reader.load(files).where(col("txn.appId").equalTo(CommitTag.appId(lineage)));
+    return Optional.ofNullable(own.agg(max("txn.version").as("last")).first().getAs("last"));
   }
 }

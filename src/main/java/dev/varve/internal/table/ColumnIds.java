@@ -29,7 +29,7 @@ public record ColumnIds(DeltaStore table) {
       Optional<String> schema =
           inJson(log, files.getValue()).or(() -> inCheckpoint(files.getValue()));
       if (schema.isPresent()) {
-        return ids(LogFiles.parse(schema.get()));
+        return ids(StoredJson.parse(schema.get()));
       }
     }
     return Map.of();
@@ -45,11 +45,7 @@ public record ColumnIds(DeltaStore table) {
   }
 
   private Optional<String> inCheckpoint(List<Path> files) {
-    String[] parts =
-        files.stream()
-            .filter(file -> LogFiles.kind(file).endsWith(".parquet"))
-            .map(file -> file.toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0")) // not a glob
-            .toArray(String[]::new);
+    String[] parts = LogFiles.forReader(files.stream(), "parquet");
     if (parts.length == 0) {
       return Optional.empty();
     }

@@ -1,8 +1,11 @@
 package dev.varve.internal.table;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,41 @@ public record Commit(
 
   private static final Set<String> HOUSEKEEPING =
       Set.of("OPTIMIZE", "REORG", "VACUUM START", "VACUUM END", "SET TBLPROPERTIES");
+
+  private static final Pattern LOADING =
+      Pattern.compile("MERGE|WRITE|STREAMING UPDATE|.*AS SELECT");
+
+  /** From a row of DESCRIBE HISTORY. */
+  static Commit of(Row row) {
+    int parameters = row.fieldIndex("operationParameters");
+    return new Commit(
+        row.<Long>getAs("version"),
+        row.getAs("timestamp"),
+        String.valueOf(row.<String>getAs("operation")),
+        row.isNullAt(parameters)
+            ? Map.of()
+            : new HashMap<>(row.<String, String>getJavaMap(parameters)),
+        row.getAs("userMetadata"));
+  }
+
+  /** Whether it is a write such as tools load with, and not a plain UPDATE or DELETE. */
+  public boolean loadsRows() {
+    return LOADING.matcher(operation).matches();
+  }
+
+  public boolean renamesColumn() {
+    return operation.equals("RENAME COLUMN");
+  }
+
+  public boolean replacesAllRows() {
+    return isRestore()
+        || operation.contains("REPLACE TABLE")
+        || "Overwrite".equals(parameters.get("mode"));
+  }
+
+  public boolean switchesChangeFeed() {
+    return String.valueOf(parameters.get("properties")).contains(DeltaStore.CHANGE_FEED);
+  }
 
   public boolean isRestore() {
     return operation.equals("RESTORE");

@@ -3,7 +3,6 @@ package dev.varve.internal.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.model.RefusedException;
 import java.io.BufferedReader;
@@ -15,11 +14,11 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -39,35 +38,37 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   /** The version before a table's first. */
   public static final long NONE = -1;
 
-  static final String FOLDER = "_delta_log";
+  private static final String FOLDER = "_delta_log";
 
   private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
-  private static final ObjectMapper JSON = StoredJson.mapper();
 
   /** Commit information, metadata and protocol come before a commit's files. */
   private static final int LEADING_ACTIONS = 5;
 
+  /** Whether a folder holds a Delta table. */
+  public static boolean isIn(FileSystem files, Path folder) throws IOException {
+    return files.exists(new Path(folder, FOLDER));
+  }
+
+  /** Whether an entry of a folder is the log that makes it a Delta table. */
+  public static boolean isLog(FileStatus entry) {
+    return entry.getPath().getName().equals(FOLDER);
+  }
+
   /** The newest version, or {@link #NONE}. */
   public long newest() {
     long newest = NONE;
-    try {
-      for (FileStatus file : files().listStatus(new Path(table, FOLDER))) {
-        String name = file.getPath().getName();
-        if (COMMIT_FILE.matcher(name).matches()) {
-          newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
-        } else if (name.equals("_staged_commits")
-            && files().listStatus(file.getPath()).length > 0) {
-          throw new RefusedException(
-              "The commits of %s are managed by a catalog. Varve needs a table without that feature."
-                  .formatted(table));
-        }
+    for (FileStatus file : list(folder())) {
+      String name = file.getPath().getName();
+      if (COMMIT_FILE.matcher(name).matches()) {
+        newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
+      } else if (name.equals("_staged_commits") && !list(file.getPath()).isEmpty()) {
+        throw new RefusedException(
+            "The commits of %s are managed by a catalog. Varve needs a table without that feature."
+                .formatted(table));
       }
-      return newest;
-    } catch (FileNotFoundException e) {
-      return NONE;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
+    return newest;
   }
 
   /**
@@ -76,20 +77,14 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
    * @throws RefusedException if the folder holds something else
    */
   boolean isBegun() {
-    try {
-      FileStatus[] found = files().listStatus(new Path(table));
-      boolean begun = Arrays.stream(found).anyMatch(it -> it.getPath().getName().equals(FOLDER));
-      if (found.length > 0 && !begun) {
-        throw new RefusedException(
-            "%s holds files, but is not a Delta table. Convert it and run `adopt`, or name an empty folder as the target."
-                .formatted(table));
-      }
-      return begun;
-    } catch (FileNotFoundException e) {
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    List<FileStatus> found = list(new Path(table));
+    boolean begun = found.stream().anyMatch(CommitLog::isLog);
+    if (!found.isEmpty() && !begun) {
+      throw new RefusedException(
+          "%s holds files, but is not a Delta table. Convert it and run `adopt`, or name an empty folder as the target."
+              .formatted(table));
     }
+    return begun;
   }
 
   boolean has(long version) {
@@ -143,7 +138,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
     try {
       List<String> lines = lines(version);
       for (int i = 0; i < Math.min(lines.size(), LEADING_ACTIONS); i++) {
-        JsonNode action = JSON.readTree(lines.get(i));
+        JsonNode action = StoredJson.parse(lines.get(i));
         if (action.get("commitInfo") instanceof ObjectNode info) {
           info.put("userMetadata", metadata);
           lines.set(i, action.toString());
@@ -166,15 +161,14 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   }
 
   private Optional<JsonNode> action(long version, String name) {
+    return find(file(version), LEADING_ACTIONS, it -> it.has(name)).map(it -> it.get(name));
+  }
+
+  /** The first action that passes a test, among so many in a file of JSON lines. */
+  Optional<JsonNode> find(Path file, long among, Predicate<JsonNode> test) {
     try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(files().open(file(version)), UTF_8))) {
-      for (String line : lines.lines().limit(LEADING_ACTIONS).toList()) {
-        JsonNode action = JSON.readTree(line).get(name);
-        if (action != null) {
-          return Optional.of(action);
-        }
-      }
-      return Optional.empty();
+        new BufferedReader(new InputStreamReader(files().open(file), UTF_8))) {
+      return lines.lines().limit(among).map(StoredJson::parse).filter(test).findFirst();
     } catch (FileNotFoundException e) {
       return Optional.empty();
     } catch (IOException e) {
@@ -182,11 +176,30 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
     }
   }
 
-  private Path file(long version) {
-    return new Path(table, String.format(Locale.ROOT, "%s/%020d.json", FOLDER, version));
+  /** What a folder holds, if it exists. */
+  List<FileStatus> list(Path folder) {
+    try {
+      return List.of(files().listStatus(folder));
+    } catch (FileNotFoundException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  public FileSystem files() throws IOException {
-    return new Path(table).getFileSystem(hadoop.value());
+  Path folder() {
+    return new Path(table, FOLDER);
+  }
+
+  private Path file(long version) {
+    return new Path(folder(), String.format(Locale.ROOT, "%020d.json", version));
+  }
+
+  FileSystem files() {
+    try {
+      return new Path(table).getFileSystem(hadoop.value());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,20 +1,25 @@
 package dev.varve.internal.table;
 
-import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.functions.lit;
 
+import dev.varve.internal.catalyst.IntervalText;
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Target;
+import dev.varve.model.ConflictException;
 import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.CreateTableWriter;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.DataFrameWriter;
@@ -22,15 +27,29 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.util.IntervalUtils;
-import org.apache.spark.unsafe.types.CalendarInterval;
-import org.apache.spark.unsafe.types.UTF8String;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** A Delta table that may not exist yet, addressed the same way by path or by catalog name. */
 public record DeltaStore(SparkSession spark, Target target) {
+
+  public static final String CHANGE_FEED = "delta.enableChangeDataFeed";
+
+  public static DeltaStore atPath(SparkSession spark, String path) {
+    return new DeltaStore(spark, new Target(Target.Kind.PATH, path, Map.of()));
+  }
+
+  /** The table of a name in a catalog, if there is one and it is a Delta table. */
+  public static Optional<DeltaStore> named(SparkSession spark, String name) {
+    try {
+      DeltaTable.forName(spark, name);
+      return Optional.of(new DeltaStore(spark, new Target(Target.Kind.TABLE, name, Map.of())));
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      if (e instanceof AnalysisException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
 
   private boolean byPath() {
     return target.kind() == Target.Kind.PATH;
@@ -53,7 +72,7 @@ public record DeltaStore(SparkSession spark, Target target) {
     return byPath() ? log().newest() != CommitLog.NONE : spark.catalog().tableExists(name());
   }
 
-  public DeltaTable delta() {
+  DeltaTable delta() {
     return byPath() ? DeltaTable.forPath(spark, name()) : DeltaTable.forName(spark, name());
   }
 
@@ -65,24 +84,74 @@ public record DeltaStore(SparkSession spark, Target target) {
     return read(spark.read().option("versionAsOf", version));
   }
 
+  /**
+   * The same, unless VACUUM or the log's expiry has taken the version. Only reading tells, and no
+   * column of every row is enough to open the data files and their deletion vectors.
+   */
+  public Optional<Dataset<Row>> readIfKept(long version) {
+    try {
+      Dataset<Row> rows = read(version);
+      rows.select(lit(0)).javaRDD().count();
+      return Optional.of(rows);
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      if (DeltaErrors.isGone(e) || ExceptionUtils.indexOfType(e, AnalysisException.class) >= 0) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** The change feed of some versions, unless a change of columns keeps Delta from reading it. */
+  public Optional<Dataset<Row>> changes(long first, long last) {
+    try {
+      DataFrameReader feed = spark.read().option("readChangeFeed", true);
+      Dataset<Row> rows = read(feed.option("startingVersion", first).option("endingVersion", last));
+      rows.javaRDD(); // Delta checks the versions as it plans the scan.
+      return Optional.of(rows);
+    } catch (Exception e) {
+      if (DeltaErrors.isSchemaChange(e)) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
   private Dataset<Row> read(DataFrameReader reader) {
     return byPath() ? reader.format("delta").load(name()) : reader.table(name());
   }
 
   /** The id that Delta gave the table when it was created. */
   public String id() {
-    return delta().detail().select("id").first().getString(0);
+    return detail().getAs("id");
+  }
+
+  /** The row of DESCRIBE DETAIL. */
+  Row detail() {
+    return delta().detail().first();
+  }
+
+  public boolean hasChangeFeed() {
+    return Boolean.parseBoolean(properties().get(CHANGE_FEED));
+  }
+
+  public boolean isAppendOnly() {
+    return Boolean.parseBoolean(properties().get("delta.appendOnly"));
   }
 
   public Map<String, String> properties() {
-    return Map.copyOf(delta().detail().select("properties").first().<String, String>getJavaMap(0));
+    Row detail = detail();
+    return Map.copyOf(detail.<String, String>getJavaMap(detail.fieldIndex("properties")));
   }
 
   void setProperties(Map<String, String> properties) {
-    if (properties.isEmpty()) {
-      return;
+    if (!properties.isEmpty()) {
+      alter(setting(properties));
     }
-    spark.sql("ALTER TABLE " + identifier() + " " + setting(properties));
+  }
+
+  /** Runs an ALTER TABLE, for which Delta has no other API. */
+  void alter(String clause) {
+    spark.sql("ALTER TABLE " + identifier() + " " + clause);
   }
 
   /** The clause of ALTER TABLE that sets properties. */
@@ -92,15 +161,14 @@ public record DeltaStore(SparkSession spark, Target target) {
         .collect(Collectors.joining(", ", "SET TBLPROPERTIES (", ")"));
   }
 
-  private static String literal(String text) {
-    return Literal.create(text, StringType).sql();
+  static String literal(String text) {
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
   }
 
   /** How long VACUUM keeps the files that the table no longer uses. */
   public Duration retention() {
-    String text = properties().getOrDefault("delta.deletedFileRetentionDuration", "1 week");
-    CalendarInterval interval = IntervalUtils.stringToInterval(UTF8String.fromString(text));
-    return Duration.ofDays(interval.days).plus(interval.microseconds, ChronoUnit.MICROS);
+    return IntervalText.parse(
+        properties().getOrDefault("delta.deletedFileRetentionDuration", "1 week"));
   }
 
   /** The table's folder. A table in a catalog has none until it exists. */
@@ -110,16 +178,16 @@ public record DeltaStore(SparkSession spark, Target target) {
     }
     // Unlike detail(), this reads no table state. A column of that name would come earlier.
     return spark.sql("DESCRIBE TABLE EXTENDED " + identifier()).collectAsList().stream()
-        .filter(row -> "Location".equals(row.getString(0)))
+        .filter(row -> "Location".equals(row.getAs("col_name")))
         .reduce((earlier, later) -> later)
-        .map(row -> new Path(row.getString(1)))
+        .map(row -> new Path(row.<String>getAs("data_type")))
         .orElseThrow(() -> new RefusedException(name() + " is not a Delta table."));
   }
 
   /** The table's log, which need not exist for a path. */
   public CommitLog log() {
     return new CommitLog(
-        location().toString(), new SerializableConfiguration(hadoopConfiguration()));
+        location().toString(), new SerializableConfiguration(SessionInternals.hadoopConf(spark)));
   }
 
   /** The newest version, or {@link CommitLog#NONE} if there is no table. */
@@ -135,32 +203,20 @@ public record DeltaStore(SparkSession spark, Target target) {
     return version;
   }
 
-  /** The settings for the table's file system, the session's among them. */
-  public Configuration hadoopConfiguration() {
-    return SessionInternals.hadoopConf(spark);
-  }
-
   /** The newest commits that the log still has, newest first. */
   public List<Commit> history(long limit) {
-    return delta()
-        .history(Math.toIntExact(limit))
-        .select("version", "timestamp", "operation", "operationParameters", "userMetadata")
-        .collectAsList()
-        .stream()
-        .map(
-            row ->
-                new Commit(
-                    row.getLong(0),
-                    row.getInstant(1),
-                    String.valueOf(row.getString(2)),
-                    row.isNullAt(3) ? Map.of() : new HashMap<>(row.<String, String>getJavaMap(3)),
-                    row.getString(4)))
+    return delta().history(Math.toIntExact(limit)).collectAsList().stream()
+        .map(Commit::of)
         .toList();
   }
 
+  /** All of them. */
+  public List<Commit> history() {
+    return history(Integer.MAX_VALUE);
+  }
+
   /** Creates the table with these rows, in one commit. */
-  void create(Dataset<Row> rows, Map<String, String> properties)
-      throws TableAlreadyExistsException {
+  void create(Dataset<Row> rows, Map<String, String> properties) {
     if (byPath() && log().isBegun()) {
       createAmongLeftovers(rows, properties);
       return;
@@ -169,7 +225,13 @@ public record DeltaStore(SparkSession spark, Target target) {
     for (Map.Entry<String, String> property : properties.entrySet()) {
       writer = writer.tableProperty(property.getKey(), property.getValue());
     }
-    writer.create();
+    try {
+      writer.create();
+    } catch (AnalysisException e) {
+      throw DeltaErrors.isNameTaken(e)
+          ? new ConflictException("Another writer created " + name() + " during the load.", e)
+          : ExceptionUtils.<RuntimeException>rethrow(e);
+    }
   }
 
   /**
@@ -194,5 +256,17 @@ public record DeltaStore(SparkSession spark, Target target) {
     } else {
       writer.saveAsTable(name());
     }
+  }
+
+  /** Writes rows as a plain new table at a path. */
+  public void save(Dataset<Row> rows) {
+    // Not every reader knows column mapping, so only names that need it turn it on.
+    boolean plain = Stream.of(rows.columns()).allMatch(name -> name.matches("\\w+"));
+    Map<String, String> features = plain ? Map.of() : Map.of("delta.columnMapping.mode", "name");
+    rows.write().format("delta").options(features).save(name());
+  }
+
+  public void delete(Column condition) {
+    delta().delete(condition);
   }
 }

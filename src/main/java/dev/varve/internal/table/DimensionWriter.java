@@ -11,7 +11,6 @@ import dev.varve.internal.spark.InWriteCheck;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.text.ColumnNames;
-import dev.varve.internal.text.ReservedNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.model.ConflictException;
@@ -26,7 +25,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -91,13 +89,12 @@ public record DimensionWriter(
           fence.run();
           inputsUnchanged.run();
         };
+    Map<String, String> forNames = DeltaSettings.forMerge(names(planned.get(), rows));
     try (ScopedConf unused =
-            flags.any()
-                ? ScopedConf.forRows(table.spark(), storedRows)
-                : settings(changes, storedRows);
-        ScopedConf unusedNames =
-            ScopedConf.apply(
-                table.spark(), ReservedNames.settingsForMerge(names(planned.get(), rows)));
+            (flags.any()
+                    ? DeltaSettings.forRows(table.spark(), storedRows)
+                    : settings(changes, storedRows))
+                .and(forNames);
         LoadCache resources = new LoadCache(table.spark())) {
       DeltaMergeBuilder merge =
           merge(
@@ -117,7 +114,7 @@ public record DimensionWriter(
   private ScopedConf settings(ChangeSet changes, long storedRows) {
     SparkSession spark = table.spark();
     if (changes.isEmpty() || ScopedConf.areFew(table.spark(), storedRows)) {
-      return ScopedConf.forRows(spark, 0);
+      return DeltaSettings.forRows(spark, 0);
     }
     return ScopedConf.apply(
         spark,
@@ -152,12 +149,7 @@ public record DimensionWriter(
   }
 
   private void create(Dataset<Row> rows) {
-    try {
-      table.create(rows, TableProperties.of(job, rows.schema()));
-    } catch (TableAlreadyExistsException e) {
-      throw new ConflictException(
-          "Another writer created " + table.name() + " during the load.", e);
-    }
+    table.create(rows, TableProperties.of(job, rows.schema()));
   }
 
   /** Adds and widens columns, and returns the version that the table must be at afterwards. */

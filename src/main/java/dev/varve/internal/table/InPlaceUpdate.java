@@ -7,16 +7,16 @@ import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.spark.InWriteCheck;
 import dev.varve.internal.spark.ScopedConf;
-import dev.varve.internal.text.ReservedNames;
 import dev.varve.model.ConflictException;
 import io.delta.tables.DeltaMergeBuilder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 
 /**
  * Sets columns in the rows that meet a condition, in one commit, even if that is of no row. Unlike
@@ -49,7 +49,7 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
     try (ScopedConf unused =
         ScopedConf.apply(
-            table.spark(), ReservedNames.settingsForMerge(List.of(planned.rows().columns())))) {
+            table.spark(), DeltaSettings.forMerge(List.of(planned.rows().columns())))) {
       tag.on(table.spark(), merge.whenNotMatched(col(NEVER)).insert(key)::execute);
     }
   }
@@ -67,8 +67,10 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
                 .option("mergeSchema", "true")
                 .option("partitionOverwriteMode", "static")
                 .overwrite(lit(true));
-          } catch (NoSuchTableException e) {
-            throw new ConflictException("Another writer dropped " + table.name() + ".", e);
+          } catch (AnalysisException e) {
+            throw table.exists()
+                ? ExceptionUtils.<RuntimeException>rethrow(e)
+                : new ConflictException("Another writer dropped " + table.name() + ".", e);
           }
         });
   }

@@ -41,11 +41,7 @@ final class LengthLimits {
   }
 
   private void alter(StructField column) {
-    table
-        .spark()
-        .sql(
-            "ALTER TABLE %s ALTER COLUMN %s TYPE STRING"
-                .formatted(table.identifier(), ColumnNames.quote(column.name())));
+    table.alter("ALTER COLUMN " + ColumnNames.quote(column.name()) + " TYPE STRING");
   }
 
   /** No ALTER TABLE reaches a limit within an array, map or struct. */

@@ -38,7 +38,7 @@ public final class LocationCheck {
               .formatted(dimension.name()));
     }
     if (hasFolder(dimension)) {
-      FileSystem files = files(dimension);
+      FileSystem files = dimension.log().files();
       Path folder = files.makeQualified(dimension.location());
       for (Path outer = folder.getParent(); outer != null; outer = outer.getParent()) {
         if (Target.isSibling(outer.getName()) || isKnownTable(files, outer)) {
@@ -56,7 +56,7 @@ public final class LocationCheck {
         .forEach(
             table -> {
               Path folder = table.location();
-              Optional<Path> inner = tableBelow(files(table), folder, true);
+              Optional<Path> inner = tableBelow(table.log().files(), folder, true);
               if (inner.isPresent()) {
                 throw nested(inner.get(), folder);
               }
@@ -67,7 +67,7 @@ public final class LocationCheck {
     try {
       for (FileStatus entry : files.listStatus(folder)) {
         Path path = entry.getPath();
-        if (path.getName().equals(CommitLog.FOLDER)) {
+        if (CommitLog.isLog(entry)) {
           if (!outermost) {
             return Optional.of(folder);
           }
@@ -89,7 +89,7 @@ public final class LocationCheck {
   /** The right to write a table does not bring the right to look at the folders above it. */
   private static boolean isKnownTable(FileSystem files, Path folder) {
     try {
-      return files.exists(new Path(folder, CommitLog.FOLDER));
+      return CommitLog.isIn(files, folder);
     } catch (IOException e) {
       return false;
     }
@@ -97,14 +97,6 @@ public final class LocationCheck {
 
   private static boolean hasFolder(DeltaStore table) {
     return table.target().kind() == Target.Kind.PATH || table.exists();
-  }
-
-  private static FileSystem files(DeltaStore table) {
-    try {
-      return table.log().files();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private static RefusedException nested(Path inner, Path outer) {

@@ -19,8 +19,6 @@ import org.apache.hadoop.fs.Path;
  */
 public record LogExpiry(DeltaStore table) {
 
-  private static final String SIDECARS = CommitLog.FOLDER + "/_sidecars";
-
   /** Starts the name of a property that holds another's own value, or "" if it had none. */
   private static final String SUSPENDED = "varve.suspended.";
 
@@ -48,7 +46,7 @@ public record LogExpiry(DeltaStore table) {
 
   private static Stream<String> describedColumns(JsonNode action) {
     JsonNode file = action.has("add") ? action.path("add") : action.path("remove");
-    JsonNode statistics = LogFiles.parse(file.path("stats").asText(""));
+    JsonNode statistics = StoredJson.parse(file.path("stats").asText(""));
     return Stream.of(
             file.path("partitionValues"),
             statistics.path("minValues"),
@@ -67,13 +65,13 @@ public record LogExpiry(DeltaStore table) {
    *
    * @param partitioned whether the tombstones must go too, which hold their files' partitions
    */
-  public void run(boolean partitioned) {
+  void run(boolean partitioned) {
     Map<String, String> settings = new HashMap<>(Map.of("delta.checkpointInterval", "1"));
     if (partitioned) {
       settings.put("delta.deletedFileRetentionDuration", "interval 0 seconds");
     }
     LogFiles log = new LogFiles(table.log());
-    List<FileStatus> oldSidecars = log.list(SIDECARS);
+    List<FileStatus> oldSidecars = log.sidecars();
     suspend(settings);
     long version = table.newestVersion();
     resume();
@@ -117,10 +115,8 @@ public record LogExpiry(DeltaStore table) {
             });
     table.setProperties(own);
     if (!unset.isEmpty()) {
-      String names = unset.stream().map(it -> "'" + it + "'").collect(Collectors.joining(", "));
-      table
-          .spark()
-          .sql("ALTER TABLE " + table.identifier() + " UNSET TBLPROPERTIES (" + names + ")");
+      String names = unset.stream().map(DeltaStore::literal).collect(Collectors.joining(", "));
+      table.alter("UNSET TBLPROPERTIES (" + names + ")");
     }
   }
 }

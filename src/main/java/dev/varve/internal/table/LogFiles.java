@@ -1,14 +1,7 @@
 package dev.varve.internal.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.BufferedReader;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
@@ -25,12 +19,11 @@ record LogFiles(CommitLog log) {
 
   private static final int DIGITS = 20;
   private static final Pattern VERSIONED = Pattern.compile("\\d{" + DIGITS + "}\\..+");
-  private static final ObjectMapper JSON = StoredJson.mapper();
 
   /** The commits, checksums, checkpoints and compacted commits, by their first version. */
   NavigableMap<Long, List<Path>> byVersion() {
     NavigableMap<Long, List<Path>> files = new TreeMap<>();
-    for (FileStatus file : list(CommitLog.FOLDER)) {
+    for (FileStatus file : log.list(log.folder())) {
       String name = file.getPath().getName();
       if (VERSIONED.matcher(name).matches()) {
         files
@@ -41,15 +34,16 @@ record LogFiles(CommitLog log) {
     return files;
   }
 
-  /** What a folder of the table holds, if it exists. */
-  List<FileStatus> list(String folder) {
-    try {
-      return List.of(log.files().listStatus(new Path(log.table(), folder)));
-    } catch (FileNotFoundException e) {
-      return List.of();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  List<FileStatus> sidecars() {
+    return log.list(new Path(log.folder(), "_sidecars"));
+  }
+
+  /** The paths of the files in one format, as Spark's reader takes them: escaped, not as globs. */
+  static String[] forReader(Stream<Path> files, String format) {
+    return files
+        .filter(file -> file.getName().endsWith("." + format))
+        .map(file -> file.toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0"))
+        .toArray(String[]::new);
   }
 
   /** What follows the version in a file's name, such as ".json". */
@@ -59,14 +53,7 @@ record LogFiles(CommitLog log) {
 
   /** The first action in a file of JSON lines that passes a test. */
   Optional<JsonNode> find(Path file, Predicate<JsonNode> test) {
-    try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(log.files().open(file), UTF_8))) {
-      return lines.lines().map(LogFiles::parse).filter(test).findFirst();
-    } catch (FileNotFoundException e) {
-      return Optional.empty();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return log.find(file, Long.MAX_VALUE, test);
   }
 
   void delete(Path file) {
@@ -75,14 +62,6 @@ record LogFiles(CommitLog log) {
         throw new IOException("Cannot delete " + file);
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  static JsonNode parse(String json) {
-    try {
-      return JSON.readTree(json);
-    } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
   }

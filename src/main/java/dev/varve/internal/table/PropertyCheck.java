@@ -7,6 +7,7 @@ import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
@@ -53,18 +54,17 @@ public final class PropertyCheck {
   private static Map<String, String> shown(DeltaStore table) {
     Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (Row row : table.spark().sql("SHOW TBLPROPERTIES " + table.identifier()).collectAsList()) {
-      properties.put(row.getString(0), row.getString(1));
+      properties.put(row.getAs("key"), row.getAs("value"));
     }
     return properties;
   }
 
   private static Map<String, String> stored(DeltaStore table) {
-    Row detail = table.delta().detail().select("properties", "description").first();
+    Row detail = table.detail();
     Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    properties.putAll(detail.<String, String>getJavaMap(0));
-    if (!detail.isNullAt(1)) {
-      properties.put("comment", detail.getString(1));
-    }
+    properties.putAll(detail.<String, String>getJavaMap(detail.fieldIndex("properties")));
+    Optional.ofNullable(detail.<String>getAs("description"))
+        .ifPresent(it -> properties.put("comment", it));
     return properties;
   }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -85,10 +86,7 @@ final class SchemaChange {
 
   /** Refuses what the table forbids, and new features in one whose readers Varve does not know. */
   void check(boolean adopted) {
-    List<String> taken =
-        newColumns.isEmpty()
-            ? List.of()
-            : ReservedNames.takenIfAdded(newColumns, table.properties());
+    List<String> taken = newColumns.isEmpty() ? List.of() : takenNames();
     if (!taken.isEmpty()) {
       throw new RefusedException(
           """
@@ -107,7 +105,8 @@ final class SchemaChange {
           table's readers support it, or keep the stored types by naming them under `types`."""
               .formatted(String.join(", ", widened), table.name(), WIDENING));
     }
-    List<String> has = table.delta().detail().select("tableFeatures").first().getList(0);
+    Row detail = table.detail();
+    List<String> has = detail.getList(detail.fieldIndex("tableFeatures"));
     if (adopted && !has.containsAll(features)) {
       throw new RefusedException(
           """
@@ -117,6 +116,16 @@ final class SchemaChange {
     }
   }
 
+  /** A column called _metadata would make the table's deletion vectors unreadable. */
+  private List<String> takenNames() {
+    Map<String, String> properties = table.properties();
+    List<String> taken = ReservedNames.taken(newColumns, properties);
+    boolean vectors = ReservedNames.isOn(properties, "delta.enableDeletionVectors");
+    return newColumns.stream()
+        .filter(it -> taken.contains(it) || (vectors && it.equalsIgnoreCase("_metadata")))
+        .toList();
+  }
+
   /** Runs the statements, and returns the number of commits made. */
   int apply(boolean adopted) {
     // The limits of an adopted table are its owner's.
@@ -124,20 +133,16 @@ final class SchemaChange {
     List<String> clauses = new ArrayList<>();
     if (!widened.isEmpty()) {
       if (!table.properties().containsKey(WIDENING)) {
-        clauses.add("SET TBLPROPERTIES ('" + WIDENING + "' = 'true')");
+        clauses.add(DeltaStore.setting(Map.of(WIDENING, "true")));
       }
       widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
     }
     features.forEach(
-        it -> clauses.add("SET TBLPROPERTIES ('delta.feature." + it + "' = 'supported')"));
+        it -> clauses.add(DeltaStore.setting(Map.of("delta.feature." + it, "supported"))));
     if (!added.isEmpty()) {
       clauses.add("ADD COLUMNS (" + String.join(", ", added) + ")");
     }
-    CommitTag.onSchemaChange(
-        table.spark(),
-        () ->
-            clauses.forEach(
-                it -> table.spark().sql("ALTER TABLE " + table.identifier() + " " + it)));
+    CommitTag.onSchemaChange(table.spark(), () -> clauses.forEach(table::alter));
     return lifting + clauses.size();
   }
 }

@@ -1,11 +1,16 @@
 package dev.varve.internal.table;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.UncheckedIOException;
 
 /** Reads the JSON that Delta and Varve have stored. */
 public final class StoredJson {
+
+  private static final ObjectMapper JSON = mapper();
 
   private StoredJson() {}
 
@@ -14,5 +19,13 @@ public final class StoredJson {
     StreamReadConstraints anyLength =
         StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
     return new ObjectMapper(JsonFactory.builder().streamReadConstraints(anyLength).build());
+  }
+
+  static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.job.Target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,7 +49,8 @@ public final class WriteLock {
       return Optional.empty(); // the catalog lets only one writer create it
     }
     Path location = table.location();
-    Path full = location.getFileSystem(table.hadoopConfiguration()).makeQualified(location);
+    Path full =
+        location.getFileSystem(SessionInternals.hadoopConf(table.spark())).makeQualified(location);
     if (!"file".equals(full.toUri().getScheme())) {
       return Optional.empty();
     }

@@ -25,11 +25,6 @@ public final class ReservedNames {
       ColumnNames.setOf(
           List.of("_change_type", "_commit_version", "_commit_timestamp", "__is_cdc"));
 
-  private static final String METADATA = "_metadata";
-
-  private static final Set<String> OF_DELETION_VECTORS =
-      ColumnNames.setOf(List.of(METADATA, "deletionVectorId", "filePath", "rowIndexCol"));
-
   private ReservedNames() {}
 
   /** Those of {@code columns} that a table with these properties cannot have. */
@@ -40,25 +35,8 @@ public final class ReservedNames {
         .toList();
   }
 
-  /** The same for new columns of a table, whose deletion vectors must stay readable. */
-  public static List<String> takenIfAdded(
-      Collection<String> columns, Map<String, String> properties) {
-    List<String> taken = taken(columns, properties);
-    boolean vectors = isOn(properties, "delta.enableDeletionVectors");
-    return columns.stream()
-        .filter(it -> taken.contains(it) || (vectors && it.equalsIgnoreCase(METADATA)))
-        .toList();
-  }
-
-  private static boolean isOn(Map<String, String> properties, String name) {
+  public static boolean isOn(Map<String, String> properties, String name) {
     return properties.entrySet().stream()
         .anyMatch(it -> it.getKey().equalsIgnoreCase(name) && Boolean.parseBoolean(it.getValue()));
-  }
-
-  /** The settings that a MERGE needs: where deletion vectors would fail, it rewrites files. */
-  public static Map<String, String> settingsForMerge(Collection<String> columns) {
-    return columns.stream().anyMatch(OF_DELETION_VECTORS::contains)
-        ? Map.of("spark.databricks.delta.merge.deletionVectors.persistent", "false")
-        : Map.of();
   }
 }

@@ -1,21 +1,15 @@
 package dev.varve.internal.undo;
 
-import static org.apache.spark.sql.functions.lit;
-
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.PastLoad.Action;
-import java.io.FileNotFoundException;
-import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.spark.sql.AnalysisException;
 
 /** The way back through a dimension's standing loads, and what blocks it. */
 public final class UndoLimits {
@@ -104,30 +98,12 @@ public final class UndoLimits {
     return Optional.empty();
   }
 
-  /**
-   * RESTORE checks that data files exist, but not their deletion vectors, and would leave a table
-   * that cannot be read. Reading no column of every row opens both.
-   */
+  /** RESTORE checks that data files exist, but not their deletion vectors. */
   private Optional<String> lostFiles(LedgerEntry load) {
-    if (load.basedOn() < 0) {
-      return Optional.empty();
-    }
-    try {
-      table.read(load.basedOn()).select(lit(0)).javaRDD().count();
-      return Optional.empty();
-    } catch (Exception e) { // Scala throws checked exceptions without declaring them
-      if (ExceptionUtils.getThrowableList(e).stream().noneMatch(UndoLimits::meansGone)) {
-        throw e;
-      }
-      return Optional.of(
-          "The files of the table before load %d (version %d) have been vacuumed, or its log has expired."
-              .formatted(load.loadId(), load.basedOn()));
-    }
-  }
-
-  private static boolean meansGone(Throwable failure) {
-    return failure instanceof FileNotFoundException
-        || failure instanceof NoSuchFileException
-        || failure instanceof AnalysisException;
+    return load.basedOn() < 0 || table.readIfKept(load.basedOn()).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "The files of the table before load %d (version %d) have been vacuumed, or its log has expired."
+                .formatted(load.loadId(), load.basedOn()));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.cli.startup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.internal.table.DeltaSetup;
 import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,12 +30,12 @@ class CompatibilityTest {
   })
   void deltaMustFitSparkAndScala(String spark, String scala, String jar, boolean fits) {
     String location = "jar:file:/jars/" + jar + "!/io/delta/X.class";
-    assertThat(new Compatibility(spark, scala).problem(location, SET_UP).isEmpty()).isEqualTo(fits);
+    assertThat(new DeltaSetup(spark, scala).problem(location, SET_UP).isEmpty()).isEqualTo(fits);
   }
 
   @Test
   void deltaMustBeThereAndSetUp() {
-    Compatibility running = Compatibility.running();
+    DeltaSetup running = Compatibility.delta();
     assertThat(running.problem(null, SET_UP).orElseThrow()).contains("not on the class path");
     assertThat(running.problem("platform.jar", new SparkConf(false)).orElseThrow())
         .contains("not set up");
@@ -42,7 +43,7 @@ class CompatibilityTest {
 
   @Test
   void theAdviceNamesTheDeltaThatTheTestsRunOn() {
-    assertThat(Compatibility.running().advice())
+    assertThat(Compatibility.delta().advice())
         .contains("--packages io.delta:delta-spark_4.1_2.13:" + Build.current().delta());
   }
 }

@@ -129,6 +129,20 @@ class ReleasedFormatTest {
   }
 
   @Test
+  void theVersionsOfAFeedAreStoredInItsNameAlone() {
+    String stored =
+        """
+      {"kind":"CHANGES","name":"t (rows of version 3 to 7)","as_of":"2024-01-01T00:00:00Z",\
+      "size":0,"modified":0,"table_id":"id","version":7,"digest":null}""";
+    LedgerEntry entry =
+        LedgerEntry.parse(ENTRY.replaceFirst("\"inputs\": *\\[", "$0" + stored + ","));
+
+    assertThat(entry.toPastLoad(false).inputs().get(0).feed())
+        .isEqualTo(new Input.FeedRange("t", true, 3, 7));
+    assertThat(entry.toJson()).contains(stored);
+  }
+
+  @Test
   void noStoredNameIsTakenFromJava() {
     assertThat(storedFields(LedgerEntry.class, new HashSet<>()).toList())
         .hasSizeGreaterThan(40)

@@ -56,8 +56,8 @@ class ChangeFeedTest {
     // As VACUUM does.
     FileUtils.deleteDirectory(folder.root.resolve("t/_change_data").toFile());
     Input at = first.get(0);
-    List<Input> behind =
-        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, at.tableId(), 1L, null));
+    Input.FeedRange upToOne = new Input.FeedRange(folder.path("t"), true, 0, 1);
+    List<Input> behind = List.of(at.withFeed(upToOne));
     assertThatThrownBy(() -> changes(sources.pending(DEFAULT, behind)))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("versions 2 to 3", "LoadOptions.force");
@@ -65,7 +65,9 @@ class ChangeFeedTest {
         .containsExactly("1: z [#3]");
 
     List<Input> other =
-        List.of(new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L, null));
+        List.of(
+            new Input(at.kind(), at.name(), at.asOf(), 0, 0, "another", 1L, null)
+                .withFeed(upToOne));
     assertThatThrownBy(() -> sources.pending(DEFAULT, other))
         .hasMessageContaining("has been replaced");
   }

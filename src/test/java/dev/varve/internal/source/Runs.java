@@ -25,7 +25,7 @@ final class Runs {
   }
 
   PendingInputs look(LoadOptions options) {
-    return sources.inbox(options, recorded, applied);
+    return sources.search(options, recorded, applied);
   }
 
   PendingInputs look() {
@@ -34,12 +34,12 @@ final class Runs {
 
   /** The names of what was pending, within the folder. */
   List<String> load(LoadOptions options) {
-    PendingInputs inbox = look(options);
-    recorded.addAll(inbox.skipped());
-    recorded.addAll(inbox.repeats());
-    recorded.addAll(inbox.pending());
-    applied.addAll(inbox.pending());
-    return inbox.pending().stream().map(it -> it.name().replace(folder.root + "/", "")).toList();
+    PendingInputs found = look(options);
+    recorded.addAll(found.skipped());
+    recorded.addAll(found.repeats());
+    recorded.addAll(found.pending());
+    applied.addAll(found.pending());
+    return found.pending().stream().map(it -> it.name().replace(folder.root + "/", "")).toList();
   }
 
   List<String> load() {

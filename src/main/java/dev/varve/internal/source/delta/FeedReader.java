@@ -1,12 +1,14 @@
 package dev.varve.internal.source.delta;
 
-import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
-import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.source.shape.Texts;
 import dev.varve.internal.source.shape.Types;
+import dev.varve.internal.table.Commit;
+import dev.varve.internal.table.DeltaErrors;
+import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.Input.FeedRange;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The rows of a change feed, under the columns that the table has at their end. Delta reads no
  * range of versions across a column's rename, drop or change of type, so each starts a new range.
  */
-record FeedReader(DeltaReader table) {
+record FeedReader(DeltaStore table) {
 
   /** All ranges are part of one query. */
   private static final int MOST_RANGES = 100;
@@ -32,40 +34,34 @@ record FeedReader(DeltaReader table) {
   /** The changes from the version that a range starts at, up to {@code last}. */
   private record Range(long last, Dataset<Row> rows) {}
 
-  /** The table's rows at version {@code first}, as inserts, and then its changes. */
-  Dataset<Row> rowsAndChanges(long first, long last) {
-    Dataset<Row> start = asChanges(unpadded(table.asOf(first)), "insert", first);
-    return first == last ? start : after(start, first + 1, last);
-  }
-
-  Dataset<Row> changes(long first, long last) {
-    return after(null, first, last);
-  }
-
-  private Dataset<Row> after(@Nullable Dataset<Row> earlier, long first, long last) {
-    Range range = range(earlier, first, last);
-    for (int count = 1; range.last() < last; count++) {
+  Dataset<Row> read(FeedRange feed) {
+    // A whole first version counts as inserts of its rows.
+    Range read =
+        feed.whole()
+            ? new Range(feed.first(), asChanges(at(feed.first()), "insert", feed.first()))
+            : range(null, feed.first(), feed.last());
+    for (int count = feed.whole() ? 0 : 1; read.last() < feed.last(); count++) {
       if (count == MOST_RANGES) {
         throw ChangeFeed.lost(
             "The columns of %s have changed so that Delta cannot read its change feed from version %d on"
-                .formatted(table.name(), first));
+                .formatted(feed.table(), feed.whole() ? feed.first() + 1 : feed.first()));
       }
-      range = range(range.rows(), range.last() + 1, last);
+      read = range(read.rows(), read.last() + 1, feed.last());
     }
-    return range.rows();
+    return read.rows();
   }
 
   /** The earlier rows, and those of the range that starts at {@code first}. */
   private Range range(@Nullable Dataset<Row> earlier, long first, long last) {
     StructType now = columns(first);
     StructType before = columnsIfKnown(first - 1).orElse(now);
-    boolean reshaped = !before.equals(now);
-    boolean renames = reshaped && commitIs(first, col("operation").equalTo("RENAME COLUMN"));
+    Optional<Commit> reshaping = before.equals(now) ? Optional.empty() : commit(first);
+    boolean renames = reshaping.filter(Commit::renamesColumn).isPresent();
     // The feed would read the files that such a commit removed by the columns of those it added.
-    boolean replaces = reshaped && !renames && commitIs(first, replacesAllRows());
+    boolean replaces = reshaping.filter(Commit::replacesAllRows).isPresent();
     Range range =
         (replaces ? Optional.<Range>empty() : longest(first, last))
-            .orElseGet(() -> new Range(first, difference(first, now, renames)));
+            .orElseGet(() -> new Range(first, difference(first, renames)));
     if (earlier == null) {
       return range;
     }
@@ -75,13 +71,13 @@ record FeedReader(DeltaReader table) {
 
   /** Delta is the judge of what it can read together, and halving finds its limit. */
   private Optional<Range> longest(long first, long last) {
-    Optional<Range> best = read(first, last);
+    Optional<Range> best = changes(first, last);
     if (best.isPresent()) {
       return best;
     }
     for (long good = first - 1, bad = last; bad - good > 1; ) {
       long middle = (good + bad + 1) / 2;
-      Optional<Range> range = read(first, middle);
+      Optional<Range> range = changes(first, middle);
       if (range.isPresent()) {
         best = range;
         good = middle;
@@ -92,64 +88,41 @@ record FeedReader(DeltaReader table) {
     return best;
   }
 
-  private Optional<Range> read(long first, long last) {
-    try {
-      Dataset<Row> rows =
-          table.load(
-              Map.of(
-                  "readChangeFeed", "true",
-                  "startingVersion", Long.toString(first),
-                  "endingVersion", Long.toString(last)));
-      rows.queryExecution().executedPlan(); // Delta checks the versions as it plans the scan.
-      return Optional.of(new Range(last, unpadded(rows)));
-    } catch (Exception e) {
-      if (ReadFailures.isSchemaChange(e)) {
-        return Optional.empty();
-      }
-      throw e;
-    }
+  private Optional<Range> changes(long first, long last) {
+    return table.changes(first, last).map(rows -> new Range(last, unpadded(rows)));
+  }
+
+  private Dataset<Row> at(long version) {
+    return unpadded(table.read(version));
   }
 
   /**
    * What a commit did, told from the table before and after it. Without column mapping, Delta reads
    * no feed at all from before the latest columns.
    */
-  private Dataset<Row> difference(long version, StructType columns, boolean renames) {
-    StructType own =
-        new StructType(
-            Arrays.copyOf(columns.fields(), columns.length() - ChangeFeed.COLUMNS.size()));
-    Dataset<Row> old = unpadded(table.asOf(version - 1));
-    Dataset<Row> before = renames ? renamed(old, own) : conform(old, own);
-    Dataset<Row> after = unpadded(table.asOf(version));
+  private Dataset<Row> difference(long version, boolean renames) {
+    StructType own = plain(table.read(version).schema());
+    Dataset<Row> before = renames ? renamed(at(version - 1), own) : conform(at(version - 1), own);
+    Dataset<Row> after = at(version);
     // Spark cannot compare these. A row that is deleted and written again comes to the same.
     boolean comparable = !own.catalogString().matches("(?s).*\\b(map<|variant\\b).*");
     return asChanges(comparable ? before.exceptAll(after) : before, "delete", version)
         .union(asChanges(comparable ? after.exceptAll(before) : after, "insert", version));
   }
 
-  private static Column replacesAllRows() {
-    return col("operation")
-        .rlike("REPLACE TABLE|RESTORE")
-        .or(col("operationParameters").getItem("mode").equalTo("Overwrite"));
-  }
-
-  private boolean commitIs(long version, Column condition) {
-    return !commit(version).where(condition).isEmpty();
-  }
-
-  private Dataset<Row> commit(long version) {
-    return table.table().history().where(col("version").equalTo(version));
+  private Optional<Commit> commit(long version) {
+    return table.history().stream().filter(it -> it.version() == version).findAny();
   }
 
   private Dataset<Row> asChanges(Dataset<Row> rows, String type, long version) {
     return rows.withColumn("_change_type", lit(type))
         .withColumn("_commit_version", lit(version))
-        .withColumn("_commit_timestamp", lit(commit(version).select("timestamp").first().get(0)));
+        .withColumn("_commit_timestamp", lit(commit(version).orElseThrow().at()));
   }
 
   /** The columns of the feed at a version. */
   private StructType columns(long version) {
-    return plain(table.asOf(version).schema())
+    return plain(table.read(version).schema())
         .add("_change_type", "string")
         .add("_commit_version", "long")
         .add("_commit_timestamp", "timestamp");
@@ -159,7 +132,7 @@ record FeedReader(DeltaReader table) {
     try {
       return Optional.of(columns(version));
     } catch (Exception e) {
-      if (ReadFailures.isGone(e)) {
+      if (DeltaErrors.isGone(e)) {
         return Optional.empty();
       }
       throw e;

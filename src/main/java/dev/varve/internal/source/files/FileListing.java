@@ -1,6 +1,7 @@
 package dev.varve.internal.source.files;
 
 import dev.varve.internal.source.pending.PathContents;
+import dev.varve.internal.table.CommitLog;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.io.FileNotFoundException;
@@ -40,9 +41,9 @@ public final class FileListing {
   }
 
   public boolean isDelta(String path) {
-    Path log = new Path(new Path(path), "_delta_log");
+    Path folder = new Path(path);
     try {
-      return log.getFileSystem(hadoop).exists(log);
+      return CommitLog.isIn(folder.getFileSystem(hadoop), folder);
     } catch (IOException e) {
       throw ReadFailures.unreadable(path, e);
     }
@@ -133,7 +134,7 @@ public final class FileListing {
     }
     for (FileStatus child : children(path)) {
       String name = child.getPath().getName();
-      if (name.equals("_delta_log")) {
+      if (CommitLog.isLog(child)) {
         throw new RefusedException(
             "%s is a Delta table, whose files cannot be read one by one. Make it the source's path."
                 .formatted(path));

@@ -33,13 +33,6 @@ public final class ReadFailures {
       Pattern.compile(
           "CAST_INVALID_INPUT|CAST_OVERFLOW|CANNOT_PARSE_TIMESTAMP|DIVIDE_BY_ZERO|NUMERIC_VALUE_OUT_OF_RANGE.*|MALFORMED_RECORD_IN_PARSING.*");
 
-  private static final Pattern GONE =
-      Pattern.compile(
-          "DELTA_(MISSING_(CHANGE_DATA|FILES.*|PART_FILES)|(LOG_FILE|FILE|VERSION)_NOT_FOUND.*|TRUNCATED_TRANSACTION_LOG|VERSIONS_NOT_CONTIGUOUS|NO_RECREATABLE_HISTORY_FOUND|.*BEYOND_DELETED_FILE_RETENTION.*|REMOVE_FILE_CDC_MISSING.*)");
-
-  private static final Pattern SCHEMA_CHANGE =
-      Pattern.compile("DELTA_CHANGE_DATA_FEED_INCOMPATIBLE_.*");
-
   /** The classes that make sense of bytes, as opposed to those that fetch them. */
   private static final Pattern DECODER =
       Pattern.compile(
@@ -141,29 +134,6 @@ public final class ReadFailures {
         || failure instanceof TimeoutException
         || failure instanceof InterruptedException
         || failure instanceof Error;
-  }
-
-  /** Whether Delta failed for want of a version or a file, and not for a passing reason. */
-  public static boolean isGone(Throwable failure) {
-    return hasErrorClass(failure, GONE)
-        || ExceptionUtils.getThrowableList(failure).stream()
-            .anyMatch(
-                it ->
-                    it instanceof FileNotFoundException
-                        || it.getClass().getSimpleName().equals("VersionNotFoundException"));
-  }
-
-  /** Whether Delta will not read some versions of a change feed by one schema. */
-  public static boolean isSchemaChange(Throwable failure) {
-    return hasErrorClass(failure, SCHEMA_CHANGE);
-  }
-
-  private static boolean hasErrorClass(Throwable failure, Pattern wanted) {
-    return ExceptionUtils.getThrowableList(failure).stream()
-        .anyMatch(
-            it ->
-                it instanceof SparkThrowable known
-                    && wanted.matcher(String.valueOf(known.getErrorClass())).matches());
   }
 
   private static Throwable root(Throwable failure) {

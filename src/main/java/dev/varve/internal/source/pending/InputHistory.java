@@ -1,14 +1,19 @@
 package dev.varve.internal.source.pending;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.model.Input;
 import dev.varve.model.Input.Kind;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** The inputs that the ledger remembers, in the order of their loads. */
@@ -67,6 +72,29 @@ public final class InputHistory {
       }
     }
     return Optional.empty();
+  }
+
+  Optional<Input> lastApplied() {
+    return last(applied, it -> true);
+  }
+
+  Optional<Input> lastSnapshot(Predicate<Input> wanted) {
+    return last(snapshots, wanted);
+  }
+
+  /** Once a path has proved right, a day without files or an archived folder is no fault. */
+  boolean hasFiles(Kind kind) {
+    return recorded.stream().anyMatch(it -> it.kind() == kind && it.size() > 0);
+  }
+
+  /** The newest as-of, but for those that are dated ahead and are not of the same names. */
+  static Optional<Instant> newest(List<Input> loaded, List<Input> inputs) {
+    Set<String> own = inputs.stream().map(Input::name).collect(toSet());
+    Instant now = Instant.now();
+    return loaded.stream()
+        .filter(it -> own.contains(it.name()) || it.asOf().isBefore(now))
+        .map(Input::asOf)
+        .max(Comparator.naturalOrder());
   }
 
   /** What an input's path held last. */

@@ -1,12 +1,9 @@
 package dev.varve.internal.source.pending;
 
 import dev.varve.internal.source.files.DataFile;
-import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.files.PathPattern;
-import dev.varve.job.Job;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
-import java.time.LocalDate;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,7 +14,7 @@ import org.apache.hadoop.fs.Path;
  *
  * @param path the source's
  */
-record MovedFiles(Job job, String path, InputHistory history, FileListing listing, boolean force) {
+record MovedFiles(SourceListing listing, String path) {
 
   /**
    * The input that this one was before it moved.
@@ -28,21 +25,26 @@ record MovedFiles(Job job, String path, InputHistory history, FileListing listin
     if (input.size() == 0) {
       return Optional.empty();
     }
-    return history.twins(input).stream()
+    return listing.history().twins(input).stream()
         .filter(twin -> !twin.name().equals(input.name()))
-        .filter(twin -> !PathPattern.isDated(path) || day(twin).equals(day(input)))
-        .filter(twin -> arrived.containsKey(twin.name()) || listing.hasLeft(twin, input.name()))
+        .filter(
+            twin ->
+                !PathPattern.isDated(path)
+                    || listing.day(twin.asOf()).equals(listing.day(input.asOf())))
+        .filter(
+            twin -> arrived.containsKey(twin.name()) || listing.files().hasLeft(twin, input.name()))
         .filter(twin -> saysTheSame(twin, input, arrived))
         .findFirst();
   }
 
   /** A file of its name that is gone, and of which format 1 kept too little to tell. */
   Optional<Input> possibleOrigin(Input input) {
-    return history
+    return listing
+        .history()
         .lastOfFileName(input)
         .filter(it -> !PathPattern.isDated(path))
-        .flatMap(history::lastAtPath)
-        .filter(it -> it.digest() == null && listing.hasLeft(it, input.name()));
+        .flatMap(listing.history()::lastAtPath)
+        .filter(it -> it.digest() == null && listing.files().hasLeft(it, input.name()));
   }
 
   /**
@@ -51,7 +53,7 @@ record MovedFiles(Job job, String path, InputHistory history, FileListing listin
    */
   private boolean saysTheSame(Input twin, Input input, Map<String, String> arrived) {
     if (PathPattern.isDated(path)
-        || Objects.requireNonNull(job.changes()).effectiveAt() != null
+        || Objects.requireNonNull(listing.job().changes()).effectiveAt() != null
         || DataFile.sameTime(twin.modified(), input.modified())) {
       return true;
     }
@@ -64,26 +66,24 @@ record MovedFiles(Job job, String path, InputHistory history, FileListing listin
     if (refiled && from.getParent().getName().equals(to.getParent().getName())) {
       return true;
     }
-    if (!history.lastOfFileName(input).map(it -> sameBytes(it, input)).orElse(true)) {
+    if (!listing
+        .history()
+        .lastOfFileName(input)
+        .map(it -> Objects.equals(it.digest(), input.digest()))
+        .orElse(true)) {
       return false;
     }
     boolean newestCameToo =
-        InputHistory.last(history.applied(), it -> true)
+        listing
+            .history()
+            .lastApplied()
             .map(it -> it.digest() != null && arrived.containsValue(it.digest()))
             .orElse(true);
-    if (!refiled && !newestCameToo && !force) {
+    if (!refiled && !newestCameToo && !listing.options().force()) {
       throw new RefusedException(
           "%s has the name and content of %s, which is loaded and gone, but a new time. It may have been moved, or sent again to override what came since. If it was moved, take it out of the source's path; if it is new, run once with LoadOptions.force."
               .formatted(input.name(), twin.name()));
     }
     return refiled || newestCameToo;
-  }
-
-  private static boolean sameBytes(Input one, Input other) {
-    return Objects.equals(one.digest(), other.digest());
-  }
-
-  private LocalDate day(Input input) {
-    return LocalDate.ofInstant(input.asOf(), job.timezone());
   }
 }

@@ -1,7 +1,6 @@
 package dev.varve.internal.source.pending;
 
 import dev.varve.model.Input;
-import dev.varve.model.Input.Kind;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -11,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,31 +45,36 @@ final class NewInputFilter {
     }
   }
 
-  private final InputHistory history;
+  private final SourceListing listing;
   private final FileDigests digests;
-  private final boolean force;
 
   private final List<Input> repeats = new ArrayList<>();
   private final List<Candidate> undigested = new ArrayList<>();
 
-  NewInputFilter(InputHistory history, FileDigests digests, boolean force) {
-    this.history = history;
+  NewInputFilter(SourceListing listing, FileDigests digests) {
+    this.listing = listing;
     this.digests = digests;
-    this.force = force;
+  }
+
+  /** The inputs of the candidates that {@link #select} keeps. */
+  List<Input> newAmong(
+      List<Candidate> candidates, Predicate<Candidate> again, @Nullable String path) {
+    return select(candidates, again, path).stream().map(Candidate::input).toList();
   }
 
   /**
    * The candidates to load, with their digests.
    *
    * @param again whether one is wanted even if it is not new
-   * @param moves finds where a file was loaded before it came to its path
+   * @param path the source's, if files may have moved there after their load
    */
-  List<Candidate> newAmong(
-      List<Candidate> candidates, Predicate<Candidate> again, Optional<MovedFiles> moves) {
+  List<Candidate> select(
+      List<Candidate> candidates, Predicate<Candidate> again, @Nullable String path) {
+    Optional<MovedFiles> moves = Optional.ofNullable(path).map(it -> new MovedFiles(listing, it));
     List<Candidate> read = withDigests(candidates, again);
     Map<String, String> arrived = new HashMap<>();
     read.stream()
-        .filter(it -> !isAsBefore(it))
+        .filter(it -> !it.isAsBefore())
         .forEach(it -> arrived.put(it.input().name(), String.valueOf(it.input().digest())));
     List<Candidate> fresh = new ArrayList<>();
     for (Candidate candidate : read) {
@@ -79,10 +82,10 @@ final class NewInputFilter {
       Input last = candidate.last();
       if (again.test(candidate)) {
         fresh.add(candidate);
-      } else if (last != null && isAsBefore(candidate)) {
+      } else if (last != null && candidate.isAsBefore()) {
         if (!candidate.looksKnown()) {
           repeats.add(input.withAsOf(last.asOf()));
-        } else if (last.digest() == null && input.size() > 0 && !keepsItsTime(candidate)) {
+        } else if (last.digest() == null && input.size() > 0 && !candidate.keepsItsTime()) {
           undigested.add(candidate.with(input.withAsOf(last.asOf())));
         }
       } else {
@@ -107,13 +110,6 @@ final class NewInputFilter {
         .toList();
   }
 
-  /** Whether a candidate holds what its name held last. */
-  static boolean isAsBefore(Candidate candidate) {
-    String before = candidate.last() == null ? null : candidate.last().digest();
-    String now = candidate.input().digest();
-    return (before != null && now != null) ? before.equals(now) : candidate.looksKnown();
-  }
-
   private List<Candidate> withDigests(List<Candidate> candidates, Predicate<Candidate> again) {
     Predicate<Candidate> needed = again.or(it -> !it.looksKnown());
     List<Candidate> files = candidates.stream().filter(it -> it.contents() != null).toList();
@@ -123,10 +119,10 @@ final class NewInputFilter {
             files.stream()
                 .filter(needed.negate())
                 .filter(it -> it.last() != null && it.last().digest() != null)));
-    Function<Candidate, String> name = it -> it.input().name();
+
     Map<String, Candidate> read = new HashMap<>();
-    digested(toRead).forEach(it -> read.put(name.apply(it), it));
-    return candidates.stream().map(it -> read.getOrDefault(name.apply(it), it)).toList();
+    digested(toRead).forEach(it -> read.put(it.input().name(), it));
+    return candidates.stream().map(it -> read.getOrDefault(it.input().name(), it)).toList();
   }
 
   private List<Candidate> digested(List<Candidate> files) {
@@ -142,7 +138,7 @@ final class NewInputFilter {
   /** Format 1 kept no digest, so a file with a new time and its old size may or may not be new. */
   private void refuseDoubt(Candidate candidate, @Nullable Input last) {
     Input input = candidate.input();
-    if (last == null || last.digest() != null || input.size() == 0 || force) {
+    if (last == null || last.digest() != null || input.size() == 0 || listing.options().force()) {
       return;
     }
     if (last.size() == input.size() && !isHarmless(candidate, last)) {
@@ -155,16 +151,9 @@ final class NewInputFilter {
   /** Whether nothing has been applied since that a repeat could override. */
   private boolean isHarmless(Candidate candidate, Input last) {
     Optional<Input> standing =
-        keepsItsTime(candidate)
-            ? InputHistory.last(history.snapshots(), it -> it.asOf().equals(last.asOf()))
-            : InputHistory.last(history.applied(), it -> true);
+        candidate.keepsItsTime()
+            ? listing.history().lastSnapshot(it -> it.asOf().equals(last.asOf()))
+            : listing.history().lastApplied();
     return standing.filter(last::equals).isPresent();
-  }
-
-  /** Such a snapshot can only take its own place. */
-  private static boolean keepsItsTime(Candidate candidate) {
-    return candidate.input().kind() == Kind.SNAPSHOT
-        && candidate.last() != null
-        && candidate.last().asOf().equals(candidate.input().asOf());
   }
 }

@@ -5,10 +5,11 @@ import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * What a listing found at a path.
@@ -26,8 +27,10 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
   /** Databricks writes files in place, between a marker of this name and one that commits them. */
   private static final String STARTED = "_started_";
 
-  static PathContents of(DataFile file) {
-    return new PathContents(List.of(file), List.of(), false);
+  /** A change file by itself. Its folders give no columns. */
+  static PathContents alone(DataFile file) {
+    DataFile plain = new DataFile(file.path(), file.size(), file.modified(), Map.of());
+    return new PathContents(List.of(plain), List.of(), false);
   }
 
   public static String fileName(String path) {
@@ -36,8 +39,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
 
   Input input(Input.Kind kind, String name, Instant asOf) {
     Input all = DataFile.input(kind, name, asOf, files);
-    Input.Parts parts = folder ? new Input.Parts(listing(), hasSuccess()) : null;
-    return new Input(kind, name, asOf, all.size(), all.modified(), null, null, null, parts);
+    return folder ? all.withParts(new Input.Parts(listing(), hasSuccess())) : all;
   }
 
   public boolean hasSuccess() {
@@ -56,11 +58,13 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
                     .formatted(name, marker));
   }
 
-  /** The ids of the Databricks writes whose files are visible, but not yet committed. */
-  Set<String> uncommitted() {
-    return openWrites().stream()
-        .map(it -> fileName(it).substring(STARTED.length()))
-        .collect(Collectors.toSet());
+  /** True of the files that Databricks has written, but not yet committed. */
+  Predicate<DataFile> uncommitted() {
+    List<String> marks =
+        openWrites().stream()
+            .map(it -> "-tid-" + fileName(it).substring(STARTED.length()) + "-")
+            .toList();
+    return file -> marks.stream().anyMatch(file.path()::contains);
   }
 
   private List<String> openWrites() {

@@ -1,7 +1,11 @@
 package dev.varve.internal.source.pending;
 
 import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.RefusedException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -13,15 +17,34 @@ final class SnapshotReadiness {
   /** By as-of, whether the snapshots' writer left a {@code _SUCCESS} file in those days. */
   private final NavigableMap<Instant, Boolean> success = new TreeMap<>();
 
-  private final boolean force;
+  private final SourceListing listing;
 
-  SnapshotReadiness(InputHistory history, boolean force) {
-    this.force = force;
-    for (Input snapshot : history.snapshots()) {
+  SnapshotReadiness(SourceListing listing) {
+    this.listing = listing;
+    for (Input snapshot : listing.history().snapshots()) {
       if (snapshot.parts() != null) {
         success.put(snapshot.asOf(), snapshot.parts().success());
       }
     }
+  }
+
+  /** Leaves out the snapshots that are being written, unless the run is for one of them. */
+  List<Candidate> among(List<Candidate> snapshots) {
+    LoadOptions options = listing.options();
+    List<Candidate> ready = new ArrayList<>();
+    for (Candidate it : snapshots) {
+      Optional<String> obstacle = Optional.empty();
+      if (it.looksKnown() && !listing.reloads()) {
+        note(it.input());
+      } else if (options.skip().stream().noneMatch(day -> listing.isDated(it.input(), day))) {
+        obstacle = obstacle(it);
+      }
+      if (obstacle.isPresent() && (options.asOf() != null || options.source() != null)) {
+        throw new RefusedException(obstacle.get());
+      }
+      obstacle.ifPresentOrElse(listing.notReady()::add, () -> ready.add(it));
+    }
+    return ready;
   }
 
   /** Takes note of a folder that is not to be loaded, where the ledger knows no better. */
@@ -32,14 +55,17 @@ final class SnapshotReadiness {
   }
 
   /** Why a snapshot cannot be loaded yet, if it cannot. */
-  Optional<String> obstacle(Candidate candidate) {
+  private Optional<String> obstacle(Candidate candidate) {
     Input input = candidate.input();
     PathContents contents = candidate.contents();
     if (contents == null || !contents.folder()) {
       return Optional.empty();
     }
     Optional<String> obstacle = contents.unfinished(input.name());
-    if (obstacle.isEmpty() && !contents.hasSuccess() && expectsSuccess(input) && !force) {
+    if (obstacle.isEmpty()
+        && !contents.hasSuccess()
+        && expectsSuccess(input)
+        && !listing.options().force()) {
       return Optional.of(
           "%s is not ready: it has no _SUCCESS file, though the snapshot before it had one. Run again when its writer has finished; if that no longer leaves one, run once with LoadOptions.force."
               .formatted(input.name()));

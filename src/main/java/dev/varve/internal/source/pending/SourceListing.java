@@ -1,0 +1,121 @@
+package dev.varve.internal.source.pending;
+
+import dev.varve.internal.source.Frames;
+import dev.varve.internal.source.delta.DeltaSource;
+import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.PathPattern;
+import dev.varve.job.Job;
+import dev.varve.job.Location;
+import dev.varve.job.Source;
+import dev.varve.model.Input;
+import dev.varve.model.Input.Kind;
+import dev.varve.model.LoadOptions;
+import dev.varve.model.RefusedException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lists a job's sources for one run, and sets each input beside what its name held last.
+ *
+ * @param now the run's as-of
+ * @param notReady collects what has to wait for its writer, and why
+ */
+record SourceListing(
+    SparkSession caller,
+    SparkSession spark,
+    Job job,
+    LoadOptions options,
+    Instant now,
+    InputHistory history,
+    FileListing files,
+    List<String> notReady) {
+
+  /** All that a location holds, as one input. */
+  Candidate whole(Kind kind, Location location) {
+    if (location instanceof Location.Path path) {
+      return whole(kind, path.path(), now);
+    }
+    return candidate(
+        DeltaSource.find(caller, spark, location)
+            .map(table -> table.latest(kind, now))
+            .orElseGet(() -> Input.named(kind, Frames.name(location), now)),
+        null);
+  }
+
+  Candidate whole(Kind kind, String path, Instant asOf) {
+    if (files.isDelta(path)) {
+      return candidate(DeltaSource.at(spark, path).latest(kind, asOf), null);
+    }
+    PathContents contents = files.contents(path);
+    return candidate(contents.input(kind, path, asOf), contents);
+  }
+
+  Candidate candidate(Input input, @Nullable PathContents contents) {
+    return new Candidate(input, contents, history.lastAtPath(input).orElse(null));
+  }
+
+  /** The paths that a {@code {date}} pattern matches. It must match the as-of's day, if given. */
+  SortedMap<LocalDate, List<String>> byDate(String pattern, boolean mayBeNone) {
+    if (mayBeNone) {
+      return files.isEmptyPrefix(pattern) ? new TreeMap<>() : files.byDate(pattern);
+    }
+    SortedMap<LocalDate, List<String>> found = files.byDate(pattern);
+    List<String> near = files.passedOver();
+    String hint = near.isEmpty() ? "" : " %s was passed over.".formatted(near.get(near.size() - 1));
+    if (found.isEmpty()) {
+      throw new RefusedException(
+          "Nothing matches %s. Check the path: {date} stands for a date such as 2026-03-14 or 20260314.%s"
+              .formatted(pattern, hint));
+    }
+    if (wanted(found).isEmpty()) {
+      throw new RefusedException(
+          "Nothing matches %s for %s; the dates there run from %s to %s. Wait for the file, or leave LoadOptions.asOf out to load what is there.%s"
+              .formatted(pattern, day(now), found.firstKey(), found.lastKey(), hint));
+    }
+    return found;
+  }
+
+  /** With an as-of, the paths of its day alone. */
+  SortedMap<LocalDate, List<String>> wanted(SortedMap<LocalDate, List<String>> found) {
+    return options.asOf() == null ? found : found.subMap(day(now), day(now).plusDays(1));
+  }
+
+  /** Whether the run wants the dated inputs that it names even if they are loaded. */
+  boolean reloads() {
+    return options.force() && options.asOf() != null;
+  }
+
+  /** Whether an input is that of a day in a {@code {date}} path. */
+  boolean isDated(Input input, LocalDate day) {
+    Source source = input.kind() == Kind.SNAPSHOT ? job.snapshots() : job.changes();
+    boolean dated =
+        options.source() != null
+            ? PathPattern.isDated(options.source())
+            : source != null && source.isDated();
+    return dated && day(input.asOf()).equals(day);
+  }
+
+  /** Refuses an old as-of for inputs that show the present. */
+  void refuseBackdating(List<Input> inputs) {
+    Optional<Instant> newest = InputHistory.newest(history.applied(), inputs).filter(now::isBefore);
+    if (!inputs.isEmpty() && newest.isPresent() && !options.force()) {
+      throw new RefusedException(
+          "%s shows the present, but the as-of %s is older than the newest loaded, %s. To load an old extract, name it with LoadOptions.source or a {date} path; to backdate these rows, use LoadOptions.force."
+              .formatted(inputs.get(0).name(), now, newest.get()));
+    }
+  }
+
+  LocalDate day(Instant time) {
+    return LocalDate.ofInstant(time, job.timezone());
+  }
+
+  Instant midnight(LocalDate day) {
+    return day.atStartOfDay(job.timezone()).toInstant();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.varve.internal.table;
+
+import dev.varve.internal.spark.ScopedConf;
+import dev.varve.internal.text.ColumnNames;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.spark.sql.SparkSession;
+
+/** The session settings that Varve gives Delta. */
+public final class DeltaSettings {
+
+  /** What all of Varve's work relies on. */
+  public static final Map<String, String> ALWAYS =
+      Map.of(
+          "spark.databricks.delta.schema.autoMerge.enabled", "false",
+          // Undo reads a version whose files still exist, however long the table has been quiet.
+          "spark.databricks.delta.vacuum.enforceTimeTravelWithinDeletedFileRetentionDuration",
+              "false",
+          // A change set is cached and repeatable already, and unlike Delta's copy of it, it
+          // survives the loss of an executor.
+          "spark.databricks.delta.merge.materializeSource", "none");
+
+  private static final String DELETION_VECTORS =
+      "spark.databricks.delta.merge.deletionVectors.persistent";
+
+  /** Rewriting a small file is quicker than a deletion vector, and keeps the table in one piece. */
+  private static final Map<String, String> FOR_FEW_ROWS =
+      Map.of("spark.databricks.delta.snapshotPartitions", "1", DELETION_VECTORS, "false");
+
+  /** Delta's working columns as it writes deletion vectors. */
+  private static final Set<String> TAKEN_BY_VECTORS =
+      ColumnNames.setOf(List.of("_metadata", "deletionVectorId", "filePath", "rowIndexCol"));
+
+  private DeltaSettings() {}
+
+  /** Spark's and Delta's settings for work on at most this many rows. */
+  public static ScopedConf forRows(SparkSession spark, long rows) {
+    return ScopedConf.forRows(spark, rows)
+        .and(ScopedConf.areFew(spark, rows) ? FOR_FEW_ROWS : Map.of());
+  }
+
+  /** Where a column's name would make deletion vectors fail, a MERGE rewrites files. */
+  static Map<String, String> forMerge(Collection<String> columns) {
+    return columns.stream().anyMatch(TAKEN_BY_VECTORS::contains)
+        ? Map.of(DELETION_VECTORS, "false")
+        : Map.of();
+  }
+}
