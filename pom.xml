@@ -17,7 +17,7 @@
     <spark.version>4.1.4</spark.version>
     <delta.artifact>delta-spark_4.1_2.13</delta.artifact>
     <delta.version>4.4.1</delta.version>
-    <!-- The YAML module runs on Spark's own Jackson, so the two versions move together. -->
+    <!-- The Jackson that this Spark ships. -->
     <jackson.version>2.21.2</jackson.version>
     <build.folder>${project.basedir}/target</build.folder>
     <!-- Tests with these tags need a server, real files or many minutes; .ci/run runs them. -->
@@ -90,8 +90,9 @@
       </exclusions>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-yaml</artifactId>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <version>2.5</version>
     </dependency>
     <dependency>
       <groupId>com.github.spullara.mustache.java</groupId>
@@ -198,16 +199,11 @@
               <artifactSet>
                 <includes>
                   <include>com.github.scopt:*</include>
-                  <include>com.fasterxml.jackson.dataformat:jackson-dataformat-yaml</include>
                   <include>org.yaml:snakeyaml</include>
                   <include>com.github.spullara.mustache.java:compiler</include>
                 </includes>
               </artifactSet>
               <relocations>
-                <relocation>
-                  <pattern>com.fasterxml.jackson.dataformat.yaml</pattern>
-                  <shadedPattern>dev.varve.shaded.jacksonyaml</shadedPattern>
-                </relocation>
                 <relocation>
                   <pattern>org.yaml.snakeyaml</pattern>
                   <shadedPattern>dev.varve.shaded.snakeyaml</shadedPattern>
@@ -218,7 +214,6 @@
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/versions/**</exclude>
-                    <exclude>META-INF/services/com.fasterxml.*</exclude>
                   </excludes>
                 </filter>
               </filters>

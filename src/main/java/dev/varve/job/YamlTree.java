@@ -1,9 +1,5 @@
 package dev.varve.job;
 
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.IOContext;
-import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
-import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.varve.internal.text.Secrets;
 import dev.varve.job.Node.Mapping;
 import dev.varve.job.Node.Pair;
@@ -11,23 +7,30 @@ import dev.varve.job.Node.Place;
 import dev.varve.job.Node.Scalar;
 import dev.varve.job.Node.Sequence;
 import dev.varve.model.InvalidJobException;
-import java.io.IOException;
-import java.io.Reader;
 import java.io.StringReader;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.AliasEvent;
+import org.yaml.snakeyaml.events.CollectionEndEvent;
 import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
 import org.yaml.snakeyaml.events.ScalarEvent;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
 
-/** Builds {@link Node}s from Jackson's tokens, whose own tree forgets lines and spellings. */
+/** A job file as {@link Node}s. SnakeYAML parses it, and follows its aliases and merges. */
 final class YamlTree {
 
   private static final int MAX_DEPTH = 20;
@@ -36,179 +39,152 @@ final class YamlTree {
       "Put quotes around a value that starts with a symbol or holds \": \", and inside [ ] or { }"
           + " around one that holds a comma or a brace.";
 
+  private static final String NO_ANCHOR =
+      "a value starts with \"*\" but names no earlier anchor. " + QUOTE_IT;
   private static final String NO_BREAK_SPACE =
       "this has a no-break space. Retype it as a plain space, or quote a value that needs it.";
 
   private final String file;
-  private final Parser parser;
-  private final Map<String, Node> anchors = new HashMap<>();
-  private int aliases;
+  private final String text;
 
-  private YamlTree(String file, Parser parser) {
+  /** Aliases of aliases would otherwise multiply. */
+  private final IdentityHashMap<Object, Node> converted = new IdentityHashMap<>();
+
+  private YamlTree(String file, String text) {
     this.file = file;
-    this.parser = parser;
+    this.text = text;
   }
 
-  /** The settings in {@code yaml}; none if it holds only comments. */
-  static Mapping parse(String file, String yaml) {
-    try (Parser parser = (Parser) new Factory().createParser(new StringReader(yaml))) {
-      return new YamlTree(file, parser).document();
-    } catch (IOException | YAMLException e) {
-      throw syntaxError(file, yaml, e);
+  /** The settings in {@code text}; none if it holds only comments. */
+  static Mapping parse(String file, String text) {
+    LoaderOptions options = new LoaderOptions();
+    options.setMergeOnCompose(true);
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    Yaml yaml = new Yaml(options);
+    YamlTree tree = new YamlTree(file, text);
+    try {
+      tree.check(yaml.parse(new StringReader(text)));
+      return tree.settings(yaml.composeAll(new StringReader(text)));
+    } catch (MarkedYAMLException e) {
+      throw tree.syntaxError(e);
+    } catch (YAMLException e) {
+      throw tree.notForAJob();
     }
   }
 
-  private Mapping document() throws IOException {
+  /** Refuses what would no longer show once the events are composed. */
+  private void check(Iterable<Event> events) {
+    Deque<Optional<String>> openAnchors = new ArrayDeque<>();
+    int aliases = 0;
+    for (Event event : events) {
+      Place place = place(event.getStartMark());
+      if (event instanceof NodeEvent && openAnchors.size() > MAX_DEPTH) {
+        throw place.problem("settings are nested more than " + MAX_DEPTH + " deep.");
+      } else if (event instanceof CollectionStartEvent start) {
+        openAnchors.push(Optional.ofNullable(start.getAnchor()));
+      } else if (event instanceof CollectionEndEvent) {
+        openAnchors.pop();
+      } else if (event instanceof AliasEvent && ++aliases > MAX_ALIASES) {
+        throw place.problem("the file has more than " + MAX_ALIASES + " aliases.");
+      } else if (event instanceof AliasEvent it
+          && openAnchors.contains(Optional.of(it.getAnchor()))) {
+        throw place.problem(NO_ANCHOR); // It would hold itself.
+      }
+      // YAML would take "!deleted" for a tag on an empty value, and so drop a condition.
+      if ((event instanceof ScalarEvent it && it.getTag() != null)
+          || (event instanceof CollectionStartEvent start && start.getTag() != null)) {
+        throw place.problem("a value starts with \"!\". " + QUOTE_IT);
+      }
+      // Text copied from a web page has them, and they look like the spaces that YAML goes by.
+      if (event instanceof ScalarEvent it && it.isPlain() && it.getValue().contains("\u00a0")) {
+        throw place.problem(NO_BREAK_SPACE);
+      }
+    }
+  }
+
+  private Mapping settings(Iterable<org.yaml.snakeyaml.nodes.Node> documents) {
     Mapping settings = new Mapping(new Place(file, 1), Map.of());
-    while (parser.nextToken() != null) {
-      Node document = node(0);
+    for (var composed : documents) {
+      Node document = node(composed);
+      Place place = document.place();
       if (document instanceof Scalar scalar && scalar.isNull()) {
         continue;
       }
       if (!settings.entries().isEmpty()) {
-        throw document
-            .place()
-            .problem("a second YAML document starts. Give each job its own file.");
+        throw place.problem("a second YAML document starts. Give each job its own file.");
       }
       if (!(document instanceof Mapping mapping)) {
-        throw document.place().problem("expected settings, each written as \"name: value\".");
+        throw place.problem("expected settings, each written as \"name: value\".");
       }
       settings = mapping;
     }
     return settings;
   }
 
-  private Node node(int depth) throws IOException {
-    Event event = parser.event();
-    Place place = place();
-    if (depth > MAX_DEPTH) {
-      throw place.problem("settings are nested more than " + MAX_DEPTH + " deep.");
-    }
-    String anchor = ((NodeEvent) event).getAnchor();
-    if (parser.isCurrentAlias()) {
-      return aliased(anchor, place);
-    }
-    // YAML would take "!deleted" for a tag on an empty value, and so drop a condition.
-    if ((event instanceof ScalarEvent it && it.getTag() != null)
-        || (event instanceof CollectionStartEvent start && start.getTag() != null)) {
-      throw place.problem("a value starts with \"!\". " + QUOTE_IT);
-    }
-    refuseNoBreakSpace();
-    Node node;
-    if (event instanceof ScalarEvent scalar) {
-      node = new Scalar(place, scalar.getValue(), !scalar.isPlain());
-    } else if (parser.currentToken() == JsonToken.START_ARRAY) {
-      node = sequence(place, depth);
-    } else {
-      node = mapping(place, depth);
-    }
-    if (anchor != null) {
-      anchors.put(anchor, node);
-    }
-    return node;
-  }
-
-  private Node aliased(String anchor, Place place) {
-    if (++aliases > MAX_ALIASES) {
-      throw place.problem("the file has more than " + MAX_ALIASES + " aliases.");
-    }
-    Node node = anchors.get(anchor);
+  private Node node(org.yaml.snakeyaml.nodes.Node yaml) {
+    Place place = place(yaml.getStartMark());
+    Node node = converted.get(yaml);
     if (node == null) {
-      throw place.problem("a value starts with \"*\" but names no earlier anchor. " + QUOTE_IT);
+      node =
+          yaml instanceof ScalarNode it
+              ? new Scalar(place, it.getValue(), !it.isPlain())
+              : yaml instanceof SequenceNode list
+                  ? new Sequence(place, list.getValue().stream().map(this::node).toList())
+                  : mapping(place, (MappingNode) yaml);
+      converted.put(yaml, node);
     }
     return node;
   }
 
-  private Sequence sequence(Place place, int depth) throws IOException {
-    List<Node> items = new ArrayList<>();
-    while (parser.nextToken() != JsonToken.END_ARRAY) {
-      items.add(node(depth + 1));
-    }
-    return new Sequence(place, items);
-  }
-
-  private Mapping mapping(Place place, int depth) throws IOException {
+  private Mapping mapping(Place place, MappingNode yaml) {
     Map<String, Pair> entries = new LinkedHashMap<>();
-    while (parser.nextToken() != JsonToken.END_OBJECT) {
-      String name = parser.currentName();
-      Place at = place();
-      refuseNoBreakSpace();
-      parser.nextToken();
-      Pair first = entries.put(Mapping.fold(name), new Pair(at, name, node(depth + 1)));
-      if (first != null) {
-        throw at.problem(
-            "\"%s\" is already set on line %d. Keep one.".formatted(name, first.place().line()));
+    for (NodeTuple entry : yaml.getValue()) {
+      if (!(node(entry.getKeyNode()) instanceof Scalar name)) {
+        throw notForAJob();
       }
-    }
-    if (entries.get("<<") != null && entries.get("<<").value() instanceof Mapping merged) {
-      entries.remove("<<");
-      merged.entries().forEach(entries::putIfAbsent);
+      Pair pair = new Pair(name.place(), name.text(), node(entry.getValueNode()));
+      Pair first = entries.putIfAbsent(Mapping.fold(name.text()), pair);
+      // What is merged comes last, from further up, and yields to a name in any letter case.
+      boolean merged =
+          entry.getKeyNode().getStartMark().getIndex() < yaml.getStartMark().getIndex();
+      if (first != null && !merged) {
+        throw name.place()
+            .problem(
+                "\"%s\" is already set on line %d. Keep one."
+                    .formatted(name.text(), first.place().line()));
+      }
     }
     return new Mapping(place, entries);
   }
 
-  /** Text copied from a web page has them, and they look like the spaces that YAML goes by. */
-  private void refuseNoBreakSpace() {
-    if (parser.event() instanceof ScalarEvent it
-        && it.isPlain()
-        && it.getValue().contains("\u00a0")) {
-      throw place().problem(NO_BREAK_SPACE);
-    }
+  private Place place(Mark mark) {
+    return new Place(file, mark.getLine() + 1);
   }
 
-  private Place place() {
-    return new Place(file, parser.event().getStartMark().getLine() + 1);
+  private InvalidJobException notForAJob() {
+    return new InvalidJobException(
+        "%s: this is not YAML that a job can hold: it has a control character, or a list or { } in place of a name. %s"
+            .formatted(file, QUOTE_IT));
   }
 
   /** Leaves out the cause, whose message quotes the file and so may quote a password. */
-  private static InvalidJobException syntaxError(String file, String yaml, Exception failure) {
-    Throwable cause = failure.getCause() == null ? failure : failure.getCause();
-    if (!(cause instanceof MarkedYAMLException marked) || marked.getProblemMark() == null) {
-      return new InvalidJobException(
-          file
-              + ": this is not YAML that a job can hold: it has a control character, or a list or"
-              + " { } in place of a name. "
-              + QUOTE_IT);
+  private InvalidJobException syntaxError(MarkedYAMLException failure) {
+    Place place = place(failure.getProblemMark());
+    String line = text.lines().skip(place.line() - 1).findFirst().orElse("");
+    if (failure.getProblem().startsWith("found undefined alias")) {
+      return place.problem(NO_ANCHOR);
     }
-    int line = marked.getProblemMark().getLine();
-    Place place = new Place(file, line + 1);
-    String text = yaml.lines().skip(line).findFirst().orElse("");
-    if (text.contains("\u00a0")) {
+    if (line.contains("\u00a0")) {
       return place.problem(NO_BREAK_SPACE);
     }
-    if (text.contains("\t")) {
+    if (line.contains("\t")) {
       return place.problem("the line has a tab, which YAML does not allow here. Use spaces.");
     }
-    String detail = Secrets.mentioned(yaml) ? "" : " (" + marked.getProblem() + ")";
-    int start = marked.getContextMark() == null ? line : marked.getContextMark().getLine();
+    String detail = Secrets.mentioned(text) ? "" : " (" + failure.getProblem() + ")";
+    int start = (failure.getContextMark() == null ? place : place(failure.getContextMark())).line();
     return place.problem(
         "this is not valid YAML%s%s. Check the indentation, brackets and quotes. %s"
             .formatted(
-                detail, start < line ? ", in what starts on line " + (start + 1) : "", QUOTE_IT));
-  }
-
-  private static final class Factory extends YAMLFactory {
-    private static final long serialVersionUID = 1L;
-
-    @Override
-    protected YAMLParser _createParser(Reader reader, IOContext context) {
-      return new Parser(context, _parserFeatures, _yamlParserFeatures, reader);
-    }
-  }
-
-  /** Shows the event behind each token, which alone has a value's anchor and quoting. */
-  private static final class Parser extends YAMLParser {
-    Parser(IOContext context, int features, int yamlFeatures, Reader reader) {
-      super(context, features, yamlFeatures, new LoaderOptions(), null, reader);
-    }
-
-    Event event() {
-      return _lastEvent;
-    }
-
-    @Override
-    protected JsonToken _decodeScalar(ScalarEvent scalar) {
-      return JsonToken.VALUE_STRING;
-    }
+                detail, start < place.line() ? ", in what starts on line " + start : "", QUOTE_IT));
   }
 }

@@ -121,10 +121,7 @@ public class LostExecutorTest {
     List<String> ours =
         Pattern.compile(File.pathSeparator)
             .splitAsStream(System.getProperty("java.class.path"))
-            .filter(
-                it ->
-                    it.matches(
-                        ".*(classes|/(delta-|unitycatalog|jackson-dataformat-yaml|snakeyaml)[^/]*\\.jar)"))
+            .filter(it -> it.matches(".*(classes|/(delta-|unitycatalog|snakeyaml)[^/]*\\.jar)"))
             .toList();
     String classPath = String.join(File.pathSeparator, ours);
     String sparkSubmit =

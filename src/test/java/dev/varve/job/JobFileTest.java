@@ -193,6 +193,12 @@ class JobFileTest {
   }
 
   @Test
+  void aMergedNameYieldsInAnyLetterCase() {
+    Job job = parse(LEAST + "snapshots: &s {path: in}\nchanges: {<<: *s, PATH: cdc}");
+    assertThat(job.changes().location()).isEqualTo(new Location.Path("/jobs/cdc", null, Map.of()));
+  }
+
+  @Test
   void aVariablesValueStaysText() {
     assertThat(parse(LEAST + "changes:\n  where: ${TRICKY} $${TRICKY}").changes().where())
         .isEqualTo("a: [b] #$1 ${TRICKY}");
@@ -242,6 +248,9 @@ class JobFileTest {
           timezone: Berlin                         | not a time zone
           guards: {max_closed: 10}                 | a share from 0 to 1
           guards: {max_closed: NaN}                | a share from 0 to 1
+          changes: {path: *cdc}                    | names no earlier anchor
+          changes: &c {<<: *c}                     | names no earlier anchor
+          changes:\\n  where: ! deleted            | starts with "!"
           ---\\nkey: [b]                           | a second YAML document
           """)
   void refusesWithTheCause(String extra, String message) {
