@@ -4,13 +4,11 @@ import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.col;
 
 import dev.varve.internal.catalyst.SessionInternals;
-import dev.varve.internal.schema.Shape;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.text.FileSplit;
-import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
@@ -52,12 +50,12 @@ public final class FactFiles {
     Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
     Job plain = plain(job, path, key);
     try {
-      return read(new ReadContext(spark, plain, Shape.NONE, List.of(input), true), input);
+      return read(ReadContext.forFacts(spark, plain, input, true), input);
     } catch (Exception e) {
       if (ExceptionUtils.indexOfType(e, FileSplit.CutInsideQuotes.class) < 0) {
         throw e;
       }
-      return read(new ReadContext(spark, plain, Shape.NONE, List.of(input), false), input);
+      return read(ReadContext.forFacts(spark, plain, input, false), input);
     }
   }
 
@@ -119,7 +117,7 @@ public final class FactFiles {
         job.name(),
         key,
         job.target(),
-        Source.of(new Location.Path(path, null, TextOptions.OF_FACTS), Map.of()),
+        Source.of(new Location.Path(path, null, Map.of()), Map.of()),
         null,
         job.type(),
         Map.of(),

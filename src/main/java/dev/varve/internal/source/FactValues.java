@@ -15,7 +15,7 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Grain;
-import dev.varve.internal.source.csv.Records;
+import dev.varve.internal.source.csv.CsvRecords;
 import dev.varve.internal.source.shape.Conversion;
 import dev.varve.internal.source.shape.ConversionRules;
 import dev.varve.internal.source.shape.Numbers;
@@ -62,7 +62,7 @@ public final class FactValues {
   /** A fact column as a load would read it. The facts keep their own spelling. */
   public static Column tidied(StructField fact) {
     if (fact.metadata().contains(FactFiles.DELIMITED) && fact.dataType().equals(StringType)) {
-      UDF1<@Nullable String, @Nullable String> tidy = it -> it == null ? null : Records.tidy(it);
+      UDF1<@Nullable String, @Nullable String> tidy = CsvRecords::tidy;
       return udf(tidy, StringType).apply(ColumnNames.column(fact.name()));
     }
     return TextKeys.composed(Texts.unpadded(fact), fact.dataType());

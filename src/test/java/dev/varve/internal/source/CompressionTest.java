@@ -96,6 +96,16 @@ class CompressionTest {
   }
 
   @Test
+  void aBlockWithADamagedLengthIsRefused() throws IOException {
+    byte[] bytes = pack("a.snappy", "id\n1\n");
+    bytes[0] = -128;
+
+    assertThatThrownBy(() -> unpack("a.snappy", bytes))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContainingAll("a.snappy", "no valid length");
+  }
+
+  @Test
   void aPartThatIsCutRefusesItsSnapshot() throws IOException {
     byte[] whole = pack("a.snappy", "id\n2\n3\n");
     folder
@@ -120,7 +130,7 @@ class CompressionTest {
   private String unpack(String name, byte[] bytes) {
     DataFile file = new DataFile(folder.file(name, bytes).path(name), bytes.length, 0, Map.of());
     StringBuilder text = new StringBuilder();
-    try (Lines lines = Lines.open(FileSplit.whole(file), UTF_8, HADOOP)) {
+    try (Lines lines = FileSplit.whole(file, "UTF-8").lines(HADOOP)) {
       for (Line line = lines.next(); line != null; line = lines.next()) {
         text.append(line.text()).append(line.end());
       }

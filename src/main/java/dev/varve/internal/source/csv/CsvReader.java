@@ -1,5 +1,10 @@
 package dev.varve.internal.source.csv;
 
+import static java.util.stream.Collectors.toSet;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+import static org.apache.spark.sql.types.DataTypes.createStructField;
+import static org.apache.spark.sql.types.DataTypes.createStructType;
+
 import dev.varve.internal.source.FileSource.Listed;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.scan.ReadContext;
@@ -7,6 +12,7 @@ import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.Lines;
+import dev.varve.internal.source.text.Splitter;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.source.text.TextScan;
 import dev.varve.internal.text.ColumnNames;
@@ -17,9 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StructType;
 
 /** CSV and its kin. Files with the same columns share a scan, whatever their order and dialect. */
 public final class CsvReader {
@@ -29,51 +32,48 @@ public final class CsvReader {
   public static List<Scan> read(
       ReadContext reading, Input.Kind kind, List<Listed> files, Map<String, String> given) {
     SourceTransforms steps = reading.steps(kind);
-    TextOptions options = TextOptions.of(steps.setting(), given);
-    Map<Set<String>, List<CsvRows>> groups = new LinkedHashMap<>();
+    TextOptions options = TextOptions.of(steps.setting(), given, reading.ofFacts());
+    HeaderSearch search = new HeaderSearch(reading.job(), steps, options);
+    Map<Set<String>, TextScan> scans = new LinkedHashMap<>();
     for (Listed listed : files) {
-      DataFile file = listed.file();
+      FileSplit whole = FileSplit.whole(listed.file(), options.encoding());
       Optional<Header> found;
-      try (Lines lines = Lines.open(FileSplit.whole(file), options.charset(), reading.hadoop())) {
-        found = Header.find(file.path(), lines, options, steps, reading.job());
+      try (Lines lines = whole.lines(reading.hadoop())) {
+        found = search.find(lines);
       }
       if (found.isEmpty()) {
         reading.extract(listed.input(), Set.of());
         continue;
       }
-      List<String> columns = new ArrayList<>(found.get().columns());
-      ColumnNames.requireDistinct(columns, file.path());
-      Set<String> own = ColumnNames.setOf(columns);
-      file.partition().keySet().stream().filter(it -> !own.contains(it)).forEach(columns::add);
-      Set<String> layout = columns.stream().map(ColumnNames::fold).collect(Collectors.toSet());
-      List<CsvRows> group = groups.computeIfAbsent(layout, it -> new ArrayList<>());
-      List<String> order = group.isEmpty() ? columns : group.get(0).columns();
-      Set<String> key = steps.keySources();
-      for (FileSplit piece : FileSplit.cut(reading, file, options, options.quote())) {
-        group.add(
-            new CsvRows(
-                piece,
-                options,
-                found.get(),
-                order,
-                order.stream().filter(it -> key.contains(steps.renamed(it))).toList(),
-                reading.extract(listed.input(), layout)));
+      Header header = found.get();
+      List<String> columns = columns(header, listed.file());
+      Set<String> layout = columns.stream().map(ColumnNames::fold).collect(toSet());
+      TextScan scan = scans.computeIfAbsent(layout, it -> allText(columns));
+      List<String> order = List.of(scan.columns().fieldNames());
+      List<Integer> key = search.positions(header.names(), steps.keySources());
+      int extract = reading.extract(listed.input(), layout);
+      for (FileSplit split : Splitter.split(reading, whole, options.quote())) {
+        scan.add(split, extract, lines -> new CsvRows(lines, options, header, order, key)::next);
       }
     }
-    return groups.values().stream().map(group -> part(reading, kind, group)).toList();
+    return scans.values().stream()
+        .map(it -> it.scan(reading, kind, Scan.Origin.DELIMITED))
+        .toList();
   }
 
-  private static Scan part(ReadContext reading, Input.Kind kind, List<CsvRows> files) {
-    StructType columns =
-        DataTypes.createStructType(
-            files.get(0).columns().stream()
-                .map(it -> DataTypes.createStructField(it, DataTypes.StringType, true))
-                .toList());
-    return new Scan(
-        kind,
-        Scan.Origin.DELIMITED,
-        files.get(0).piece().file().path(),
-        TextScan.rows(reading, files, columns),
-        files.stream().map(CsvRows::extract).collect(Collectors.toSet()));
+  /** The header's columns, and then those that only partition folders give. */
+  private static List<String> columns(Header header, DataFile file) {
+    List<String> columns = new ArrayList<>(header.names());
+    columns.removeIf(String::isEmpty);
+    ColumnNames.requireDistinct(columns, file.path());
+    Set<String> own = ColumnNames.setOf(columns);
+    file.partition().keySet().stream().filter(it -> !own.contains(it)).forEach(columns::add);
+    return columns;
+  }
+
+  private static TextScan allText(List<String> columns) {
+    return new TextScan(
+        createStructType(
+            columns.stream().map(it -> createStructField(it, StringType, true)).toList()));
   }
 }

@@ -1,12 +1,9 @@
 package dev.varve.internal.source.csv;
 
-import dev.varve.internal.source.csv.Records.Cells;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** What database clients and Markdown print around their rows. */
 final class Printout {
@@ -23,10 +20,10 @@ final class Printout {
    * Whether a row is drawn like the rule under a header, such as {@code --,----} or {@code
    * ---+---}. A lone dash in each cell is how many a dimension spells its unknown member.
    */
-  static boolean isRule(Cells row, List<@Nullable String> header) {
+  static boolean isRule(CsvRecord row, CsvRecord header) {
     List<String> strokes = row.filled();
-    List<String> names = header.stream().filter(Objects::nonNull).toList();
-    boolean spans = row.cells().length == 1 || strokes.size() >= names.size();
+    List<String> names = header.filled();
+    boolean spans = row.width() == 1 || strokes.size() >= names.size();
     return spans
         && !row.brokenQuotes()
         && strokes.stream().allMatch(STROKE.asMatchPredicate())
@@ -36,12 +33,11 @@ final class Printout {
   }
 
   /** The number in a footer such as {@code (3 rows)}. */
-  static OptionalLong rowCount(Cells row) {
-    @Nullable String[] cells = row.cells();
-    if (cells.length == 0 || cells[0] == null || (cells.length > 1 && cells[1] != null)) {
+  static OptionalLong rowCount(CsvRecord row) {
+    if (row.cell(0) == null || row.cell(1) != null) {
       return OptionalLong.empty();
     }
-    Matcher footer = COUNT.matcher(cells[0]);
+    Matcher footer = COUNT.matcher(row.cell(0));
     return footer.matches() && row.filled().size() == 1
         ? OptionalLong.of(Long.parseLong(footer.group(1)))
         : OptionalLong.empty();

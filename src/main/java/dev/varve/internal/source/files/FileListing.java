@@ -18,17 +18,23 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOBiFunction;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 
-/** Finds the files of a {@link PathPattern} on any Hadoop file system. */
+/**
+ * Finds the files of a {@link PathPattern} on any Hadoop file system. Hadoop's own globs would not
+ * show the markers and near misses beside them.
+ */
 public final class FileListing {
 
   private static final String COPYING = "._COPYING_";
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+  private static final Pattern ESCAPE = Pattern.compile("%(\\p{XDigit}{2})");
   private static final Pattern HIDDEN =
       Pattern.compile("\\..*|_[^=]*|~\\$.*|.*(\\._COPYING_|_\\$folder\\$)");
 
@@ -41,41 +47,28 @@ public final class FileListing {
   }
 
   public boolean isDelta(String path) {
-    Path folder = new Path(path);
-    try {
-      return CommitLog.isIn(folder.getFileSystem(hadoop), folder);
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(path, e);
-    }
+    return ask(new Path(path), CommitLog::isIn);
   }
 
   /** Whether a file has left its old path, or that is only another spelling of its new one. */
   public boolean hasLeft(Input old, String now) {
-    try {
-      Path before = new Path(old.name());
-      Path after = new Path(now);
-      FileSystem files = before.getFileSystem(hadoop);
-      if (files.makeQualified(before).equals(after.getFileSystem(hadoop).makeQualified(after))) {
-        return true;
-      }
-      FileStatus there = files.getFileStatus(before);
-      return there.isFile() && !DataFile.sameTime(there.getModificationTime(), old.modified());
-    } catch (FileNotFoundException e) {
-      return true;
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(old.name(), e);
-    }
+    Path before = new Path(old.name());
+    return ask(before, FileSystem::makeQualified)
+            .equals(ask(new Path(now), FileSystem::makeQualified))
+        || !ask(before, FileSystem::exists)
+        || isAnotherFile(ask(before, FileSystem::getFileStatus), old);
+  }
+
+  private static boolean isAnotherFile(FileStatus there, Input old) {
+    return there.isFile() && !DataFile.sameTime(there.getModificationTime(), old.modified());
   }
 
   /** Whether a path's folder is missing from an object store, where it ends with its last file. */
   public boolean isEmptyPrefix(String path) {
-    Path root = new Path(PathPattern.root(path));
-    try {
-      FileSystem files = root.getFileSystem(hadoop);
-      return !files.getUri().getScheme().matches("file|hdfs|viewfs") && !files.exists(root);
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(path, e);
-    }
+    return ask(
+        new Path(PathPattern.root(path)),
+        (files, root) ->
+            !files.getUri().getScheme().matches("file|hdfs|viewfs") && !files.exists(root));
   }
 
   /** The files and folders that a {@code {date}} pattern matches. */
@@ -102,15 +95,9 @@ public final class FileListing {
     List<String> hidden = new ArrayList<>();
     boolean folder = PathPattern.hasWildcard(path);
     for (Path root : expand(new Path(path), hidden)) {
-      try {
-        FileStatus status = root.getFileSystem(hadoop).getFileStatus(root);
-        folder |= status.isDirectory();
-        collect(root, status, Map.of(), files, hidden);
-      } catch (FileNotFoundException e) {
-        throw missing(root);
-      } catch (IOException e) {
-        throw ReadFailures.unreadable(root.toString(), e);
-      }
+      FileStatus status = ask(root, FileSystem::getFileStatus);
+      folder |= status.isDirectory();
+      collect(root, status, Map.of(), files, hidden);
     }
     return new PathContents(files, hidden, folder);
   }
@@ -153,12 +140,19 @@ public final class FileListing {
     if (equals < 1) {
       return partition;
     }
-    String value = ExternalCatalogUtils.unescapePathName(folder.substring(equals + 1));
+    String value = folder.substring(equals + 1);
     Map<String, String> values = new LinkedHashMap<>(partition);
     values.put(
-        ExternalCatalogUtils.unescapePathName(folder.substring(0, equals)),
-        value.equals(ExternalCatalogUtils.DEFAULT_PARTITION_NAME()) ? "" : value);
+        unescape(folder.substring(0, equals)), value.equals(NULL_PARTITION) ? "" : unescape(value));
     return values;
+  }
+
+  /** Spark and Hive escape single characters, so this is not the decoding of a URL. */
+  private static String unescape(String name) {
+    return ESCAPE
+        .matcher(name)
+        .replaceAll(
+            it -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(it.group(1), 16))));
   }
 
   private List<Path> expand(Path pattern, List<String> hidden) {
@@ -188,17 +182,11 @@ public final class FileListing {
   }
 
   private List<FileStatus> children(Path folder) {
-    try {
-      return Arrays.stream(folder.getFileSystem(hadoop).listStatus(folder))
-          // Listing a file gives the file itself.
-          .filter(it -> !it.getPath().toUri().getPath().equals(folder.toUri().getPath()))
-          .sorted(Comparator.comparing(it -> it.getPath().getName()))
-          .toList();
-    } catch (FileNotFoundException e) {
-      throw missing(folder);
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(folder.toString(), e);
-    }
+    return Arrays.stream(this.<FileStatus[]>ask(folder, FileSystem::listStatus))
+        // Listing a file gives the file itself.
+        .filter(it -> !it.getPath().toUri().getPath().equals(folder.toUri().getPath()))
+        .sorted(Comparator.comparing(it -> it.getPath().getName()))
+        .toList();
   }
 
   /** Spelt as the job spells the folder. A colon in the name must not be taken for a scheme. */
@@ -206,7 +194,13 @@ public final class FileListing {
     return new Path(folder + "/" + name);
   }
 
-  private static RefusedException missing(Path path) {
-    return new RefusedException(path + " does not exist. Check the source's path.");
+  private <T> T ask(Path path, IOBiFunction<FileSystem, Path, T> question) {
+    try {
+      return question.apply(path.getFileSystem(hadoop), path);
+    } catch (FileNotFoundException e) {
+      throw new RefusedException(path + " does not exist. Check the source's path.");
+    } catch (IOException e) {
+      throw ReadFailures.unreadable(path.toString(), e);
+    }
   }
 }

@@ -36,7 +36,7 @@ public final class ReadFailures {
   /** The classes that make sense of bytes, as opposed to those that fetch them. */
   private static final Pattern DECODER =
       Pattern.compile(
-          "(?i).*(parquet|\\.orc\\.|avro|protobuf|jackson|compress|snappy|lz4|zstd).*|org\\.apache\\.spark\\..*|dev\\.varve\\.source\\..*");
+          "(?i).*(parquet|\\.orc\\.|avro|protobuf|jackson|compress|snappy|lz4|zstd).*|org\\.apache\\.spark\\..*|dev\\.varve\\.internal\\.source\\..*");
 
   private static final Pattern RUNTIME = Pattern.compile("(java|jdk|sun|scala)\\..*");
 

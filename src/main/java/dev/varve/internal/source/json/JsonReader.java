@@ -1,34 +1,32 @@
 package dev.varve.internal.source.json;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.source.FileSource.Listed;
-import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.Format;
-import dev.varve.internal.source.json.JsonRecords.Entry;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.Lines;
+import dev.varve.internal.source.text.SplitTask;
+import dev.varve.internal.source.text.Splitter;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.source.text.TextScan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.ColumnType;
 import dev.varve.model.Input;
-import java.io.InputStream;
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -38,71 +36,84 @@ import org.jspecify.annotations.Nullable;
 /** JSON files, read twice: for the fields that they have, and then for their values. */
 public final class JsonReader {
 
-  /** The first pass over one piece. */
-  private record Survey(FileSplit piece, TextOptions options, Set<String> asText, int extract)
-      implements TextScan.Task<JsonShape> {
+  /** What the first pass found in a split. */
+  private record Survey(FileSplit split, boolean multiLine, int extract, JsonShape shape)
+      implements Serializable {}
 
-    @Override
-    public Iterator<JsonShape> read(InputStream bytes) {
-      JsonShape shape = new JsonShape(piece.file().path());
-      ObjectNode folders = JsonNodeFactory.instance.objectNode();
-      piece.file().partition().forEach(folders::put);
-      Lines lines = new Lines(piece, bytes, options.charset());
-      JsonRecords records =
-          new JsonRecords(piece.file().path(), lines, options.multiLine(), asText);
-      for (Entry entry = records.next(); entry != null; entry = records.next()) {
-        shape.add(entry.fields());
-        shape.add(folders);
-      }
-      return List.of(shape).iterator();
-    }
+  private final ReadContext reading;
+  private final SourceTransforms steps;
+  private final TextOptions options;
+
+  private JsonReader(ReadContext reading, Input.Kind kind, Map<String, String> given) {
+    this.reading = reading;
+    this.steps = reading.steps(kind);
+    this.options = TextOptions.of(steps.setting(), given, reading.ofFacts());
   }
 
-  private JsonReader() {}
-
+  /** Extracts that have the same fields, at every depth, share a scan. */
   public static List<Scan> read(
       ReadContext reading, Input.Kind kind, List<Listed> files, Map<String, String> given) {
-    TextOptions options = TextOptions.of(reading.steps(kind).setting(), given);
-    Set<String> asText = asText(reading, reading.steps(kind));
-    List<Survey> surveys = new ArrayList<>();
-    for (Listed listed : files) {
-      int extract = reading.extract(listed.input(), Format.JSON);
-      pieces(reading, listed.file(), options)
-          .forEach(piece -> surveys.add(new Survey(piece, options, asText, extract)));
-    }
-    List<JsonShape> seen = TextScan.collect(reading, surveys);
-    Map<Integer, JsonShape> byExtract = new HashMap<>();
-    for (int i = 0; i < surveys.size(); i++) {
-      byExtract.merge(surveys.get(i).extract(), seen.get(i), JsonShape::merge);
-    }
-    Map<Set<String>, List<Survey>> groups = new LinkedHashMap<>();
-    for (Survey survey : surveys) {
-      JsonShape shape = Objects.requireNonNull(byExtract.get(survey.extract()));
+    JsonReader reader = new JsonReader(reading, kind, given);
+    Map<Integer, List<Survey>> byExtract =
+        reader.survey(files).stream().collect(groupingBy(Survey::extract, TreeMap::new, toList()));
+    Map<Set<String>, List<Survey>> alike = new LinkedHashMap<>();
+    for (List<Survey> extract : byExtract.values()) {
+      JsonShape shape = merged(extract);
       if (!shape.isBlank()) {
-        groups.computeIfAbsent(shape.paths(), it -> new ArrayList<>()).add(survey);
+        alike.computeIfAbsent(shape.paths(), it -> new ArrayList<>()).addAll(extract);
       }
     }
-    return groups.values().stream().map(it -> part(reading, kind, it, byExtract)).toList();
+    return alike.values().stream()
+        .map(it -> reader.values(it).scan(reading, kind, Scan.Origin.JSON))
+        .toList();
   }
 
-  private static List<FileSplit> pieces(ReadContext reading, DataFile file, TextOptions options) {
-    try (Lines lines = Lines.open(FileSplit.whole(file), options.charset(), reading.hadoop())) {
-      return new JsonRecords(file.path(), lines, options.multiLine(), Set.of()).isOneToALine()
-          ? FileSplit.cut(reading, file, options, TextOptions.NO_QUOTE)
-          : List.of(FileSplit.whole(file));
+  private List<Survey> survey(List<Listed> files) {
+    Set<String> asText = asText();
+    List<SplitTask<Survey>> tasks = new ArrayList<>();
+    for (Listed listed : files) {
+      int extract = reading.extract(listed.input(), Format.JSON);
+      FileSplit whole = FileSplit.whole(listed.file(), options.encoding());
+      boolean multiLine;
+      try (Lines lines = whole.lines(reading.hadoop())) {
+        multiLine = options.multiLine() || JsonRecords.looksMultiLine(lines);
+      }
+      for (FileSplit split :
+          multiLine ? List.of(whole) : Splitter.split(reading, whole, TextOptions.NO_QUOTE)) {
+        SplitTask.Reader<Survey> firstPass =
+            in -> {
+              JsonRecords records = new JsonRecords(new Lines(split, in), multiLine, asText);
+              JsonShape shape = JsonShape.of(split.file(), records);
+              return List.of(new Survey(split, multiLine, extract, shape)).iterator();
+            };
+        tasks.add(new SplitTask<>(split, firstPass));
+      }
     }
+    return SplitTask.collect(reading, tasks);
   }
 
-  private static Scan part(
-      ReadContext reading, Input.Kind kind, List<Survey> group, Map<Integer, JsonShape> byExtract) {
-    SourceTransforms steps = reading.steps(kind);
-    String name = group.get(0).piece().file().path();
-    Set<Integer> extracts = group.stream().map(Survey::extract).collect(Collectors.toSet());
-    JsonShape shape =
-        extracts.stream()
-            .sorted()
-            .map(byExtract::get)
-            .reduce(new JsonShape(name), JsonShape::merge);
+  private TextScan values(List<Survey> surveys) {
+    StructType columns = columns(merged(surveys));
+    Set<String> asText = asText();
+    Set<String> key = folded(steps.keySources().stream().map(steps::inSource));
+    TextScan scan = new TextScan(columns);
+    for (Survey survey : surveys) {
+      boolean multiLine = survey.multiLine();
+      JsonRows rows = new JsonRows(survey.split().file(), columns, key);
+      scan.add(
+          survey.split(),
+          survey.extract(),
+          lines -> rows.of(new JsonRecords(lines, multiLine, asText)));
+    }
+    return scan;
+  }
+
+  private static JsonShape merged(List<Survey> surveys) {
+    JsonShape none = new JsonShape(surveys.get(0).split().file().path());
+    return surveys.stream().map(Survey::shape).reduce(none, JsonShape::merge);
+  }
+
+  private StructType columns(JsonShape shape) {
     for (List<String> path : steps.references()) {
       String field = steps.inSource(path.get(0));
       boolean declared = reading.job().types().containsKey(path.get(0)) && !steps.computes(field);
@@ -110,38 +121,37 @@ public final class JsonReader {
         shape.field(field).allow(path.subList(1, path.size()));
       }
     }
-    StructType columns = shape.struct(field -> wanted(reading, steps, steps.renamed(field)));
-    Set<String> key =
-        steps.keySources().stream()
-            .map(steps::inSource)
-            .map(ColumnNames::fold)
-            .collect(Collectors.toSet());
-    List<JsonRows> tasks =
-        group.stream()
-            .map(
-                it ->
-                    new JsonRows(it.piece(), it.options(), it.asText(), key, columns, it.extract()))
-            .toList();
-    return new Scan(kind, Scan.Origin.JSON, name, TextScan.rows(reading, tasks, columns), extracts);
+    return shape.struct(this::wanted);
   }
 
   /** The fields whose inner structure is of no concern. */
-  private static Set<String> asText(ReadContext reading, SourceTransforms steps) {
-    Stream<String> named =
-        Stream.of(
-                reading.job().types().keySet(),
-                reading.job().columns().keySet(),
-                ColumnNames.setOf(reading.stored().attributes()))
-            .flatMap(Set::stream);
-    return named
-        .map(steps::inSource)
-        .filter(it -> StringType.equals(wanted(reading, steps, steps.renamed(it))))
-        .map(ColumnNames::fold)
-        .collect(Collectors.toSet());
+  private Set<String> asText() {
+    Set<String> named = ColumnNames.setOf(reading.stored().attributes());
+    named.addAll(reading.job().types().keySet());
+    named.addAll(reading.job().columns().keySet());
+    return folded(named.stream().map(steps::inSource).filter(it -> StringType.equals(wanted(it))));
+  }
+
+  /** The declared type of a field that is stored as it comes, or else its stored type. */
+  private @Nullable DataType wanted(String field) {
+    String column = steps.renamed(field);
+    if (steps.computes(column)) {
+      return null;
+    }
+    if (isUnused(column)) {
+      return StringType;
+    }
+    ColumnType declared = reading.job().types().get(column);
+    return declared != null
+        ? Types.plain(declared.type())
+        : ColumnNames.find(reading.stored().key(), column)
+            .or(() -> ColumnNames.find(reading.stored().attributes(), column))
+            .map(StructField::dataType)
+            .orElse(null);
   }
 
   /** Whether a column is neither stored nor seen by SQL, so that any value will do. */
-  private static boolean isUnused(ReadContext reading, SourceTransforms steps, String column) {
+  private boolean isUnused(String column) {
     Stream<String> sql =
         Stream.concat(
             steps.source().select().values().stream().filter(it -> !it.strip().equals("*")),
@@ -153,21 +163,7 @@ public final class JsonReader {
         && sql.noneMatch(it -> it != null && it.contains("*"));
   }
 
-  /** The declared type of a column that is stored as it comes, or else its stored type. */
-  private static @Nullable DataType wanted(
-      ReadContext reading, SourceTransforms steps, String column) {
-    if (steps.computes(column)) {
-      return null;
-    }
-    if (isUnused(reading, steps, column)) {
-      return StringType;
-    }
-    ColumnType declared = reading.job().types().get(column);
-    return declared != null
-        ? Types.plain(declared.type())
-        : ColumnNames.find(reading.stored().key(), column)
-            .or(() -> ColumnNames.find(reading.stored().attributes(), column))
-            .map(StructField::dataType)
-            .orElse(null);
+  private static Set<String> folded(Stream<String> names) {
+    return names.map(ColumnNames::fold).collect(toSet());
   }
 }

@@ -12,15 +12,19 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.source.text.Lines;
 import dev.varve.internal.source.text.Lines.Line;
 import dev.varve.internal.text.ColumnNames;
-import dev.varve.model.RefusedException;
 import java.io.IOException;
-import java.util.List;
+import java.io.Reader;
+import java.io.StringReader;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a JSON file: one to a line, or spread over lines, perhaps inside one array. */
@@ -38,115 +42,95 @@ public final class JsonRecords {
   private static final ObjectReader LINE =
       JSON.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /**
-   * One record.
-   *
-   * @param fields of a corrupt line, those that come before the damage
-   */
-  record Entry(long line, String text, JsonNode fields, @Nullable String fault) {}
+  /** One record. A corrupt line has the fields that come before the damage. */
+  record JsonRecord(long line, String text, JsonNode fields, @Nullable String fault) {}
 
-  private final String file;
   private final Lines lines;
+  private final boolean multiLine;
   private final Set<String> asText;
-
-  /** Null if each line is a record. */
-  private final @Nullable JsonParser document;
-
-  private long linesAbove;
+  private @Nullable JsonParser document;
 
   /** Reads records, in which the fields that {@code asText} has by folded name may nest freely. */
-  JsonRecords(String file, Lines lines, boolean multiLine, Set<String> asText) {
-    this.asText = asText;
-    this.file = file;
+  JsonRecords(Lines lines, boolean multiLine, Set<String> asText) {
     this.lines = lines;
-    Line first = lines.next();
-    while (first != null && first.text().isBlank()) {
-      first = lines.next();
-    }
-    if (first != null) {
-      lines.unread(List.of(first));
-      linesAbove = first.number() - 1;
-    }
-    boolean spread = first != null && (multiLine || opensDocument(first));
+    this.multiLine = multiLine;
+    this.asText = asText;
+  }
+
+  /** Whether a file starts as only one does whose records may span lines. */
+  static boolean looksMultiLine(Lines lines) {
+    return lines.peek(2).stream()
+        .map(it -> it.text().strip())
+        .dropWhile(String::isEmpty)
+        .limit(1)
+        .anyMatch(it -> it.startsWith("[") || it.equals("{"));
+  }
+
+  @Nullable JsonRecord next() {
     try {
-      document = spread ? JSON.createParser(lines.asReader()) : null;
+      return multiLine ? nextValue() : nextLine();
     } catch (IOException e) {
-      throw ReadFailures.unreadable(file, e);
+      throw ReadFailures.unreadable(lines.split().file().path(), e);
     }
   }
 
-  private static boolean opensDocument(Line first) {
-    String text = first.text().strip();
-    return first.number() <= 2 && (text.startsWith("[") || text.equals("{"));
-  }
-
-  boolean isOneToALine() {
-    return document == null;
-  }
-
-  @Nullable Entry next() {
-    try {
-      return document == null ? nextLine() : nextValue(document);
-    } catch (JsonProcessingException e) {
-      long line = linesAbove + (document == null ? 1 : document.currentLocation().getLineNr());
-      refuseIfTooDeep(line, e);
-      throw new RefusedException("%s, line %d: %s".formatted(file, line, invalid(e)), e);
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(file, e);
-    }
-  }
-
-  private @Nullable Entry nextLine() throws IOException {
+  private @Nullable JsonRecord nextLine() {
     for (Line line = lines.next(); line != null; line = lines.next()) {
       // A bare null is the tombstone that follows a delete in a Kafka topic.
       if (!line.text().isBlank() && !line.text().strip().equals("null")) {
         try {
-          return entry(line.number(), line.text(), LINE.readTree(line.text()));
+          return record(line.number(), line.text(), LINE.readTree(line.text()), null);
         } catch (JsonProcessingException e) {
-          refuseIfTooDeep(line.number(), e);
-          JsonNode fields = shallow(line.number(), salvage(line.text()));
-          return new Entry(line.number(), line.text(), fields, invalid(e));
+          return record(line.number(), line.text(), salvage(line.text()), fault(line.number(), e));
         }
       }
     }
     return null;
   }
 
-  private @Nullable Entry nextValue(JsonParser parser) throws IOException {
-    JsonToken token = parser.nextToken();
-    while (token == JsonToken.START_ARRAY || token == JsonToken.END_ARRAY) {
-      token = parser.nextToken();
+  private @Nullable JsonRecord nextValue() throws IOException {
+    if (document == null) {
+      Iterable<Reader> text =
+          () ->
+              Stream.generate(lines::next)
+                  .takeWhile(Objects::nonNull)
+                  .<Reader>map(it -> new StringReader(it.text() + "\n"))
+                  .iterator();
+      document = JSON.createParser(new SequenceReader(text));
     }
-    if (token == null) {
-      return null;
+    try {
+      JsonToken token = document.nextToken();
+      while (token == JsonToken.START_ARRAY || token == JsonToken.END_ARRAY) {
+        token = document.nextToken();
+      }
+      if (token == null) {
+        return null;
+      }
+      long line = document.currentTokenLocation().getLineNr();
+      JsonNode value = JSON.readTree(document);
+      return record(line, value.toString(), value, null);
+    } catch (JsonProcessingException e) {
+      long line = document.currentLocation().getLineNr();
+      throw lines.split().refusal(line, fault(line, e));
     }
-    long line = linesAbove + parser.currentTokenLocation().getLineNr();
-    JsonNode value = JSON.readTree(parser);
-    return entry(line, value.toString(), value);
   }
 
-  private Entry entry(long line, String text, JsonNode value) {
-    return value.isObject()
-        ? new Entry(line, text, shallow(line, (ObjectNode) value), null)
-        : new Entry(
-            line, text, JSON.createObjectNode(), "the record is not a JSON object. Correct it.");
-  }
-
-  /**
-   * The record with the fields that are wanted as text made so, and all others within the limit.
-   */
-  private ObjectNode shallow(long line, ObjectNode fields) {
-    for (Map.Entry<String, JsonNode> field : fields.properties()) {
-      JsonNode value = field.getValue();
-      if (value.isContainerNode() && asText.contains(ColumnNames.fold(field.getKey()))) {
-        field.setValue(fields.textNode(value.toString()));
-      } else if (isDeeper(value, MAX_DEPTH)) {
-        throw new RefusedException(
-            "%s, line %d: column %s is nested deeper than the limit of %d levels. Flatten it, make it a string in types, or give it the role ignore."
-                .formatted(file, line, field.getKey(), MAX_DEPTH));
+  /** Makes text of the fields that are wanted so, and keeps all others within the limit. */
+  private JsonRecord record(long line, String text, JsonNode value, @Nullable String fault) {
+    if (!value.isObject()) {
+      return record(
+          line, text, JSON.createObjectNode(), "the record is not a JSON object. Correct it.");
+    }
+    for (Map.Entry<String, JsonNode> field : value.properties()) {
+      if (field.getValue().isContainerNode() && asText.contains(ColumnNames.fold(field.getKey()))) {
+        field.setValue(TextNode.valueOf(field.getValue().toString()));
+      } else if (isDeeper(field.getValue(), MAX_DEPTH)) {
+        String why =
+            "column %s is nested deeper than the limit of %d levels. Flatten it, make it a string in types, or give it the role ignore.";
+        throw lines.split().refusal(line, why.formatted(field.getKey(), MAX_DEPTH));
       }
     }
-    return fields;
+    return new JsonRecord(line, text, value, fault);
   }
 
   private static boolean isDeeper(JsonNode value, int levels) {
@@ -158,34 +142,25 @@ public final class JsonRecords {
     return levels == 0 && value.isContainerNode();
   }
 
-  /** Jackson stops at a depth of its own, far beyond the limit. */
-  private void refuseIfTooDeep(long line, JsonProcessingException failure) {
-    if (failure instanceof StreamConstraintsException
-        && String.valueOf(failure.getMessage()).contains("nesting depth")) {
-      throw new RefusedException(
-          "%s, line %d: the record is nested deeper than the limit of %d levels, and too deep to be kept as text. Flatten it."
-              .formatted(file, line, MAX_DEPTH),
-          failure);
-    }
-  }
-
-  private static ObjectNode salvage(String text) throws IOException {
+  /** Jackson fills an object that it is given as it goes. */
+  private static JsonNode salvage(String text) {
     ObjectNode fields = JSON.createObjectNode();
-    try (JsonParser parser = JSON.createParser(text)) {
-      parser.nextToken();
-      for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-        parser.nextToken();
-        fields.set(name, JSON.readTree(parser));
-      }
-      return fields;
+    try {
+      return JSON.readerForUpdating(fields).readValue(text);
     } catch (JsonProcessingException damage) {
       return fields;
     }
   }
 
-  private static String invalid(JsonProcessingException failure) {
+  /** Jackson stops at a depth of its own, far beyond the limit, which refuses the whole file. */
+  private String fault(long line, JsonProcessingException failure) {
+    String problem = ReadFailures.firstLine(failure.getOriginalMessage());
+    if (failure instanceof StreamConstraintsException && problem.contains("nesting depth")) {
+      String why =
+          "the record is nested deeper than the limit of %d levels, and too deep to be kept as text. Flatten it.";
+      throw lines.split().refusal(line, why.formatted(MAX_DEPTH));
+    }
     return "this is not valid JSON (%s). Correct it, or set multiLine in options if records span lines."
-        .formatted(
-            ReadFailures.firstLine(failure.getOriginalMessage()).replaceFirst("(: | \\().*", ""));
+        .formatted(problem.replaceFirst("(: | \\().*", ""));
   }
 }

@@ -6,26 +6,22 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.varve.internal.source.json.JsonRecords.Entry;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.json.JsonRecords.JsonRecord;
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.internal.source.shape.Numbers;
-import dev.varve.internal.source.text.FileSplit;
-import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.TextOptions;
-import dev.varve.internal.source.text.TextScan;
+import dev.varve.internal.source.text.TextScan.ParsedRow;
 import dev.varve.internal.text.ColumnNames;
-import java.io.InputStream;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -36,36 +32,23 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the records of a JSON file, or of a piece of one, as rows of {@code columns}.
+ * Turns the records of a JSON file into rows of {@code columns}.
  *
- * @param asText the fields, by folded name, whose objects and arrays are read as text
  * @param key the fields, by folded name, that the key is made from
  */
-record JsonRows(
-    FileSplit piece,
-    TextOptions options,
-    Set<String> asText,
-    Set<String> key,
-    StructType columns,
-    int extract)
-    implements TextScan.Task<Row> {
+record JsonRows(DataFile file, StructType columns, Set<String> key) implements Serializable {
 
-  @Override
-  public Iterator<Row> read(InputStream bytes) {
-    Lines lines = new Lines(piece, bytes, options.charset());
-    JsonRecords records = new JsonRecords(piece.file().path(), lines, options.multiLine(), asText);
-    return Stream.iterate(records.next(), Objects::nonNull, it -> records.next())
-        .map(this::row)
-        .iterator();
+  Supplier<@Nullable ParsedRow> of(JsonRecords records) {
+    return () -> Optional.ofNullable(records.next()).map(this::row).orElse(null);
   }
 
-  private Row row(Entry entry) {
+  private ParsedRow row(JsonRecord record) {
     StructField[] fields = columns.fields();
-    @Nullable Object[] values = new Object[fields.length + Scan.TEXT_NOTES.length()];
-    String fault = entry.fault();
+    @Nullable Object[] values = new Object[fields.length];
+    String fault = record.fault();
     Map<String, JsonNode> found = Map.of();
     try {
-      found = byName(entry.fields());
+      found = byName(record.fields());
     } catch (Unfit e) {
       fault = e.getMessage();
     }
@@ -78,20 +61,13 @@ record JsonRows(
       try {
         values[i] =
             value == null
-                ? piece.file().partitionValue(fields[i].name())
+                ? file.partitionValue(fields[i].name())
                 : value(value, fields[i].dataType());
       } catch (Unfit e) {
         fault = fault != null ? fault : "column " + fields[i].name() + ": " + e.getMessage();
       }
     }
-    int at = fields.length;
-    values[at++] = extract;
-    values[at++] = piece.file().path();
-    values[at++] = entry.line();
-    values[at++] = entry.text();
-    values[at++] = fault;
-    values[at] = fault != null;
-    return RowFactory.create(values);
+    return new ParsedRow(values, record.line(), record.text(), fault, fault != null);
   }
 
   /** A writer that keeps its numbers as doubles spells the key 1001 as 1001.0. */

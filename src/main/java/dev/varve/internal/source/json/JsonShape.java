@@ -8,6 +8,8 @@ import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.json.JsonRecords.JsonRecord;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.RefusedException;
@@ -54,7 +56,17 @@ final class JsonShape implements Serializable {
     this.name = name;
   }
 
-  void add(JsonNode value) {
+  /** The shape of a file's records, with the columns of its partition folders. */
+  static JsonShape of(DataFile file, JsonRecords records) {
+    JsonShape shape = new JsonShape(file.path());
+    for (JsonRecord record = records.next(); record != null; record = records.next()) {
+      shape.add(record.fields());
+      file.partition().keySet().forEach(it -> shape.field(it).kinds.add(Kind.TEXT));
+    }
+    return shape;
+  }
+
+  private void add(JsonNode value) {
     if (value.isObject()) {
       kinds.add(Kind.OBJECT);
       value.properties().forEach(it -> field(it.getKey()).add(it.getValue()));

@@ -16,11 +16,11 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** One read in progress: its settings, and the extracts, files and stored rows it has so far. */
 public final class ReadContext {
@@ -30,6 +30,7 @@ public final class ReadContext {
   private final Shape stored;
   private final Configuration hadoop;
   private final boolean mayCut;
+  private final boolean ofFacts;
   private final SourceTransforms snapshots;
   private final SourceTransforms changes;
 
@@ -41,22 +42,37 @@ public final class ReadContext {
 
   public ReadContext(
       SparkSession spark, Job job, Shape stored, List<Input> inputs, boolean mayCut) {
+    this(spark, job, stored, inputs, mayCut, false);
+  }
+
+  public static ReadContext forFacts(SparkSession spark, Job job, Input facts, boolean mayCut) {
+    return new ReadContext(spark, job, Shape.NONE, List.of(facts), mayCut, true);
+  }
+
+  private ReadContext(
+      SparkSession spark,
+      Job job,
+      Shape stored,
+      List<Input> inputs,
+      boolean mayCut,
+      boolean ofFacts) {
+    this.ofFacts = ofFacts;
     this.mayCut = mayCut;
     this.spark = spark;
     this.resources = new LoadCache(spark);
     this.job = job;
     this.stored = stored;
     this.hadoop = SessionInternals.hadoopConf(spark);
-    this.snapshots = steps("snapshots", Objects.requireNonNullElse(job.snapshots(), Source.PLAIN));
-    this.changes = steps("changes", Objects.requireNonNullElse(job.changes(), Source.PLAIN));
+    this.snapshots = steps("snapshots", job.snapshots());
+    this.changes = steps("changes", job.changes());
     inputs.stream()
         .filter(it -> it.kind() == Input.Kind.SNAPSHOT)
         .sorted(Comparator.comparing(Input::asOf))
         .forEach(it -> extract(it, it));
   }
 
-  private SourceTransforms steps(String setting, Source source) {
-    return new SourceTransforms(spark, job, setting, source);
+  private SourceTransforms steps(String setting, @Nullable Source source) {
+    return new SourceTransforms(spark, job, setting, source == null ? Source.PLAIN : source);
   }
 
   public SparkSession spark() {
@@ -78,6 +94,11 @@ public final class ReadContext {
   /** Whether a large text file may be read in pieces. */
   public boolean mayCut() {
     return mayCut;
+  }
+
+  /** Whether the rows are facts, of which none may be dropped or altered. */
+  public boolean ofFacts() {
+    return ofFacts;
   }
 
   public SourceTransforms steps(Input.Kind kind) {

@@ -4,8 +4,6 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.to_json;
-import static org.apache.spark.sql.types.DataTypes.BooleanType;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
@@ -73,16 +71,6 @@ public record Scan(
 
   /** Whether the row deletes its member. Only {@link SourceTransforms#apply} adds this note. */
   public static final String DELETED = NOTE + "deleted";
-
-  /** The notes that the reader of a text file puts after the columns of each row. */
-  public static final StructType TEXT_NOTES =
-      new StructType()
-          .add(EXTRACT, IntegerType)
-          .add(FILE, StringType)
-          .add(ROW, LongType)
-          .add(RAW, StringType)
-          .add(FAULT, StringType)
-          .add(KEY_LOST, BooleanType);
 
   public Scan(
       Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {

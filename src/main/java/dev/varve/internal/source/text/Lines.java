@@ -1,112 +1,61 @@
 package dev.varve.internal.source.text;
 
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.text.ColumnNames;
-import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.apache.commons.io.input.ReaderInputStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.Text;
-import org.apache.hadoop.util.LineReader;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The numbered lines of a text file, split by Hadoop and strictly decoded one by one. */
+/**
+ * The numbered lines of a split, strictly decoded. A {@code BufferedReader} would drop the line
+ * ends, take a line of any length, and fail on a bad byte before it got to that byte's line.
+ */
 public final class Lines implements AutoCloseable {
 
   /** The most characters in a row, and so in a cell. */
   public static final int MAX_LENGTH = 16_000_000;
 
-  /** What that many characters can take in any encoding. */
-  private static final int MAX_BYTES = 4 * MAX_LENGTH;
-
   /** A line, and its end, which inside quotes is data. */
-  public record Line(long number, String text, String end) {}
+  public record Line(long number, String text, String end) implements Serializable {}
 
-  /** Hadoop's reader, made to tell which line end it took. */
-  private static final class Splitter extends LineReader {
-
-    private byte[] buffer = {};
-
-    Splitter(InputStream bytes) {
-      super(bytes);
-    }
-
-    @Override
-    protected int fillBuffer(InputStream in, byte[] into, boolean inDelimiter) throws IOException {
-      buffer = into;
-      return in.readNBytes(into, 0, into.length);
-    }
-
-    String end(int length) {
-      boolean feed = getBufferPosn() > 0 && buffer[getBufferPosn() - 1] == '\n';
-      return length == 0 ? "" : length == 2 ? "\r\n" : feed ? "\n" : "\r";
-    }
-  }
-
-  private final String file;
-  private final boolean endsFile;
-  private final Charset charset;
-  private final Splitter splitter;
+  private final FileSplit split;
+  private final InputStream in;
   private final CharsetDecoder decoder;
-  private final Text bytes = new Text();
+  private final ByteBuffer bytes = ByteBuffer.allocate(1 << 15);
+  private final CharBuffer chars = CharBuffer.allocate(1 << 15).flip();
   private final Deque<Line> unread = new ArrayDeque<>();
   private long count;
 
-  public Lines(FileSplit piece, InputStream in, Charset charset) {
-    this.file = piece.file().path();
-    this.endsFile = piece.isLast();
-    this.count = piece.linesBefore();
-    this.charset = charset;
-    boolean splits = splitsAsBytes(charset);
-    this.splitter = new Splitter(splits ? in : asUtf8(in, charset));
-    this.decoder = (splits ? charset : StandardCharsets.UTF_8).newDecoder();
+  public Lines(FileSplit split, InputStream in) {
+    this.split = split;
+    this.in = in;
+    this.decoder = Charset.forName(split.encoding()).newDecoder();
+    this.count = split.linesBefore();
   }
 
-  public static Lines open(FileSplit piece, Charset charset, Configuration hadoop) {
-    return new Lines(piece, piece.open(hadoop), charset);
+  public FileSplit split() {
+    return split;
   }
 
   public @Nullable Line next() {
-    if (!unread.isEmpty()) {
-      return unread.pop();
-    }
-    int taken;
-    String text;
-    try {
-      taken = splitter.readLine(bytes, MAX_BYTES, MAX_BYTES);
-      text =
-          taken >= MAX_BYTES
-              ? null
-              : decoder.decode(ByteBuffer.wrap(bytes.getBytes(), 0, bytes.getLength())).toString();
-    } catch (CharacterCodingException e) {
-      throw undecodable(e);
-    } catch (IOException | RuntimeException e) { // Some decompressors throw unchecked ones.
-      throw ReadFailures.unreadable(file, e);
-    }
-    if (taken == 0) {
-      return null;
-    }
-    count++;
-    if (text == null || text.length() > MAX_LENGTH) {
-      throw tooLong();
-    }
-    // A byte order mark also starts later lines, where files were joined.
-    return new Line(
-        count,
-        text.startsWith("\ufeff") ? text.substring(1) : text,
-        splitter.end(taken - bytes.getLength()));
+    return !unread.isEmpty() ? unread.pop() : hasChars() ? read() : null;
+  }
+
+  /** The next lines, which {@link #next} will still give. */
+  public List<Line> peek(int most) {
+    List<Line> lines = Stream.generate(this::next).limit(most).takeWhile(Objects::nonNull).toList();
+    unread(lines);
+    return lines;
   }
 
   /** Makes {@link #next} give these lines again. */
@@ -116,72 +65,65 @@ public final class Lines implements AutoCloseable {
     }
   }
 
-  /** Whether these lines run to the end of their file. */
-  public boolean endsFile() {
-    return endsFile;
+  /** Passes over the lines up to and including this one. */
+  public void skipThrough(long number) {
+    while (peek(1).stream().anyMatch(it -> it.number() <= number)) {
+      next();
+    }
   }
 
-  /** The remaining lines, for a parser that does not go by lines. */
-  public Reader asReader() {
-    return new Reader() {
-      private CharBuffer rest = CharBuffer.wrap("");
-
-      @Override
-      public int read(char[] into, int offset, int length) {
-        if (!rest.hasRemaining()) {
-          Line line = next();
-          if (line == null) {
-            return -1;
-          }
-          rest = CharBuffer.wrap(line.text() + "\n");
-        }
-        int taken = Math.min(length, rest.remaining());
-        rest.get(into, offset, taken);
-        return taken;
+  private Line read() {
+    StringBuilder text = new StringBuilder();
+    char[] buffer = chars.array();
+    do {
+      int end = chars.position();
+      while (end < chars.limit() && buffer[end] != '\n' && buffer[end] != '\r') {
+        end++;
       }
-
-      @Override
-      public void close() {}
-    };
+      text.append(buffer, chars.position(), end - chars.position());
+      chars.position(end);
+      if (text.length() > MAX_LENGTH) {
+        throw split.refusal(
+            count + 1,
+            "the row is longer than the limit of %d characters. Check the source's format, or use Parquet for values this large."
+                .formatted(MAX_LENGTH));
+      }
+    } while (!chars.hasRemaining() && hasChars());
+    // A byte order mark also starts later lines, where files were joined.
+    int start = !text.isEmpty() && text.charAt(0) == '\ufeff' ? 1 : 0;
+    return new Line(++count, text.substring(start), take('\r') + take('\n'));
   }
 
-  public RefusedException tooWide() {
-    return new RefusedException(
-        "%s, line %d: the row has more than the limit of %d columns. Check the source's format and sep option."
-            .formatted(file, count, ColumnNames.MAX_COLUMNS));
+  private String take(char wanted) {
+    boolean found = hasChars() && chars.get(chars.position()) == wanted;
+    return found ? String.valueOf(chars.get()) : "";
   }
 
-  private RefusedException tooLong() {
-    return new RefusedException(
-        "%s, line %d: the row is longer than the limit of %d characters. Check the source's format, or use Parquet for values this large."
-            .formatted(file, count, MAX_LENGTH));
-  }
-
-  private RefusedException undecodable(CharacterCodingException cause) {
-    return new RefusedException(
-        "%s, line %d%s: the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
-            .formatted(file, count + 1, splitsAsBytes(charset) ? "" : " or later", charset.name()),
-        cause);
-  }
-
-  /** Whether line ends are the bytes that they are in ASCII, and a line decodes by itself. */
-  private static boolean splitsAsBytes(Charset charset) {
-    return new String(new byte[] {'\r', '\n'}, charset).equals("\r\n")
-        && !charset.name().contains("2022");
-  }
-
-  @SuppressWarnings("deprecation") // The builder is newer than the library in some Spark 3.5s.
-  private static InputStream asUtf8(InputStream in, Charset charset) {
-    return new ReaderInputStream(
-        new InputStreamReader(in, charset.newDecoder()), StandardCharsets.UTF_8);
+  /** Decodes more if need be. A bad byte fails only once all that precedes it has been read. */
+  private boolean hasChars() {
+    if (chars.hasRemaining()) {
+      return true;
+    }
+    try {
+      int got = in.readNBytes(bytes.array(), bytes.position(), bytes.remaining());
+      bytes.position(bytes.position() + got);
+    } catch (IOException | RuntimeException e) { // Some decompressors throw unchecked ones.
+      throw ReadFailures.unreadable(split.file().path(), e);
+    }
+    boolean atEnd = bytes.hasRemaining();
+    boolean stuck = decoder.decode(bytes.flip(), chars.clear(), atEnd).isError();
+    bytes.compact();
+    if (!chars.flip().hasRemaining() && stuck) {
+      throw split.refusal(
+          count + 1,
+          "the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
+              .formatted(decoder.charset()));
+    }
+    return chars.hasRemaining();
   }
 
   @Override
   public void close() {
-    try {
-      splitter.close();
-    } catch (IOException e) {
-      throw ReadFailures.unreadable(file, e);
-    }
+    IOUtils.closeQuietly(in);
   }
 }

@@ -1,6 +1,5 @@
 package dev.varve.internal.source.text;
 
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.InvalidJobException;
 import java.io.Serializable;
@@ -14,17 +13,17 @@ import org.jspecify.annotations.Nullable;
  * The options of Spark's CSV and JSON readers that apply here. Any other is an error, since to
  * ignore it would be to read the file differently from what the job says.
  *
- * @param separator null to take the one that the header has
+ * @param separator empty to take the one that the header has
  * @param multiLine whether a JSON record may span lines
  * @param totalsRow whether a last row that starts with "Total" may be a spreadsheet's totals
- * @param asWritten whether cells are handed on untidied, as those of facts are
+ * @param asWritten whether no row is dropped and no cell tidied, as with facts
  */
 public record TextOptions(
     String encoding,
-    @Nullable String separator,
+    String separator,
     char quote,
     char escape,
-    @Nullable String comment,
+    String comment,
     @Nullable String nullValue,
     boolean multiLine,
     boolean totalsRow,
@@ -34,11 +33,12 @@ public record TextOptions(
   /** Unicode keeps this character out of text, for such private use. */
   public static final char NO_QUOTE = '\uffff';
 
-  private static final String AS_WRITTEN = Scan.NOTE + "as_written";
+  private static final Set<String> KNOWN =
+      Set.of(
+          "encoding", "sep", "quote", "escape", "comment", "nullvalue", "multiline", "totalsrow");
 
-  /** The options under which facts are read. No row of theirs is dropped or altered. */
-  public static final Map<String, String> OF_FACTS =
-      Map.of("totalsRow", "false", AS_WRITTEN, "true");
+  private static final Map<String, String> ALIASES =
+      Map.of("delimiter", "sep", "charset", "encoding");
 
   /** Options that ask for what is done anyway. */
   private static final Set<String> IMPLIED =
@@ -51,27 +51,13 @@ public record TextOptions(
           "prefersdecimal=true",
           "mode=failfast");
 
-  public static TextOptions of(String setting, Map<String, String> given) {
+  public static TextOptions of(String setting, Map<String, String> given, boolean asWritten) {
     Map<String, String> options = new HashMap<>();
     given.forEach(
         (name, value) -> {
-          String known =
-              switch (ColumnNames.fold(name)) {
-                case "sep", "delimiter" -> "sep";
-                case "encoding", "charset" -> "encoding";
-                case "quote",
-                    "escape",
-                    "comment",
-                    "nullvalue",
-                    "multiline",
-                    "totalsrow",
-                    AS_WRITTEN ->
-                    ColumnNames.fold(name);
-                default -> null;
-              };
-          if (known != null) {
-            options.put(known, value);
-          } else if (!IMPLIED.contains(ColumnNames.fold(name + "=" + value))) {
+          String known = ALIASES.getOrDefault(ColumnNames.fold(name), ColumnNames.fold(name));
+          options.put(known, value);
+          if (!KNOWN.contains(known) && !IMPLIED.contains(ColumnNames.fold(name + "=" + value))) {
             throw new InvalidJobException(
                 "%s.options.%s does not apply to text files, which take encoding, sep, quote, escape, comment, nullValue, totalsRow and multiLine. A delimited file needs a header; types and formats go in types, and bad_rows says what becomes of bad rows."
                     .formatted(setting, name));
@@ -86,27 +72,21 @@ public record TextOptions(
               .formatted(setting, encoding),
           e);
     }
-    String separator = options.getOrDefault("sep", "").replace("\\t", "\t");
-    String comment = options.getOrDefault("comment", "");
     char quote = character(setting, "quote", options, '"');
     return new TextOptions(
         encoding,
-        separator.isEmpty() ? null : separator,
+        options.getOrDefault("sep", "").replace("\\t", "\t"),
         quote,
         character(setting, "escape", options, quote),
-        comment.isEmpty() ? null : comment,
+        options.getOrDefault("comment", ""),
         options.get("nullvalue"),
         Boolean.parseBoolean(options.get("multiline")),
-        !"false".equalsIgnoreCase(options.get("totalsrow")),
-        options.containsKey(AS_WRITTEN));
+        !asWritten && !"false".equalsIgnoreCase(options.get("totalsrow")),
+        asWritten);
   }
 
   public boolean isComment(String line) {
-    return comment != null && line.startsWith(comment);
-  }
-
-  public Charset charset() {
-    return Charset.forName(encoding);
+    return !comment.isEmpty() && line.startsWith(comment);
   }
 
   private static char character(

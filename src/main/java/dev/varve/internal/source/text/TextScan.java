@@ -1,126 +1,80 @@
 package dev.varve.internal.source.text;
 
-import dev.varve.internal.source.files.ReadFailures;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.IntegerType;
+import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.spark.JavaSerialized;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.varve.model.Input;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.commons.collections4.iterators.LazyIteratorChain;
-import org.apache.commons.io.IOUtils;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.util.SerializableConfiguration;
-import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** Spreads the reading of text files over tasks, with small files sharing one. */
+/** Gathers splits that have the same columns into one {@link Scan}. */
 public final class TextScan {
 
-  private static final long MIN_TASK_BYTES = 4L << 20;
-  private static final long MAX_TASK_BYTES = 128L << 20;
+  /** A value for each column, and what the notes of a {@link Scan} say about them. */
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+  public record ParsedRow(
+      @Nullable Object[] values, long line, String raw, @Nullable String fault, boolean keyLost) {}
 
-  /** Reads one piece of a file on an executor. */
-  public interface Task<T> extends Serializable {
-    FileSplit piece();
-
-    /** The scan closes {@code bytes}. */
-    Iterator<T> read(InputStream bytes) throws IOException;
+  /** Starts on a split's lines. What it returns gives each row, and then null. */
+  public interface RowParser extends Serializable {
+    Supplier<@Nullable ParsedRow> open(Lines lines);
   }
 
-  /** The results of some tasks, with one file open at a time. */
-  private static final class Batch<T> extends LazyIteratorChain<T> {
+  private final StructType columns;
+  private final List<SplitTask<Row>> tasks = new ArrayList<>();
+  private final Set<Integer> extracts = new HashSet<>();
 
-    private final List<Task<T>> tasks;
-    private final Configuration hadoop;
-    private InputStream open = InputStream.nullInputStream();
-
-    Batch(List<Task<T>> tasks, Configuration hadoop) {
-      this.tasks = tasks;
-      this.hadoop = hadoop;
-      // A task that fails, or needs only some rows, never gets to the end.
-      TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());
-    }
-
-    @Override
-    protected @Nullable Iterator<T> nextIterator(int number) {
-      close();
-      if (number > 1) {
-        // A partition that is computed again must not read another file than was listed.
-        tasks.get(number - 2).piece().file().requireUnchanged(hadoop);
-      }
-      return number > tasks.size() ? null : start(tasks.get(number - 1));
-    }
-
-    private Iterator<T> start(Task<T> task) {
-      open = task.piece().open(hadoop);
-      try {
-        return task.read(open);
-      } catch (IOException e) {
-        throw ReadFailures.unreadable(task.piece().file().path(), e);
-      }
-    }
-
-    private void close() {
-      IOUtils.closeQuietly(open);
-      open = InputStream.nullInputStream();
-    }
+  public TextScan(StructType columns) {
+    this.columns = columns;
   }
 
-  private TextScan() {}
-
-  /** Rows that have {@code columns} and then {@link Scan#TEXT_NOTES}. */
-  public static Dataset<Row> rows(
-      ReadContext reading, List<? extends Task<Row>> tasks, StructType columns) {
-    StructType schema = columns;
-    for (var note : Scan.TEXT_NOTES.fields()) {
-      schema = schema.add(note);
-    }
-    return reading.spark().createDataFrame(run(reading, tasks), schema);
+  public StructType columns() {
+    return columns;
   }
 
-  /** What the tasks give, in their order. */
-  public static <T> List<T> collect(ReadContext reading, List<? extends Task<T>> tasks) {
-    return run(reading, tasks).map(JavaSerialized<T>::new).collect().stream()
-        .map(JavaSerialized::unpack)
-        .toList();
+  public void add(FileSplit split, int extract, RowParser parser) {
+    extracts.add(extract);
+    tasks.add(new SplitTask<>(split, in -> rows(new Lines(split, in), extract, parser)));
   }
 
-  private static <T> JavaRDD<T> run(ReadContext reading, List<? extends Task<T>> tasks) {
-    JavaSparkContext context = JavaSparkContext.fromSparkContext(reading.spark().sparkContext());
-    long total = tasks.stream().mapToLong(task -> task.piece().size()).sum();
-    long perTask = taskBytes(reading, total);
-    List<List<Task<T>>> batches = new ArrayList<>();
-    long filled = perTask;
-    for (Task<T> task : tasks) {
-      if (filled >= perTask) {
-        batches.add(new ArrayList<>());
-        filled = 0;
-      }
-      batches.get(batches.size() - 1).add(task);
-      filled += task.piece().size();
-    }
-    Broadcast<SerializableConfiguration> hadoop =
-        context.broadcast(new SerializableConfiguration(reading.hadoop()));
-    return context
-        .parallelize(
-            batches.stream().map(JavaSerialized<List<Task<T>>>::new).toList(), batches.size())
-        .flatMap(batch -> new Batch<>(batch.unpack(), hadoop.value().value()));
+  public Scan scan(ReadContext reading, Input.Kind kind, Scan.Origin origin) {
+    StructType noted =
+        columns
+            .add(Scan.EXTRACT, IntegerType)
+            .add(Scan.FILE, StringType)
+            .add(Scan.ROW, LongType)
+            .add(Scan.RAW, StringType)
+            .add(Scan.FAULT, StringType)
+            .add(Scan.KEY_LOST, BooleanType);
+    Dataset<Row> rows = reading.spark().createDataFrame(SplitTask.run(reading, tasks), noted);
+    return new Scan(kind, origin, tasks.get(0).split().file().path(), rows, extracts);
   }
 
-  /** How many of {@code total} bytes one task should read. */
-  static long taskBytes(ReadContext reading, long total) {
-    long share = total / reading.spark().sparkContext().defaultParallelism();
-    return Math.max(MIN_TASK_BYTES, Math.min(MAX_TASK_BYTES, share));
+  private static Iterator<Row> rows(Lines lines, int extract, RowParser parser) {
+    String file = lines.split().file().path();
+    return Stream.generate(parser.open(lines))
+        .takeWhile(Objects::nonNull)
+        .map(
+            it ->
+                ArrayUtils.addAll(it.values, extract, file, it.line, it.raw, it.fault, it.keyLost))
+        .map(RowFactory::create)
+        .iterator();
   }
 }

@@ -1,0 +1,187 @@
+package dev.varve.internal.source.csv;
+
+import com.univocity.parsers.common.TextParsingException;
+import com.univocity.parsers.csv.CsvParser;
+import com.univocity.parsers.csv.CsvParserSettings;
+import com.univocity.parsers.csv.UnescapedQuoteHandling;
+import dev.varve.internal.source.shape.TextKeys;
+import dev.varve.internal.source.text.FileSplit;
+import dev.varve.internal.source.text.Lines;
+import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.TextOptions;
+import dev.varve.internal.text.ColumnNames;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of a delimited file, split into cells by univocity.
+ *
+ * <p>Left to itself the parser reads an unclosed quote to the end of the file without a word. So it
+ * is given a line at a time with one more cell added: if that cell comes back by itself, the line's
+ * quotes are closed. A quote that never closes then spoils its own line and no other.
+ */
+public final class CsvRecords {
+
+  private static final String END = "\ufffe";
+
+  /** Control characters, and spaces of any kind. */
+  private static final String SPACES =
+      IntStream.rangeClosed(0, Character.MAX_VALUE)
+          .filter(c -> c <= ' ' || Character.isSpaceChar(c))
+          .mapToObj(Character::toString)
+          .collect(Collectors.joining());
+
+  private enum Quotes {
+    CLOSED,
+    OPEN,
+    BROKEN
+  }
+
+  /** The cells end before one whose quote is not closed. */
+  private record Parsed(Quotes quotes, List<@Nullable String> cells) {}
+
+  private final Lines lines;
+  private final TextOptions options;
+  private final String separator;
+  private final CsvParser trimming;
+  private @Nullable CsvParser untrimming;
+
+  CsvRecords(Lines lines, TextOptions options, String separator) {
+    this.lines = lines;
+    this.options = options;
+    this.separator = separator;
+    this.trimming = new CsvParser(settings(true));
+  }
+
+  String separator() {
+    return separator;
+  }
+
+  /** The next record that holds anything. */
+  @Nullable CsvRecord next() {
+    for (Line line = lines.next(); line != null; line = lines.next()) {
+      CsvRecord record = options.isComment(line.text()) ? null : startingAt(line);
+      if (record != null && !record.isEmpty()) {
+        return record;
+      }
+    }
+    return null;
+  }
+
+  /** The record that starts on the line just taken, with any more lines that it needs. */
+  CsvRecord startingAt(Line first) {
+    Parsed parsed = parse(trimming, first.text(), first);
+    CsvRecord whole = parsed.quotes() == Quotes.OPEN ? continued(first) : null;
+    return whole != null ? whole : record(List.of(first), first.text(), parsed);
+  }
+
+  /** The same, without taking more lines. */
+  CsvRecord peekAt(Line first) {
+    CsvRecord record = startingAt(first);
+    lines.unread(record.lines().subList(1, record.lines().size()));
+    return record;
+  }
+
+  /** A line as a record of its own, whatever follows it. */
+  CsvRecord alone(Line line) {
+    return record(List.of(line), line.text(), parse(trimming, line.text(), line));
+  }
+
+  /** A sound record's cells untidied, of which only a bare empty one is null. */
+  CsvRecord asWritten(CsvRecord record) {
+    untrimming = Objects.requireNonNullElseGet(untrimming, () -> new CsvParser(settings(false)));
+    Line line = record.lines().get(0);
+    List<@Nullable String> cells = parse(trimming, record.text(), line).cells();
+    List<@Nullable String> written = parse(untrimming, record.text(), line).cells();
+    for (int i = 0; i < cells.size() && written.size() == cells.size(); i++) {
+      // A space before a quote makes the quote part of the cell here, which it was not.
+      if (written.get(i) != null && Objects.equals(tidy(written.get(i)), record.cell(i))) {
+        cells.set(i, written.get(i));
+      }
+    }
+    return new CsvRecord(record.lines(), record.text(), cells, false);
+  }
+
+  /** Reads on until an open quote closes. If it does not, no line is taken and none returned. */
+  private @Nullable CsvRecord continued(Line first) {
+    List<Line> taken = new ArrayList<>(List.of(first));
+    StringBuilder text = new StringBuilder(first.text());
+    Quotes quotes = Quotes.OPEN;
+    while (quotes == Quotes.OPEN && text.length() <= Lines.MAX_LENGTH) {
+      Line line = lines.next();
+      if (line == null && !lines.split().endsFile()) {
+        throw new FileSplit.CutInsideQuotes();
+      }
+      if (line == null) {
+        break;
+      }
+      text.append(taken.get(taken.size() - 1).end()).append(line.text());
+      taken.add(line);
+      // As the rest of a quoted cell, so that the lines before need not be parsed again.
+      quotes = parse(trimming, options.quote() + "_" + line.text(), line).quotes();
+    }
+    if (quotes == Quotes.CLOSED && text.length() <= Lines.MAX_LENGTH) {
+      return record(taken, text.toString(), parse(trimming, text.toString(), first));
+    }
+    lines.unread(taken.subList(1, taken.size()));
+    return null;
+  }
+
+  private Parsed parse(CsvParser parser, String text, Line line) {
+    try {
+      String[] cells = parser.parseLine(text + separator + END);
+      Quotes quotes = END.equals(cells[cells.length - 1]) ? Quotes.CLOSED : Quotes.OPEN;
+      return new Parsed(quotes, Arrays.asList(Arrays.copyOf(cells, cells.length - 1)));
+    } catch (TextParsingException e) {
+      if (e.getCause() instanceof ArrayIndexOutOfBoundsException) {
+        throw lines
+            .split()
+            .refusal(
+                line.number(),
+                "the row has more than the limit of %d columns. Check the source's format and sep option."
+                    .formatted(ColumnNames.MAX_COLUMNS));
+      }
+      // The cells before the one that breaks may still tell the key.
+      CsvParserSettings lenient = settings(true);
+      lenient.setUnescapedQuoteHandling(UnescapedQuoteHandling.STOP_AT_DELIMITER);
+      lenient.setMaxColumns(text.length() + 1);
+      String[] cells = new CsvParser(lenient).parseLine(text);
+      return new Parsed(Quotes.BROKEN, Arrays.asList(Arrays.copyOf(cells, e.getColumnIndex())));
+    }
+  }
+
+  private CsvParserSettings settings(boolean trim) {
+    CsvParserSettings settings = new CsvParserSettings();
+    settings.getFormat().setDelimiter(separator);
+    settings.getFormat().setQuote(options.quote());
+    settings.getFormat().setQuoteEscape(options.escape());
+    settings.getFormat().setLineSeparator("\n");
+    settings.trimValues(trim);
+    settings.setEmptyValue(trim ? null : "");
+    settings.setCommentProcessingEnabled(false);
+    settings.setUnescapedQuoteHandling(UnescapedQuoteHandling.RAISE_ERROR);
+    settings.setMaxCharsPerColumn(-1);
+    settings.setMaxColumns(ColumnNames.MAX_COLUMNS + 1);
+    settings.setReadInputOnSeparateThread(false);
+    settings.setInputBufferSize(1 << 12);
+    settings.setErrorContentLength(0);
+    return settings;
+  }
+
+  private static CsvRecord record(List<Line> lines, String text, Parsed parsed) {
+    parsed.cells().replaceAll(CsvRecords::tidy);
+    return new CsvRecord(lines, text, parsed.cells(), parsed.quotes() != Quotes.CLOSED);
+  }
+
+  /** A cell trimmed and with its accents joined, or null if nothing is left. */
+  public static @Nullable String tidy(@Nullable String cell) {
+    String trimmed = StringUtils.strip(cell, SPACES);
+    return trimmed == null || trimmed.isEmpty() ? null : TextKeys.composed(trimmed);
+  }
+}
