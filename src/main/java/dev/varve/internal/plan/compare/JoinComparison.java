@@ -32,8 +32,11 @@ import org.apache.spark.sql.Row;
  */
 record JoinComparison(Sides sides) implements Comparison {
 
-  /** The key's hash. Joining on it too lets Spark sort by a number. */
-  private static final String MEMBER = "member";
+  /**
+   * The extract's number, mixed with the key's hash. Spark sorts far faster by this than by a key,
+   * and would shuffle twice if a lone snapshot's number were a constant in the join.
+   */
+  private static final String SLOT = "slot";
 
   private static final String SOURCE_HASH = "source_hash";
   private static final String STORED_HASH = "stored_hash";
@@ -45,13 +48,10 @@ record JoinComparison(Sides sides) implements Comparison {
     Column member = sides.hashes().key();
     // Every change flags its member, so changes alone need no join.
     boolean changesOnly = sides.snapshots().isEmpty();
-    Dataset<Row> changed =
-        changesOnly
-            ? rows.select(member.as(MEMBER), col(AT))
-            : sides.cache().cache(changedMembers());
+    Dataset<Row> changed = changesOnly ? rows : sides.cache().cache(changedMembers());
     Row found = changed.agg(count("*").as(ROWS), min(AT).as(AT)).first();
     Column flagged =
-        KeyFilter.of(changed, col(MEMBER), found.<Long>getAs(ROWS)).test(sides.cache(), member);
+        KeyFilter.of(changed, member, found.<Long>getAs(ROWS)).test(sides.cache(), member);
     return Optional.of(
         new Differences.Flagged(
             changesOnly ? rows : rows.where(flagged),
@@ -64,9 +64,9 @@ record JoinComparison(Sides sides) implements Comparison {
   Dataset<Row> changedMembers() {
     Column same = col(SOURCE_HASH).equalTo(col(STORED_HASH));
     return sourceSide()
-        .join(storedSide(), new String[] {MEMBER, KEY, EXTRACT}, "full")
+        .join(storedSide(), new String[] {SLOT, KEY}, "full")
         .where(not(coalesce(same, lit(false))))
-        .select(MEMBER, AT);
+        .select(KEY, AT);
   }
 
   private Dataset<Row> sourceSide() {
@@ -94,7 +94,7 @@ record JoinComparison(Sides sides) implements Comparison {
   }
 
   private RelationalGroupedDataset byMember(Dataset<Row> rows) {
-    return rows.groupBy(sides.hashes().key().as(MEMBER), col(KEY), col(EXTRACT));
+    return rows.groupBy(sides.hashes().key().bitwiseXOR(col(EXTRACT)).as(SLOT), col(KEY));
   }
 
   /** A member with two rows has no hash, and so differs whatever the other side says. */

@@ -42,24 +42,25 @@ class JoinComparisonTest {
 
   @Test
   void flagsEachMemberThatIsNotTheSameOnceOnEitherSide() {
-    Dataset<Row> expected = members("(2, ''), (3, ''), (4, ''), (5, ''), (6, '')");
-
-    assertThat(changed.select("member").collectAsList())
-        .containsExactlyInAnyOrderElementsOf(expected.select(HASHES.key()).collectAsList());
+    assertThat(changed.select("key.id").collectAsList())
+        .extracting(row -> row.getInt(0))
+        .containsExactlyInAnyOrder(2, 3, 4, 5, 6);
   }
 
   @Test
   void explainShowsOneJoinOnTheKeyAndOneShuffleForEachSide() {
     String plan = changed.queryExecution().executedPlan().toString();
 
-    assertThat(plan).containsPattern("Join \\[member#\\w+, .*key#.*FullOuter");
+    assertThat(plan).containsPattern("Join \\[slot#\\w+, .*key#.*FullOuter");
     assertThat(plan.lines().filter(line -> line.contains("Join"))).hasSize(1);
     assertThat(plan.lines().filter(line -> line.contains("Exchange"))).hasSize(2);
   }
 
   private static Dataset<Row> changedMembers(String listed, String stored) {
     Dataset<Row> rows =
-        members(listed).selectExpr("*", "0 AS extract", "now() AS at", "string(null) AS problem");
+        members(listed)
+            .selectExpr(
+                "*", "int(key.id / 100) AS extract", "now() AS at", "string(null) AS problem");
     Dataset<Row> versions =
         members(stored)
             .selectExpr("*", "0L AS start", "false AS deleted", "false AS inferred")
