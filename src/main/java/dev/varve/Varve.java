@@ -172,7 +172,7 @@ public final class Varve {
   public List<PastLoad> loads() {
     return run(
         "reading the ledger",
-        spark -> Ledger.open(new DeltaStore(spark, job.target())).pastLoads());
+        spark -> Ledger.open(new DeltaStore(spark, job.target())).history().pastLoads());
   }
 
   /** The keys of the members whose past a load moved. Their facts need to be keyed again. */
@@ -182,7 +182,7 @@ public final class Varve {
         spark -> {
           DimensionState state = DimensionState.open(spark, job);
           LedgerEntry load =
-              state.ledger().entries().stream()
+              state.history().entries().stream()
                   .filter(entry -> entry.loadId() == loadId)
                   .findAny()
                   .orElseThrow(

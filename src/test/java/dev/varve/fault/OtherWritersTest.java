@@ -197,6 +197,6 @@ class OtherWritersTest {
   }
 
   private static LoadRecord sameWork(Ledger ledger) {
-    return Objects.requireNonNull(ledger.entries().get(0).work());
+    return Objects.requireNonNull(ledger.history().entries().get(0).work());
   }
 }

@@ -4,27 +4,15 @@ import dev.varve.cli.output.Console;
 import dev.varve.cli.output.TextTable;
 import dev.varve.job.Job;
 import dev.varve.model.AdoptReport;
-import java.util.List;
 
 /** {@code varve adopt}. */
-public final class AdoptCommand implements Command {
+public final class AdoptCommand extends Command {
 
   private static final Option DRY_RUN =
       Option.flag("dry-run", "check everything, but write nothing");
 
-  @Override
-  public String name() {
-    return "adopt";
-  }
-
-  @Override
-  public String summary() {
-    return "Take over an existing Delta dimension, keeping its keys.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, DRY_RUN);
+  public AdoptCommand() {
+    super("adopt", "Take over an existing Delta dimension, keeping its keys.", Option.JOB, DRY_RUN);
   }
 
   @Override

@@ -8,26 +8,14 @@ import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
 import dev.varve.job.Job;
 import dev.varve.model.AuditReport;
-import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code varve audit}. */
-public final class AuditCommand implements Command {
+public final class AuditCommand extends Command {
 
-  @Override
-  public String name() {
-    return "audit";
-  }
-
-  @Override
-  public String summary() {
-    return "Check that a table is a sound dimension.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, Option.JSON);
+  public AuditCommand() {
+    super("audit", "Check that a table is a sound dimension.", Option.JOB, Option.JSON);
   }
 
   @Override

@@ -3,17 +3,37 @@ package dev.varve.cli.command;
 import dev.varve.cli.CommandLine;
 import java.util.List;
 
-/** One word after {@code varve}. To add one, implement this and list it in {@link CommandLine}. */
-public interface Command {
+/** One word after {@code varve}. To add one, extend this and list it in {@link CommandLine}. */
+public abstract class Command {
 
-  String name();
+  private final String name;
+  private final String summary;
+  private final List<Option> options;
 
-  /** One sentence, for {@code --help}. */
-  String summary();
+  /**
+   * Declares a command.
+   *
+   * @param summary one sentence, for {@code --help}
+   * @param options what may follow the name, beside {@code --verbose} and {@code --help}
+   */
+  Command(String name, String summary, Option... options) {
+    this.name = name;
+    this.summary = summary;
+    this.options = List.of(options);
+  }
 
-  /** What may follow the name. Every command also takes {@code --verbose} and {@code --help}. */
-  List<Option> options();
+  public String name() {
+    return name;
+  }
+
+  public String summary() {
+    return summary;
+  }
+
+  List<Option> options() {
+    return options;
+  }
 
   /** Does the work. What it throws is printed, and decides the exit status. */
-  ExitStatus run(Arguments arguments, CommandContext context);
+  public abstract ExitStatus run(Arguments arguments, CommandContext context);
 }

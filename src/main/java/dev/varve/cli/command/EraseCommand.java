@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** {@code varve erase}. */
-public final class EraseCommand implements Command {
+public final class EraseCommand extends Command {
 
   private static final Option KEY =
       Option.value("key", "COLUMN=VALUE", "the member; repeat it for each key column")
@@ -26,19 +26,13 @@ public final class EraseCommand implements Command {
           (30 days by default), or that same `--retain-hours 0 --force` clears it;
         and in the sources and any backups, which Varve does not touch.""";
 
-  @Override
-  public String name() {
-    return "erase";
-  }
-
-  @Override
-  public String summary() {
-    return "Blank a member's attributes in every version, for good.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, KEY, COLUMNS);
+  public EraseCommand() {
+    super(
+        "erase",
+        "Blank a member's attributes in every version, for good.",
+        Option.JOB,
+        KEY,
+        COLUMNS);
   }
 
   @Override

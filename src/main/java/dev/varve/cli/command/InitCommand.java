@@ -3,13 +3,12 @@ package dev.varve.cli.command;
 import dev.varve.Varve;
 import dev.varve.job.Location;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 
 /** {@code varve init}. */
-public final class InitCommand implements Command {
+public final class InitCommand extends Command {
 
   private static final Option SOURCE =
       Option.operand("SOURCE", "a file, a folder, a path with {date}, or a table's name");
@@ -20,19 +19,8 @@ public final class InitCommand implements Command {
       Option.value("option", "NAME=VALUE", "a reader option, such as encoding=windows-1252")
           .repeated();
 
-  @Override
-  public String name() {
-    return "init";
-  }
-
-  @Override
-  public String summary() {
-    return "Write a job file for a source.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(SOURCE, OUT, FORMAT, OPTION);
+  public InitCommand() {
+    super("init", "Write a job file for a source.", SOURCE, OUT, FORMAT, OPTION);
   }
 
   @Override

@@ -17,7 +17,7 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
 /** {@code varve load}. */
-public final class LoadCommand implements Command {
+public final class LoadCommand extends Command {
 
   private static final Option JOBS =
       Option.operand("JOB", "job files, or folders of them").repeated();
@@ -36,19 +36,19 @@ public final class LoadCommand implements Command {
   private static final Option REPORT =
       Option.value("report", "PATH", "also write the JSON to this file");
 
-  @Override
-  public String name() {
-    return "load";
-  }
-
-  @Override
-  public String summary() {
-    return "Apply the snapshots and changes that are pending.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(JOBS, AS_OF, SOURCE, DRY_RUN, FORCE, SKIP, PARALLEL, Option.JSON, REPORT);
+  public LoadCommand() {
+    super(
+        "load",
+        "Apply the snapshots and changes that are pending.",
+        JOBS,
+        AS_OF,
+        SOURCE,
+        DRY_RUN,
+        FORCE,
+        SKIP,
+        PARALLEL,
+        Option.JSON,
+        REPORT);
   }
 
   @Override

@@ -9,14 +9,13 @@ import dev.varve.job.Job;
 import dev.varve.model.KeyedFacts;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
-import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** {@code varve lookup}. */
-public final class LookupCommand implements Command {
+public final class LookupCommand extends Command {
 
   private static final Option FACTS =
       Option.value("facts", "PATH", "a file, a folder or a Delta table").required();
@@ -33,19 +32,18 @@ public final class LookupCommand implements Command {
   private static final Option INFER =
       Option.flag("infer", "insert a placeholder for each key that the dimension has not seen");
 
-  @Override
-  public String name() {
-    return "lookup";
-  }
-
-  @Override
-  public String summary() {
-    return "Give each fact the surrogate key that was valid at its time.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, FACTS, AT, OUT, KEY, COLUMN, INFER, Option.JSON);
+  public LookupCommand() {
+    super(
+        "lookup",
+        "Give each fact the surrogate key that was valid at its time.",
+        Option.JOB,
+        FACTS,
+        AT,
+        OUT,
+        KEY,
+        COLUMN,
+        INFER,
+        Option.JSON);
   }
 
   @Override

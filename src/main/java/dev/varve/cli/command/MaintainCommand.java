@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** {@code varve maintain}. */
-public final class MaintainCommand implements Command {
+public final class MaintainCommand extends Command {
 
   private static final Option RETAIN =
       Option.value(
@@ -16,19 +16,13 @@ public final class MaintainCommand implements Command {
   private static final Option FORCE =
       Option.flag("force", "allow a retention shorter than the tables' own");
 
-  @Override
-  public String name() {
-    return "maintain";
-  }
-
-  @Override
-  public String summary() {
-    return "Compact, purge and vacuum a dimension and its siblings.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, RETAIN, FORCE);
+  public MaintainCommand() {
+    super(
+        "maintain",
+        "Compact, purge and vacuum a dimension and its siblings.",
+        Option.JOB,
+        RETAIN,
+        FORCE);
   }
 
   @Override

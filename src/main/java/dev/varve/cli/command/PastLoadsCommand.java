@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 
 /** {@code varve loads}. */
-public final class PastLoadsCommand implements Command {
+public final class PastLoadsCommand extends Command {
 
   private static final List<String> HEADER =
       List.of(
@@ -33,19 +33,8 @@ public final class PastLoadsCommand implements Command {
           "moved",
           "quarantined");
 
-  @Override
-  public String name() {
-    return "loads";
-  }
-
-  @Override
-  public String summary() {
-    return "List past loads.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, Option.JSON);
+  public PastLoadsCommand() {
+    super("loads", "List past loads.", Option.JOB, Option.JSON);
   }
 
   @Override

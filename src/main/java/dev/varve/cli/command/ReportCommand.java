@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** {@code varve report}. */
-public final class ReportCommand implements Command {
+public final class ReportCommand extends Command {
 
   private static final Option OUT =
       Option.value("out", "FILE.html", "the page to write or replace").required();
@@ -21,19 +21,8 @@ public final class ReportCommand implements Command {
               "key", "COLUMN=VALUE", "show this member instead of the busiest; may be repeated")
           .repeated();
 
-  @Override
-  public String name() {
-    return "report";
-  }
-
-  @Override
-  public String summary() {
-    return "Write a page about a dimension's history.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, OUT, KEY);
+  public ReportCommand() {
+    super("report", "Write a page about a dimension's history.", Option.JOB, OUT, KEY);
   }
 
   @Override

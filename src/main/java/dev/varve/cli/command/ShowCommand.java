@@ -5,11 +5,10 @@ import dev.varve.cli.output.RowFormat;
 import dev.varve.job.Job;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 
 /** {@code varve show}. */
-public final class ShowCommand implements Command {
+public final class ShowCommand extends Command {
 
   private static final Option KEY =
       Option.value("key", "COLUMN=VALUE", "only this member; repeat it for each key column")
@@ -19,19 +18,8 @@ public final class ShowCommand implements Command {
   private static final Option FORMAT =
       Option.value("format", "FORMAT", "table (the default, first rows only), csv or json");
 
-  @Override
-  public String name() {
-    return "show";
-  }
-
-  @Override
-  public String summary() {
-    return "Print versions by key, then start.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, KEY, AT, FORMAT);
+  public ShowCommand() {
+    super("show", "Print versions by key, then start.", Option.JOB, KEY, AT, FORMAT);
   }
 
   @Override

@@ -6,28 +6,16 @@ import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
 import dev.varve.model.PastLoad;
 import dev.varve.model.UndoReport;
-import java.util.List;
 import java.util.Optional;
 
 /** {@code varve undo}. */
-public final class UndoCommand implements Command {
+public final class UndoCommand extends Command {
 
   private static final Option TO =
       Option.value("to", "LOAD_ID", "return to the state after this load");
 
-  @Override
-  public String name() {
-    return "undo";
-  }
-
-  @Override
-  public String summary() {
-    return "Take back the last load, or all loads after one.";
-  }
-
-  @Override
-  public List<Option> options() {
-    return List.of(Option.JOB, TO);
+  public UndoCommand() {
+    super("undo", "Take back the last load, or all loads after one.", Option.JOB, TO);
   }
 
   @Override

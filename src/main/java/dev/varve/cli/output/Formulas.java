@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StringType;
 
@@ -44,8 +45,7 @@ public final class Formulas {
             .toArray(Column[]::new);
     return named.length == 0
         ? Optional.empty()
-        : rows.select(coalesce(named)).na().drop().takeAsList(1).stream()
-            .map(row -> row.getString(0))
+        : rows.select(coalesce(named)).na().drop().as(Encoders.STRING()).takeAsList(1).stream()
             .findAny();
   }
 }

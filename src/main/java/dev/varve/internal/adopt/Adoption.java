@@ -44,7 +44,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Row;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.StructType;
 
 /** Takes over, in place, a dimension that another tool built. */
@@ -56,8 +56,10 @@ public record Adoption(DeltaStore table, Job job) {
     Dimension found = Dimension.at(table, job, version);
     List<LedgerEntry> withoutEvents = new EventsCheck(table, ledger).lost();
     Optional<Definition> known =
-        ledger.standing().isEmpty() ? ledger.definition() : ledger.definition(found);
-    if (ledger.standing().isEmpty()) {
+        ledger.history().standing().isEmpty()
+            ? ledger.history().definition()
+            : ledger.definition(found);
+    if (ledger.history().standing().isEmpty()) {
       RequiredColumns.check(job, found.rows().schema());
       new AdoptionCheck(table, found).refuse();
       new LayoutCheck(found).refuseMisreading();
@@ -71,7 +73,8 @@ public record Adoption(DeltaStore table, Job job) {
     AuditReport audit = audit(found);
 
     boolean keyed = found.has(job.layout().surrogateKey());
-    TableTotals totals = keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.highestKey());
+    TableTotals totals =
+        keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.history().highestKey());
     Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions(known));
     LostRecords losses = new LostRecords(table, ledger, withoutEvents);
     PostCommitSteps afterCommit = new PostCommitSteps();
@@ -149,7 +152,7 @@ public record Adoption(DeltaStore table, Job job) {
           if (!erased.isEmpty() || !losses.withoutEvents().isEmpty()) {
             EventsTable.of(table).append(ErasureRecord.events(table.spark(), erased, key), attempt);
           }
-          write(found, ledger.highestKey(), attempt);
+          write(found, ledger.history().highestKey(), attempt);
         },
         afterCommit);
   }
@@ -158,10 +161,10 @@ public record Adoption(DeltaStore table, Job job) {
   private static Map<String, FirstSeen> debuts(
       Ledger ledger, Optional<Definition> known, Shape shape) {
     Map<String, FirstSeen> debuts = new LinkedHashMap<>();
-    if (!ledger.standing().isEmpty()) {
+    if (!ledger.history().standing().isEmpty()) {
       debuts.putAll(known.orElseThrow().debuts());
     }
-    if (ledger.standing().isEmpty() || !ledger.isComplete()) {
+    if (ledger.history().standing().isEmpty() || !ledger.isComplete()) {
       for (String name : shape.attributes().fieldNames()) {
         debuts.putIfAbsent(name, FirstSeen.ALWAYS);
       }
@@ -171,12 +174,17 @@ public record Adoption(DeltaStore table, Job job) {
 
   /** The stored history as an input, so that the ledger knows how far it reaches. */
   private List<Input> history(Dimension found) {
-    Row latest =
-        found.rows().where(not(found.codec().reserved())).agg(max(found.codec().start())).first();
-    if (latest.isNullAt(0)) {
+    Long latest =
+        found
+            .rows()
+            .where(not(found.codec().reserved()))
+            .agg(max(found.codec().start()))
+            .as(Encoders.LONG())
+            .first();
+    if (latest == null) {
       return List.of();
     }
-    Instant asOf = Grain.of(job).start(latest.getLong(0));
+    Instant asOf = Grain.of(job).start(latest);
     return List.of(Input.named(Input.Kind.CHANGES, "the adopted table", asOf));
   }
 

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
@@ -98,8 +99,8 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
     return dimension
         .rows()
         .agg(countDistinct(column(name)).equalTo(count("*")))
-        .first()
-        .getBoolean(0);
+        .as(Encoders.BOOLEAN())
+        .first();
   }
 
   /** A table that Varve once kept has these two, as BIGINT. Any others are someone's data. */

@@ -76,37 +76,37 @@ record ObservedLayout(
     Column far = year(to).gt(Year.now(ZoneOffset.UTC).getValue() + YEARS_AHEAD);
     Column open = to.isNull().or(far);
     Column gap = unix_micros(from).minus(unix_micros(before));
+    Column farEnd = coalesce(min(when(year(to).geq(NEVER_YEAR), to)), max(when(far, to)));
+    Column dayApart =
+        datediff(from, before).equalTo(1).and(atMidnight(from)).and(atMidnight(before));
+    Column firstStart = when(col("first").and(open.or(to.gt(from))), from);
     Row found =
         times(dimension)
             .agg(
-                unix_micros(coalesce(min(when(year(to).geq(NEVER_YEAR), to)), max(when(far, to)))),
-                count_if(to.isNull()),
-                count_if(not(atMidnight(from).and(atMidnight(to)))),
-                count(gap),
-                count_if(gap.equalTo(0)),
-                count_if(
-                    datediff(from, before)
-                        .equalTo(1)
-                        .and(atMidnight(from))
-                        .and(atMidnight(before))),
-                count_if(gap.between(1, MICROS_PER_SECOND)),
-                unix_micros(max(when(col("first").and(open.or(to.gt(from))), from))),
-                only(when(open, col("flag"))),
-                only(when(not(open), col("flag"))),
-                count_if(gap.between(2, MICROS_PER_SECOND)))
+                unix_micros(farEnd).as("farEnd"),
+                count_if(to.isNull()).as("nullEnds"),
+                count_if(not(atMidnight(from).and(atMidnight(to)))).as("timesOfDay"),
+                count(gap).as("steps"),
+                count_if(gap.equalTo(0)).as("abutting"),
+                count_if(dayApart).as("dayApart"),
+                count_if(gap.between(1, MICROS_PER_SECOND)).as("momentApart"),
+                count_if(gap.between(2, MICROS_PER_SECOND)).as("coarselyApart"),
+                unix_micros(max(firstStart)).as("latestFirstStart"),
+                only(when(open, col("flag"))).as("openFlag"),
+                only(when(not(open), col("flag"))).as("closedFlag"))
             .first();
     return new ObservedLayout(
-        time(found, 0),
-        found.getLong(1),
-        found.getLong(2),
-        found.getLong(3),
-        found.getLong(4),
-        found.getLong(5),
-        found.getLong(6),
-        found.getLong(10),
-        time(found, 7),
-        found.getString(8),
-        found.getString(9));
+        time(found.getAs("farEnd")),
+        found.getAs("nullEnds"),
+        found.getAs("timesOfDay"),
+        found.getAs("steps"),
+        found.getAs("abutting"),
+        found.getAs("dayApart"),
+        found.getAs("momentApart"),
+        found.getAs("coarselyApart"),
+        time(found.getAs("latestFirstStart")),
+        found.getAs("openFlag"),
+        found.getAs("closedFlag"));
   }
 
   /** Each row's times and flag, with the end of the row before it. Reserved rows set no habit. */
@@ -133,8 +133,8 @@ record ObservedLayout(
         .where(not(col("reserved")));
   }
 
-  private static @Nullable Instant time(Row row, int micros) {
-    return row.isNullAt(micros) ? null : Instant.EPOCH.plus(row.getLong(micros), ChronoUnit.MICROS);
+  private static @Nullable Instant time(@Nullable Long micros) {
+    return micros == null ? null : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 
   private static Column atMidnight(Column time) {

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
@@ -102,7 +103,7 @@ record ErasedMember(Map<String, String> typed, Dataset<Row> key, Column inTable,
   /** Its values can then still come back, by an undo or from a file that is pending again. */
   private static boolean mayHaveLeftNoRow(DimensionState state) {
     return state.requireDimension().job().deletes() == Job.Deletes.REMOVE
-        || state.ledger().entries().stream().anyMatch(it -> it.action() == PastLoad.Action.UNDO);
+        || state.history().entries().stream().anyMatch(it -> it.action() == PastLoad.Action.UNDO);
   }
 
   private static void requireWholeKey(Job job, Map<String, String> typed) {
@@ -116,6 +117,6 @@ record ErasedMember(Map<String, String> typed, Dataset<Row> key, Column inTable,
   }
 
   String keyText() {
-    return key.select(KeyText.of(col(EventColumns.KEY))).first().getString(0);
+    return key.select(KeyText.of(col(EventColumns.KEY))).as(Encoders.STRING()).first();
   }
 }

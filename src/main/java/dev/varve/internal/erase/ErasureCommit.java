@@ -17,6 +17,7 @@ import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.InPlaceUpdate;
 import dev.varve.job.Layout;
+import dev.varve.model.Counts;
 import dev.varve.model.PastLoad;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -43,8 +44,17 @@ record ErasureCommit(DimensionState state, Column rows, Map<String, Column> colu
     Definition definition = state.definition().orElseThrow();
     Instant newestEvent = erased.isEmpty() ? null : erased.get(0).at();
     LoadRecord work =
-        LoadRecord.withoutInputs(PastLoad.Action.ERASE, newestEvent, state.totals(), definition)
-            .erasing(erased);
+        new LoadRecord(
+            PastLoad.Action.ERASE,
+            List.of(),
+            List.of(),
+            Counts.NONE,
+            Map.of(),
+            newestEvent,
+            state.totals(),
+            definition,
+            erased,
+            List.of());
     return state
         .ledger()
         .commit(

@@ -52,7 +52,7 @@ public final class ErasureRepair {
     this.state = state;
     this.dimension = state.requireDimension();
     this.last =
-        state.ledger().entries().stream()
+        state.history().entries().stream()
             .filter(it -> it.work() != null)
             .reduce((earlier, later) -> later)
             .orElseThrow();
@@ -82,7 +82,7 @@ public final class ErasureRepair {
   private boolean isPossible() {
     CommitLog log = state.table().log();
     return last.varve() == 1
-        || !state.ledger().standing().contains(last)
+        || !state.history().standing().contains(last)
         || last.action() == Action.ADOPT
         || restoreOfRejects().isPresent()
         || log.commit(last.deltaVersion()).isEmpty()
@@ -94,12 +94,9 @@ public final class ErasureRepair {
   }
 
   private DimensionState erase(Dataset<Row> erasures) {
-    WriteLock.holding(
-        state.table(),
-        () -> {
-          new ErasedOrder(state).redact(erasures);
-          return this;
-        });
+    try (WriteLock unused = WriteLock.acquire(state.table())) {
+      new ErasedOrder(state).redact(erasures);
+    }
     RejectsTable rejects = RejectsTable.of(state.table());
     OptionalLong restore = restoreOfRejects();
     Optional<Dataset<Row>> legible =
@@ -146,10 +143,11 @@ public final class ErasureRepair {
         .where(dimension.codec().isMember())
         .join(broadcast(members), key.equalTo(col(MEMBER)))
         .where(array_contains(array(filled), col(ERASED)))
-        .select(col(ERASED), dimension.codec().id())
+        .select(col(ERASED), dimension.codec().id().as("id"))
         .collectAsList()
         .forEach(
-            it -> held.computeIfAbsent(it.getString(0), any -> new HashSet<>()).add(it.getLong(1)));
+            it ->
+                held.computeIfAbsent(it.getAs(ERASED), any -> new HashSet<>()).add(it.getAs("id")));
     held.keySet().forEach(erasable::requireNullable);
     return held;
   }

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
 /** Finds the rejects that an erasure blanked and that can be read again. */
@@ -91,7 +92,7 @@ record RestoredRejects(DimensionState state) {
 
   /** Without it, any row that has no key and is older than an erasure may be one. */
   private static Dataset<Row> keyless(Dataset<Row> legible, Dataset<Row> erasures) {
-    long newest = erasures.agg(max(EventColumns.LOAD_ID)).first().getLong(0);
+    long newest = erasures.agg(max(EventColumns.LOAD_ID)).as(Encoders.LONG()).first();
     return legible
         .where(col(RejectColumns.KEY).isNull().and(col(EventColumns.LOAD_ID).lt(newest)))
         .withColumn(STRAY_KEY, lit(false));

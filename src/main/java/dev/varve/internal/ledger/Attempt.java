@@ -1,15 +1,174 @@
 package dev.varve.internal.ledger;
 
+import dev.varve.internal.table.Commit;
+import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.CommitTag;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.TableRestore;
+import dev.varve.internal.table.WriteLock;
+import dev.varve.model.ConflictException;
+import dev.varve.model.PastLoad.Action;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
- * One try at a load.
+ * One try at a ledger's next entry, under the write lock. Its holder writes to the sibling tables,
+ * makes one commit to the dimension with {@link #tag}, and calls {@link #confirm}.
  *
- * @param tag goes on its commit to the dimension
+ * <p>The dimension's log decides how that went, and not whether the write returned: Delta skips a
+ * write whose load id is taken without a word, and may fail after a commit.
  */
-public record Attempt(String id, CommitTag tag) {
+public final class Attempt implements AutoCloseable {
+
+  private final DeltaStore table;
+  private final Recovery recovery;
+  private final PostCommitSteps afterCommit;
+  private final LedgerEntry draft;
+  private final CommitTag tag;
+  private final WriteLock lock;
+  private Optional<LedgerEntry> committed = Optional.empty();
+
+  /** The lineage is the id of the ledger's first attempt. */
+  Attempt(
+      DeltaStore table,
+      Recovery recovery,
+      LedgerEntry draft,
+      String lineage,
+      PostCommitSteps afterCommit) {
+    this.table = table;
+    this.recovery = recovery;
+    this.afterCommit = afterCommit;
+    this.draft = draft;
+    this.tag = new CommitTag(lineage, draft.loadId(), EntryCompression.metadata(draft.toJson()));
+    this.lock = WriteLock.acquire(table);
+  }
+
+  /** Goes into the sibling tables' rows, which count only if this attempt commits. */
+  String id() {
+    return draft.attempt();
+  }
 
   public long loadId() {
-    return tag.loadId();
+    return draft.loadId();
+  }
+
+  public CommitTag tag() {
+    return tag;
+  }
+
+  /**
+   * Whether the write has committed although it failed.
+   *
+   * @throws ConflictException if another writer came first
+   */
+  public boolean standsDespite(Exception failure) {
+    List<Commit> commits = commitsAfter(failure);
+    committed = find(commits);
+    if (committed.isPresent()) {
+      afterCommit.failed("Delta failed in a step that follows the commit, which stands.", failure);
+      return true;
+    }
+    // A write meets another's commit in many ways, and only a new plan shows if it was sound.
+    if (commits.stream().anyMatch(it -> !Commit.SCHEMA_CHANGE.equals(it.metadata()))) {
+      throw new ConflictException(anotherWriter(), failure);
+    }
+    return false;
+  }
+
+  /**
+   * Finds the commit in the log, copies its entry to the ledger, and releases the lock.
+   *
+   * @throws ConflictException if another writer came first
+   */
+  public LedgerEntry confirm() {
+    LedgerEntry entry =
+        committed
+            .or(() -> find(commits()))
+            .orElseThrow(
+                () -> new ConflictException("Another load of " + table.name() + " came first."));
+    copy(entry);
+    lock.close();
+    boolean issuesKeys = entry.action() == Action.LOAD || entry.action() == Action.INFER;
+    if (issuesKeys && entry.wasOvertaken(table.log()) && takeBack(entry)) {
+      throw new ConflictException(anotherWriter());
+    }
+    return entry;
+  }
+
+  @Override
+  public void close() {
+    lock.close();
+  }
+
+  /** The commits since the ledger was opened. */
+  private List<Commit> commits() {
+    long newest = table.newestVersion();
+    if (newest == CommitLog.NONE) {
+      return List.of();
+    }
+    return LongStream.rangeClosed(recovery.head() + 1, newest)
+        .mapToObj(table.log()::commit)
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  /** Whatever broke the write may hide the log too, and must not be hidden in turn. */
+  private List<Commit> commitsAfter(Exception failure) {
+    try {
+      return commits();
+    } catch (RuntimeException e) {
+      failure.addSuppressed(e);
+      return List.of();
+    }
+  }
+
+  private Optional<LedgerEntry> find(List<Commit> commits) {
+    return commits.stream()
+        .filter(draft::describes)
+        .findFirst()
+        .flatMap(commit -> LedgerEntry.in(commit, tableId(), draft.generation()));
+  }
+
+  private String tableId() {
+    return recovery.head() == CommitLog.NONE
+        ? table.log().firstId().orElseGet(table::id)
+        : recovery.tableId();
+  }
+
+  private void copy(LedgerEntry entry) {
+    LoadsTable loads = LoadsTable.of(table);
+    List<LedgerEntry> entries =
+        Stream.concat(recovery.missing().stream(), Stream.of(entry)).toList();
+    afterCommit.run(
+        () -> loads.append(entries, afterCommit),
+        "Load %d is committed, but is not in the ledger %s yet. The next run copies it there, which must be before the table's log expires."
+            .formatted(entry.loadId(), loads.store().name()));
+  }
+
+  /**
+   * Undoes a commit that Delta let through after another writer's, whose rows may have the same
+   * keys. That writer's commit stays. Returns whether it could be done.
+   */
+  private boolean takeBack(LedgerEntry entry) {
+    try {
+      CommitLog log = table.log();
+      long head = log.newest();
+      if (!log.keepsRows(entry.deltaVersion() + 1, head)) {
+        throw new ConflictException("More commits have followed.");
+      }
+      new TableRestore(table, head).to(entry.deltaVersion() - 1);
+      return true;
+    } catch (Exception e) { // Scala throws checked exceptions without declaring them
+      afterCommit.failed(
+          anotherWriter() + " The load could not be taken back, so keys may repeat. Run `audit`.",
+          e);
+      return false;
+    }
+  }
+
+  private String anotherWriter() {
+    return "Another writer changed " + table.name() + " during the load.";
   }
 }

@@ -21,14 +21,14 @@ final class ColumnRenames {
   /** In place of an id that the log no longer has. */
   private static final String FORGOTTEN = "";
 
-  private final Ledger ledger;
+  private final LedgerHistory history;
   private final Dimension dimension;
   private final ColumnIds log;
   private final Map<String, String> ids;
   private final Map<String, String> namesById = new HashMap<>();
 
-  private ColumnRenames(Ledger ledger, Dimension dimension, ColumnIds log) {
-    this.ledger = ledger;
+  private ColumnRenames(LedgerHistory history, Dimension dimension, ColumnIds log) {
+    this.history = history;
     this.dimension = dimension;
     this.log = log;
     this.ids = log.at(dimension.version());
@@ -39,15 +39,16 @@ final class ColumnRenames {
   }
 
   /** The ledger's definition, in the names that the dimension's columns have. */
-  static Definition follow(Definition stored, Ledger ledger, Dimension dimension, ColumnIds log) {
-    List<LedgerEntry> standing = ledger.standing();
+  static Definition follow(
+      Definition stored, LedgerHistory history, Dimension dimension, ColumnIds log) {
+    List<LedgerEntry> standing = history.standing();
     long version =
-        (standing.isEmpty() ? ledger.entries().get(0) : standing.get(standing.size() - 1))
+        (standing.isEmpty() ? history.entries().get(0) : standing.get(standing.size() - 1))
             .deltaVersion();
     boolean upToDate =
         version == dimension.version()
             && stored.lineage().ids().keySet().equals(Set.of(dimension.rows().columns()));
-    return upToDate ? stored : new ColumnRenames(ledger, dimension, log).follow(stored, version);
+    return upToDate ? stored : new ColumnRenames(history, dimension, log).follow(stored, version);
   }
 
   private Definition follow(Definition stored, long version) {
@@ -136,12 +137,10 @@ final class ColumnRenames {
   /** The present ids of the names that the columns had at each erasure, which may know no ids. */
   private Map<String, String> namesInOldErasures() {
     Map<String, String> heirs = new HashMap<>();
-    for (LedgerEntry entry : ledger.entries()) {
-      if (EventsTable.isErasure(entry)) {
-        Definition then = Objects.requireNonNull(entry.work()).definition();
-        successors(idsAt(entry.deltaVersion(), then), then)
-            .forEach((name, now) -> heirs.putIfAbsent(ColumnNames.fold(name), ids.get(now)));
-      }
+    for (LedgerEntry entry : history.erasures()) {
+      Definition then = Objects.requireNonNull(entry.work()).definition();
+      successors(idsAt(entry.deltaVersion(), then), then)
+          .forEach((name, now) -> heirs.putIfAbsent(ColumnNames.fold(name), ids.get(now)));
     }
     return heirs;
   }

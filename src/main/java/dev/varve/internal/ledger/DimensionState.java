@@ -38,6 +38,10 @@ public record DimensionState(
     return new DimensionState(table, ledger, dimension, definition);
   }
 
+  public LedgerHistory history() {
+    return ledger.history();
+  }
+
   public Dimension requireDimension() {
     return dimension.orElseThrow(() -> notLoaded(table));
   }
@@ -49,7 +53,7 @@ public record DimensionState(
   public Shape shape() {
     Set<String> companions = definition.map(it -> it.companions().keySet()).orElse(Set.of());
     Shape shape = dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
-    boolean onlyFacts = ledger.standing().stream().allMatch(it -> it.action() == Action.INFER);
+    boolean onlyFacts = history().standing().stream().allMatch(it -> it.action() == Action.INFER);
     return new Shape(shape.key(), shape.attributes(), onlyFacts);
   }
 
@@ -65,13 +69,13 @@ public record DimensionState(
   }
 
   public boolean hasErasures() {
-    return ledger.entries().stream().anyMatch(EventsTable::isErasure);
+    return !history().erasures().isEmpty();
   }
 
   /** The event of every erasure, even of one that was undone, if there is any. */
   public Optional<Dataset<Row>> erasures() {
     return hasErasures()
-        ? Optional.of(EventsTable.of(table).erasures(ledger, shape().key(), lineage()))
+        ? Optional.of(EventsTable.of(table).erasures(history(), shape().key(), lineage()))
         : Optional.empty();
   }
 
@@ -83,8 +87,8 @@ public record DimensionState(
   public StoredDimension stored(Shape shape, TableTotals totals) {
     return new StoredDimension(
         dimension.map(it -> it.versions(shape)),
-        since -> EventsTable.of(table).since(since, ledger, shape.key(), lineage()),
-        ledger.snapshots(),
+        since -> EventsTable.of(table).since(since, history(), shape.key(), lineage()),
+        history().snapshots(),
         definition.map(Definition::debuts).orElse(Map.of()),
         totals,
         dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent());

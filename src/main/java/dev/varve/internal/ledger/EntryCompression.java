@@ -3,7 +3,6 @@ package dev.varve.internal.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.table.Commit;
-import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.model.RefusedException;
@@ -73,15 +72,12 @@ final class EntryCompression {
     for (Optional<Commit> commit = newest;
         commit.isPresent() && isUnreadable(commit.get());
         commit = table.log().commit(commit.get().version() - 1)) {
-      CommitLog log = table.log();
+
       long version = commit.get().version();
       String packed = metadata(String.valueOf(commit.get().metadata()));
-      WriteLock.holding(
-          table,
-          () -> {
-            log.replaceMetadata(table.spark(), version, packed);
-            return log;
-          });
+      try (WriteLock unused = WriteLock.acquire(table)) {
+        table.log().replaceMetadata(table.spark(), version, packed);
+      }
     }
   }
 

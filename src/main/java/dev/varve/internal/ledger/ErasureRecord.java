@@ -44,17 +44,23 @@ public record ErasureRecord(
         ColumnNames.find(events.schema(), COLUMN_IDS).isPresent() ? col(COLUMN_IDS) : lit(null);
     return events
         .select(
-            KeyText.of(col(EventColumns.KEY)), col(EventColumns.AT), col(EventColumns.DETAIL), ids)
+            KeyText.of(col(EventColumns.KEY)).as(EventColumns.KEY),
+            col(EventColumns.AT),
+            col(EventColumns.DETAIL),
+            ids.as(COLUMN_IDS))
         .collectAsList()
         .stream()
-        .map(
-            row ->
-                new ErasureRecord(
-                    row.getString(0),
-                    row.getInstant(1),
-                    List.copyOf(row.getList(2)),
-                    row.isNullAt(3) ? null : List.copyOf(row.getList(3))))
+        .map(ErasureRecord::of)
         .toList();
+  }
+
+  private static ErasureRecord of(Row event) {
+    int ids = event.fieldIndex(COLUMN_IDS);
+    return new ErasureRecord(
+        event.getAs(EventColumns.KEY),
+        event.getAs(EventColumns.AT),
+        List.copyOf(event.getList(event.fieldIndex(EventColumns.DETAIL))),
+        event.isNullAt(ids) ? null : List.copyOf(event.getList(ids)));
   }
 
   /** The copies as {@link EventColumns} again. */

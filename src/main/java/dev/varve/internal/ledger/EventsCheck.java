@@ -12,7 +12,6 @@ import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -41,32 +40,28 @@ public final class EventsCheck {
     events = EventsTable.of(dimension).store();
     loads = LoadsTable.of(dimension).store();
     version = events.newestVersion();
-    writers = writers(ledger);
+    writers = writers(ledger.history());
     hasReceipt = writers.isEmpty() || receipt(version, writers).filter(this::isKept).isPresent();
     Set<String> found = hasReceipt ? attempts(writers) : storedAttempts();
     lost = writers.stream().filter(entry -> !found.contains(entry.attempt())).toList();
   }
 
   /** The entries whose events count, unless an adoption has given them up. */
-  private static List<LedgerEntry> writers(Ledger ledger) {
-    Set<String> standing = attempts(ledger.standing());
-    Set<Long> givenUp = givenUp(ledger);
-    return ledger.entries().stream()
+  private static List<LedgerEntry> writers(LedgerHistory history) {
+    Set<String> standing = attempts(history.standing());
+    Set<Long> givenUp = history.eventsLost();
+    return history.entries().stream()
         .filter(entry -> entry.hasEvents() && !givenUp.contains(entry.loadId()))
         .filter(entry -> standing.contains(entry.attempt()) || entry.action() != Action.LOAD)
         .toList();
   }
 
-  private static Set<Long> givenUp(Ledger ledger) {
-    return Ledger.works(ledger.entries()).flatMap(it -> it.eventsLost().stream()).collect(toSet());
-  }
-
   /** A warning for a load that reaches back into the time of events which were given up. */
-  public static List<String> doubts(Ledger ledger, @Nullable Instant earliest) {
-    Set<Long> givenUp = givenUp(ledger);
-    return ledger.standing().stream()
+  public static List<String> doubts(LedgerHistory history, @Nullable Instant earliest) {
+    Set<Long> givenUp = history.eventsLost();
+    return history.standing().stream()
         .filter(entry -> givenUp.contains(entry.loadId()) && entry.action() == Action.LOAD)
-        .flatMap(entry -> Stream.ofNullable(Objects.requireNonNull(entry.work()).newestEvent()))
+        .flatMap(entry -> entry.newestEvent().stream())
         .max(Instant::compareTo)
         .filter(lost -> earliest != null && earliest.isBefore(lost))
         .map(

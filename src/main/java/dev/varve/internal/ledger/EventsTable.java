@@ -18,7 +18,6 @@ import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Redaction;
 import dev.varve.internal.text.ColumnNames;
-import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
@@ -120,16 +119,12 @@ public record EventsTable(DeltaStore store) {
 
   /** The standing events at or after a time, and every erasure, even one that was undone. */
   public Optional<Dataset<Row>> since(
-      Instant time, Ledger ledger, StructType key, ColumnLineage lineage) {
+      Instant time, LedgerHistory history, StructType key, ColumnLineage lineage) {
     List<LedgerEntry> recent =
-        ledger.standing().stream()
-            .filter(
-                it ->
-                    it.work() != null
-                        && it.work().newestEvent() != null
-                        && !it.work().newestEvent().isBefore(time))
+        history.standing().stream()
+            .filter(it -> it.newestEvent().filter(newest -> !newest.isBefore(time)).isPresent())
             .toList();
-    List<LedgerEntry> erasures = erasing(ledger);
+    List<LedgerEntry> erasures = history.erasures();
     if (recent.isEmpty() && erasures.isEmpty()) {
       return Optional.empty();
     }
@@ -139,8 +134,8 @@ public record EventsTable(DeltaStore store) {
     return Optional.of(erasures.isEmpty() ? events : inPresentNames(events, lineage));
   }
 
-  Dataset<Row> erasures(Ledger ledger, StructType key, ColumnLineage lineage) {
-    return inPresentNames(read(writtenBy(erasing(ledger)), key), lineage);
+  Dataset<Row> erasures(LedgerHistory history, StructType key, ColumnLineage lineage) {
+    return inPresentNames(read(writtenBy(history.erasures()), key), lineage);
   }
 
   /** An erasure follows its columns through renames. One that has gone keeps its name. */
@@ -156,18 +151,6 @@ public record EventsTable(DeltaStore store) {
     return events.withColumn(
         EventColumns.DETAIL,
         when(not(EventColumns.Kind.ERASED), col(EventColumns.DETAIL)).otherwise(present));
-  }
-
-  private static List<LedgerEntry> erasing(Ledger ledger) {
-    return ledger.entries().stream().filter(EventsTable::isErasure).toList();
-  }
-
-  /** An adoption has events only where it took over those of {@link #allErasures}. */
-  static boolean isErasure(LedgerEntry entry) {
-    return entry.action() == Action.ERASE
-        || (entry.action() == Action.ADOPT
-            && entry.work() != null
-            && entry.work().newestEvent() != null);
   }
 
   /** Every erasure ever begun, whether or not the ledger still knows of it. */

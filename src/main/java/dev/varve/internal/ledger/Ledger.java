@@ -1,6 +1,5 @@
 package dev.varve.internal.ledger;
 
-import dev.varve.internal.schema.LoadedSnapshot;
 import dev.varve.internal.schema.TableTotals;
 import dev.varve.internal.table.ColumnIds;
 import dev.varve.internal.table.Commit;
@@ -9,17 +8,14 @@ import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.WriteLock;
-import dev.varve.model.ConflictException;
-import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
+import java.time.Instant;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -33,13 +29,11 @@ public final class Ledger {
   private final DeltaStore table;
   private final Recovery recovery;
   private final List<LedgerEntry> entries;
-  private final List<LedgerEntry> standing;
 
   private Ledger(DeltaStore table, List<LedgerEntry> recorded, Recovery recovery) {
     this.table = table;
     this.recovery = recovery;
     this.entries = Stream.concat(recorded.stream(), recovery.missing().stream()).toList();
-    this.standing = Standing.work(entries);
   }
 
   /** Reads the ledger of a dimension, which need not exist. It changes no row or entry. */
@@ -49,7 +43,7 @@ public final class Ledger {
     List<LedgerEntry> recorded = loads.read();
     long head = table.newestVersion();
     if (head != CommitLog.NONE) {
-      return new Ledger(table, recorded, Recovery.of(table, head, recorded));
+      return new Ledger(table, recorded, Recovery.of(table, head, new LedgerHistory(recorded)));
     }
     if (!recorded.isEmpty()) {
       throw new RefusedException(
@@ -86,7 +80,7 @@ public final class Ledger {
           to go on without the others."""
               .formatted(
                   LoadsTable.of(table).store().name(),
-                  works(entries).count(),
+                  entries.stream().filter(it -> it.work() != null).count(),
                   nextLoadId() - 1,
                   table.name()));
     }
@@ -121,19 +115,8 @@ public final class Ledger {
         : OptionalLong.of(recovery.head());
   }
 
-  /** Every entry, oldest first. */
-  public List<LedgerEntry> entries() {
-    return entries;
-  }
-
-  /** The entries that are commits in the table's history, oldest first. */
-  public List<LedgerEntry> commits() {
-    return Standing.commits(entries);
-  }
-
-  /** The work that has not been undone, oldest first. */
-  public List<LedgerEntry> standing() {
-    return standing;
+  public LedgerHistory history() {
+    return new LedgerHistory(entries);
   }
 
   /** The dimension's commits after a version, oldest first, as far as its log still has them. */
@@ -141,77 +124,28 @@ public final class Ledger {
     return Recovery.between(table, version, recovery.head());
   }
 
-  public List<PastLoad> pastLoads() {
-    Set<Long> stands = standing.stream().map(LedgerEntry::loadId).collect(Collectors.toSet());
-    return entries.stream().map(it -> it.toPastLoad(!stands.contains(it.loadId()))).toList();
-  }
-
   public long nextLoadId() {
     return entries.stream().mapToLong(LedgerEntry::loadId).reduce(recovery.lastLoadId(), Math::max)
         + 1;
   }
 
-  /** The inputs that need not be read again, in the order of their loads. */
-  public List<Input> loaded() {
-    return works(standing)
-        .flatMap(work -> Stream.concat(work.skipped().stream(), work.inputs().stream()))
-        .toList();
-  }
-
-  public boolean isAdopted() {
-    return takeover().isPresent();
-  }
-
-  /**
-   * The adoption before which the ledger does not know what was loaded. Any other only made up for
-   * a lost part of Varve's own records.
-   */
-  public Optional<LedgerEntry> takeover() {
-    return commits().stream()
-        .filter(entry -> entry.loadId() == 1 || entry.action() == PastLoad.Action.ADOPT)
-        .findFirst()
-        .filter(entry -> entry.action() == PastLoad.Action.ADOPT);
-  }
-
-  public List<LoadedSnapshot> snapshots() {
-    return standing.stream()
-        .flatMap(
-            entry ->
-                works(List.of(entry))
-                    .flatMap(work -> work.inputs().stream())
-                    .filter(input -> input.kind() == Input.Kind.SNAPSHOT)
-                    .map(input -> new LoadedSnapshot(input.asOf(), entry.loadId())))
-        .toList();
-  }
-
-  /** The table's definition. When every load is undone, the table still has the first one's. */
-  public Optional<Definition> definition() {
-    return works(standing)
-        .reduce((earlier, later) -> later)
-        .or(() -> works(entries).findFirst())
-        .map(LoadRecord::definition);
-  }
-
-  /** The same in the names that the table's columns have now. */
+  /** The table's definition, in the names that its columns have now. */
   public Optional<Definition> definition(Dimension dimension) {
-    return definition().map(it -> ColumnRenames.follow(it, this, dimension, new ColumnIds(table)));
-  }
-
-  /** The highest surrogate key that any load has issued, even one that was undone. */
-  public long highestKey() {
-    return works(entries).mapToLong(work -> work.totals().highestKey()).max().orElse(0);
+    return history()
+        .definition()
+        .map(it -> ColumnRenames.follow(it, history(), dimension, new ColumnIds(table)));
   }
 
   /** The totals of the last entry, or fresh ones if the table has changed since. */
   public TableTotals totals(Dimension dimension) {
-    LoadRecord last = entries.isEmpty() ? null : entries.get(entries.size() - 1).work();
+    LoadRecord last = history().last().map(LedgerEntry::work).orElse(null);
     if (last != null && !recovery.foreignWrites()) {
       return last.totals();
     }
     TableTotals found = dimension.survey();
 
     return new TableTotals(
-        Math.max(highestKey(), found.highestKey()),
+        Math.max(history().highestKey(), found.highestKey()),
         found.rows(),
         found.current(),
         found.unknownMember(),
@@ -219,34 +153,53 @@ public final class Ledger {
   }
 
   /**
-   * Commits the next load and records it.
+   * Begins the next entry.
    *
-   * @param write makes one commit to the dimension, with the attempt's tag, as its last step
    * @param afterCommit hears of what fails once the commit stands
-   * @throws ConflictException if another writer came first
    */
-  public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write, PostCommitSteps afterCommit) {
-    return new Committer(table, this, recovery, afterCommit).commit(work, write);
+  public Attempt begin(LoadRecord work, PostCommitSteps afterCommit) {
+    if (entries.isEmpty()) {
+      LocationCheck.requireOwnFolders(table);
+    }
+    LedgerEntry draft =
+        new LedgerEntry(
+            LedgerEntry.FORMAT,
+            nextLoadId(),
+            UUID.randomUUID().toString(),
+            recovery.head(),
+            recovery.head() + 1,
+            Instant.now(),
+            recovery.tableId(),
+            history().generation(),
+            work);
+    String lineage = entries.stream().findFirst().orElse(draft).attempt();
+    return new Attempt(table, recovery, draft, lineage, afterCommit);
   }
 
-  /** The same for work whose report has no warnings, which then go to the log only. */
+  /** A whole {@link Attempt}. What fails after its commit goes to the log only. */
   public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write) {
     return commit(work, write, new PostCommitSteps());
+  }
+
+  public LedgerEntry commit(LoadRecord work, Consumer<Attempt> write, PostCommitSteps afterCommit) {
+    try (Attempt attempt = begin(work, afterCommit)) {
+      try {
+        write.accept(attempt);
+      } catch (Exception e) { // Scala throws checked exceptions without declaring them
+        if (!attempt.standsDespite(e)) {
+          throw e;
+        }
+      }
+      return attempt.confirm();
+    }
   }
 
   /** Copies to the ledger table what only the dimension's log has. */
   public void catchUp() {
     if (!recovery.missing().isEmpty()) {
-      WriteLock.holding(
-          table,
-          () -> {
-            LoadsTable.of(table).append(recovery.missing(), new PostCommitSteps());
-            return this;
-          });
+      try (WriteLock unused = WriteLock.acquire(table)) {
+        LoadsTable.of(table).append(recovery.missing(), new PostCommitSteps());
+      }
     }
-  }
-
-  static Stream<LoadRecord> works(List<LedgerEntry> entries) {
-    return entries.stream().map(LedgerEntry::work).filter(Objects::nonNull);
   }
 }

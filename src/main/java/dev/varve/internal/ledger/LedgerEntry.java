@@ -11,6 +11,7 @@ import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.StoredJson;
 import dev.varve.model.Counts;
+import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
@@ -144,7 +145,15 @@ public record LedgerEntry(
   }
 
   boolean hasEvents() {
-    return work != null && work.newestEvent() != null;
+    return newestEvent().isPresent();
+  }
+
+  Optional<Instant> newestEvent() {
+    return Optional.ofNullable(work).map(LoadRecord::newestEvent);
+  }
+
+  public List<Input> inputs() {
+    return work == null ? List.of() : work.inputs();
   }
 
   public Action action() {

@@ -62,28 +62,6 @@ public record LoadRecord(
         List.of());
   }
 
-  /** Work that observed nothing. */
-  public static LoadRecord withoutInputs(
-      Action action, @Nullable Instant newestEvent, TableTotals totals, Definition definition) {
-    return new LoadRecord(
-        action, List.of(), List.of(), Counts.NONE, Map.of(), newestEvent, totals, definition);
-  }
-
-  /** The same work, with copies of the erasures that it appends to the events. */
-  public LoadRecord erasing(List<ErasureRecord> members) {
-    return new LoadRecord(
-        action,
-        inputs,
-        skipped,
-        counts,
-        changesByColumn,
-        newestEvent,
-        totals,
-        definition,
-        members,
-        eventsLost);
-  }
-
   /** The newest as-of among the inputs. */
   public @Nullable Instant asOf() {
     return inputs.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElse(null);

@@ -30,11 +30,11 @@ record Recovery(
 
   static final Recovery NO_TABLE = new Recovery(CommitLog.NONE, "", List.of(), false, 0, List.of());
 
-  static Recovery of(DeltaStore table, long head, List<LedgerEntry> recorded) {
+  static Recovery of(DeltaStore table, long head, LedgerHistory recorded) {
     CommitLog log = table.log();
     Optional<Commit> newest = log.commit(head);
     EntryCompression.mend(table, newest);
-    Optional<LedgerEntry> last = last(recorded);
+    Optional<LedgerEntry> last = recorded.last();
     if (last.isPresent() && newest.filter(last.get()::describes).isPresent()) {
       return new Recovery(
           head, last.get().tableId(), List.of(), last.get().wasOvertaken(log), 0, List.of());
@@ -42,27 +42,28 @@ record Recovery(
 
     String tableId = table.id();
     last.ifPresent(entry -> requireSameTable(table, tableId, entry));
-    List<LedgerEntry> all = new ArrayList<>(recorded);
-    List<LedgerEntry> commits = Standing.commits(recorded);
+    List<LedgerEntry> all = new ArrayList<>(recorded.entries());
+    List<LedgerEntry> commits = recorded.commits();
     int kept = keptBy(table, head, commits);
     long seen = kept == 0 ? CommitLog.NONE : commits.get(kept - 1).deltaVersion();
     if (kept < commits.size()) {
-      all.add(LedgerEntry.backup(seen, tableId, generation(all) + 1));
+      all.add(LedgerEntry.backup(seen, tableId, recorded.generation() + 1));
     }
 
     List<Commit> unseen = between(table, seen, head);
     boolean expired = unseen.size() < head - seen;
     boolean foreign = expired;
     for (Commit commit : unseen) {
-      Optional<LedgerEntry> entry = entryOf(table, commit, tableId, all);
+      Optional<LedgerEntry> entry = entryOf(table, commit, tableId, new LedgerHistory(all));
       entry.ifPresent(all::add);
       foreign = entry.isEmpty() && (foreign || !commit.keepsRows());
     }
     return new Recovery(
         head,
         tableId,
-        all.subList(recorded.size(), all.size()),
-        foreign || last(all).filter(entry -> entry.wasOvertaken(log)).isPresent(),
+        all.subList(recorded.entries().size(), all.size()),
+        foreign
+            || new LedgerHistory(all).last().filter(entry -> entry.wasOvertaken(log)).isPresent(),
         expired && !all.isEmpty() ? checkpointed(table, all).orElse(0L) : 0,
         commits.subList(kept, commits.size()));
   }
@@ -100,25 +101,17 @@ record Recovery(
   }
 
   private static Optional<LedgerEntry> entryOf(
-      DeltaStore table, Commit commit, String tableId, List<LedgerEntry> before) {
-    List<LedgerEntry> commits = Standing.commits(before);
+      DeltaStore table, Commit commit, String tableId, LedgerHistory before) {
+    List<LedgerEntry> commits = before.commits();
     if (commit.isRestore() && !commits.isEmpty()) {
       long target = RestoreTarget.target(table, commit, commits);
-      return Optional.of(LedgerEntry.undo(commit, target, tableId, generation(before)));
+      return Optional.of(LedgerEntry.undo(commit, target, tableId, before.generation()));
     }
-    return LedgerEntry.in(commit, tableId, generation(before));
+    return LedgerEntry.in(commit, tableId, before.generation());
   }
 
   private static Optional<Long> checkpointed(DeltaStore table, List<LedgerEntry> entries) {
     return new Checkpoints(table).lastLoadId(entries.get(0).attempt());
-  }
-
-  static int generation(List<LedgerEntry> entries) {
-    return last(entries).map(LedgerEntry::generation).orElse(0);
-  }
-
-  private static Optional<LedgerEntry> last(List<LedgerEntry> entries) {
-    return entries.isEmpty() ? Optional.empty() : Optional.of(entries.get(entries.size() - 1));
   }
 
   /** The commits after one version and up to another, oldest first. */

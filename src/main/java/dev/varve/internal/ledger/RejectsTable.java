@@ -84,7 +84,7 @@ public record RejectsTable(DeltaStore store) {
    * Deletes what was left by tries that died or lost, now that a load has committed. A loser may
    * write its rows after the winner has looked, so the ids of earlier loads are checked again.
    */
-  public void dropOtherAttempts(DeltaStore dimension, Ledger before, LedgerEntry committed) {
+  public void dropOtherAttempts(DeltaStore dimension, LedgerHistory before, LedgerEntry committed) {
     if (!store.exists()) {
       return;
     }
@@ -97,13 +97,8 @@ public record RejectsTable(DeltaStore store) {
     if (store.read().where(leftOver).isEmpty()) {
       return;
     }
-    try {
-      WriteLock.holding(
-          dimension,
-          () -> {
-            store.delete(leftOver);
-            return store;
-          });
+    try (WriteLock unused = WriteLock.acquire(dimension)) {
+      store.delete(leftOver);
     } catch (ConcurrentModificationException e) {
       // The load stands, and the next one tidies up.
     }

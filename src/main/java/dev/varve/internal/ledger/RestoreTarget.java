@@ -12,6 +12,7 @@ import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
 /** Works out which version a RESTORE went back to. */
@@ -46,7 +47,7 @@ final class RestoreTarget {
   private static long lastWriter(Dataset<Row> rows) {
     return ColumnNames.find(rows.schema(), Layout.LOAD_ID).isEmpty()
         ? 1
-        : rows.agg(coalesce(max(Layout.LOAD_ID), lit(1L))).first().getLong(0);
+        : rows.agg(coalesce(max(Layout.LOAD_ID), lit(1L))).as(Encoders.LONG()).first();
   }
 
   private static boolean isQuiet(LedgerEntry entry) {

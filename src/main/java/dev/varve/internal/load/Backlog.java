@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -65,8 +64,8 @@ public final class Backlog {
     this.sources = sources;
     this.options = options;
     DimensionState state = ErasureRepair.open(spark, job, options.dryRun());
-    List<Input> loaded = state.ledger().loaded();
-    PendingInputs found = sources.search(options, loaded, applied(state));
+    List<Input> loaded = state.history().loaded();
+    PendingInputs found = sources.search(options, loaded, state.history().applied());
     ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
     PreviousLoader.Split split =
         PreviousLoader.of(job, state)
@@ -81,12 +80,6 @@ public final class Backlog {
     groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, reader).starts(pending);
     loadedBefore = loaded.size();
     fresh = Optional.of(state);
-  }
-
-  private static List<Input> applied(DimensionState state) {
-    return state.ledger().standing().stream()
-        .flatMap(entry -> Objects.requireNonNull(entry.work()).inputs().stream())
-        .toList();
   }
 
   private static List<String> warnings(PendingInputs found, List<Input> old) {
@@ -132,7 +125,7 @@ public final class Backlog {
     fresh = Optional.empty();
     // Another process may have loaded some meanwhile. Doing so again could undo a correction.
     Set<Object> meanwhile =
-        state.ledger().loaded().stream().skip(loadedBefore).map(this::identity).collect(toSet());
+        state.history().loaded().stream().skip(loadedBefore).map(this::identity).collect(toSet());
     pending.removeIf(input -> meanwhile.contains(identity(input)));
 
     List<Input> inputs = group(limit);

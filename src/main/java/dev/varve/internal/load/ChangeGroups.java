@@ -71,9 +71,9 @@ record ChangeGroups(Job job, ChangeFiles reader) {
           .groupBy("moment")
           .agg(min(ChangeFiles.POSITION).as("first"), max(ChangeFiles.POSITION).as("last"))
           .groupBy("first")
-          .agg(max("last"))
+          .agg(max("last").as("last"))
           .collectAsList()
-          .forEach(tie -> tiedTo[tie.getInt(0)] = tie.getInt(1));
+          .forEach(tie -> tiedTo[tie.<Integer>getAs("first")] = tie.getAs("last"));
     }
     return tiedTo;
   }

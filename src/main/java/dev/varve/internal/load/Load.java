@@ -36,9 +36,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
@@ -68,18 +66,23 @@ public record Load(
     TableTotals before = state.totals();
     try (ScopedConf unused =
             DeltaSettings.forRows(spark(), smallInputs() ? before.rows() : Long.MAX_VALUE);
-        LoadCache cache = new LoadCache(spark())) {
-      SourceBatch batch = step("reading", () -> read(source, cache));
-      Plan plan = step("comparing", () -> compare(batch, before, cache));
+        LoadCache cache = new LoadCache(spark());
+        JobLabel label = new JobLabel(spark(), job.name())) {
+      announce("reading", label);
+      SourceBatch batch = read(source, cache);
+
+      announce("comparing", label);
+      Plan plan = compare(batch, before, cache);
       LoadRecord work = describe(plan);
       DimensionWriter writer = writerWithRoomFor(plan);
-      List<String> doubts = EventsCheck.doubts(state.ledger(), plan.earliest());
+      List<String> doubts = EventsCheck.doubts(state.history(), plan.earliest());
       if (options.dryRun()) {
         return report(work, null, DryRunSamples.of(writer.encode(plan.changes()))).warning(doubts);
       }
 
+      announce("writing", label);
       PostCommitSteps afterCommit = new PostCommitSteps();
-      LedgerEntry entry = step("writing", () -> commit(work, plan, writer, batch, afterCommit));
+      LedgerEntry entry = commit(work, plan, writer, batch, afterCommit);
       afterCommit.run(
           () -> events.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
@@ -87,9 +90,9 @@ public record Load(
     }
   }
 
-  private <T> T step(String name, Supplier<T> work) {
-    options.listener().step(name);
-    return JobLabel.during(spark(), job.name(), name, work);
+  private void announce(String step, JobLabel label) {
+    options.listener().step(step);
+    label.set(step);
   }
 
   /** Refuses a table or a sibling that is not as the job and the ledger say. */
@@ -107,8 +110,8 @@ public record Load(
     cache.onClose(read::close);
     // Only another tool or the first release can have stored a key with its accents apart.
     boolean accentsApart =
-        state.ledger().isAdopted()
-            || state.ledger().entries().stream().anyMatch(entry -> entry.varve() == 1);
+        state.history().isAdopted()
+            || state.history().entries().stream().anyMatch(entry -> entry.varve() == 1);
     return KnownKeys.match(
         job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart, cache);
   }
@@ -116,13 +119,13 @@ public record Load(
   private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {
     StoredDimension stored = state.stored(batch.shape(), before);
     return new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
-        .plan(batch, new LoadRequest(inputs, state.ledger().loaded(), options));
+        .plan(batch, new LoadRequest(inputs, state.history().loaded(), options));
   }
 
   private DimensionWriter writerWithRoomFor(Plan plan) {
     DimensionWriter writer =
         new DimensionWriter(
-            state.table(), job, state.dimension(), false, state.ledger().isAdopted());
+            state.table(), job, state.dimension(), false, state.history().isAdopted());
     writer.checkRoom(plan.changes(), plan.totals().highestKey());
     return writer;
   }
@@ -155,25 +158,37 @@ public record Load(
       DimensionWriter writer,
       SourceBatch batch,
       PostCommitSteps afterCommit) {
-    EventsTable events = EventsTable.of(state.table());
-    RejectsTable rejects = RejectsTable.of(state.table());
     long rows = plan.totals().rows() + plan.changes().removes();
-    Consumer<Attempt> write =
-        attempt -> {
-          plan.events()
-              .ifPresent(them -> events.append(new ErasedOrder(state).withhold(them), attempt));
-          plan.rejects().ifPresent(them -> rejects.append(them, attempt));
-          writer.write(plan.changes(), rows, attempt.tag(), batch.unchanged());
-        };
-    try (ScopedConf unused = DeltaSettings.forRows(spark(), rows)) {
-      LedgerEntry entry = state.ledger().commit(work, write, afterCommit);
-      if (job.badRows() == Job.BadRows.QUARANTINE) {
-        afterCommit.run(
-            () -> rejects.dropOtherAttempts(state.table(), state.ledger(), entry),
-            "Rejects that failed tries may have left in %s could not be deleted. The next load tries again."
-                .formatted(rejects.store().name()));
+    try (ScopedConf unused = DeltaSettings.forRows(spark(), rows);
+        Attempt attempt = state.ledger().begin(work, afterCommit)) {
+      try {
+        appendEventsAndRejects(plan, attempt);
+        writer.write(plan.changes(), rows, attempt.tag(), batch.unchanged());
+      } catch (Exception e) { // Scala throws checked exceptions without declaring them
+        if (!attempt.standsDespite(e)) {
+          throw e;
+        }
       }
+      LedgerEntry entry = attempt.confirm();
+      dropRejectsOfOtherAttempts(entry, afterCommit);
       return entry;
+    }
+  }
+
+  private void appendEventsAndRejects(Plan plan, Attempt attempt) {
+    plan.events()
+        .map(new ErasedOrder(state)::withhold)
+        .ifPresent(them -> EventsTable.of(state.table()).append(them, attempt));
+    plan.rejects().ifPresent(them -> RejectsTable.of(state.table()).append(them, attempt));
+  }
+
+  private void dropRejectsOfOtherAttempts(LedgerEntry entry, PostCommitSteps afterCommit) {
+    if (job.badRows() == Job.BadRows.QUARANTINE) {
+      RejectsTable rejects = RejectsTable.of(state.table());
+      afterCommit.run(
+          () -> rejects.dropOtherAttempts(state.table(), state.history(), entry),
+          "Rejects that failed tries may have left in %s could not be deleted. The next load tries again."
+              .formatted(rejects.store().name()));
     }
   }
 

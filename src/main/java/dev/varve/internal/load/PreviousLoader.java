@@ -34,6 +34,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
 /**
@@ -51,7 +52,7 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
 
   static Optional<PreviousLoader> of(Job job, DimensionState state) {
     return state
-        .ledger()
+        .history()
         .takeover()
         .flatMap(
             entry ->
@@ -89,7 +90,7 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
   }
 
   private boolean hasLoadedDeltaChanges() {
-    return state.ledger().loaded().stream()
+    return state.history().loaded().stream()
         .anyMatch(it -> it.kind() == Input.Kind.CHANGES && it.version() != null);
   }
 
@@ -163,8 +164,8 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
   private List<Input> shownByTheTable(List<Input> files, long lastLoad, ChangeFiles reader) {
     Dimension adopted = Dimension.at(state.table(), job, adoption.deltaVersion());
     Grain grain = Grain.of(job);
-    Row reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).first();
-    Instant beyond = reach.isNullAt(0) ? latestStart : grain.start(reach.getLong(0) + 1);
+    Long reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).as(Encoders.LONG()).first();
+    Instant beyond = reach == null ? latestStart : grain.start(reach + 1);
     Column lastMove =
         grain.days()
             ? date_from_unix_date(col(LAST_MOVE).cast("int")).cast("timestamp")
@@ -175,15 +176,19 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
     reader.read(
         files,
         (rows, shape) ->
-            rows
-                .join(lastMoves(adopted, shape), SourceBatch.KEY, "left")
+            rows.join(lastMoves(adopted, shape), SourceBatch.KEY, "left")
                 .where(not(coalesce(at.leq(lastMove), lit(false))))
                 .groupBy(ChangeFiles.POSITION)
-                .agg(coalesce(max(at.geq(beyond)), lit(false)))
+                .agg(coalesce(max(at.geq(beyond)), lit(false)).as("beyond"))
                 .collectAsList()
-                .stream()
-                .filter(it -> it.getBoolean(1) || files.get(it.getInt(0)).modified() > lastLoad)
-                .forEach(it -> newer.add(it.getInt(0))));
+                .forEach(
+                    file -> {
+                      int position = file.getAs(ChangeFiles.POSITION);
+                      if (file.<Boolean>getAs("beyond")
+                          || files.get(position).modified() > lastLoad) {
+                        newer.add(position);
+                      }
+                    }));
     return IntStream.range(0, files.size())
         .filter(position -> !newer.contains(position))
         .mapToObj(files::get)

@@ -31,7 +31,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -64,11 +63,8 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
       return;
     }
     Map<Delivery, List<Loaded>> loaded =
-        state.ledger().standing().stream()
-            .flatMap(
-                entry ->
-                    files(Objects.requireNonNull(entry.work()).inputs())
-                        .map(file -> new Loaded(file, entry.loadId())))
+        state.history().standing().stream()
+            .flatMap(entry -> files(entry.inputs()).map(file -> new Loaded(file, entry.loadId())))
             .collect(groupingBy(it -> Delivery.of(it.file())));
     files(inputs)
         .collect(groupingBy(Delivery::of, LinkedHashMap::new, toList()))

@@ -65,7 +65,7 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
             Definition.of(job, plan.debuts(), state.definition()));
     DimensionWriter writer =
         new DimensionWriter(
-            state.table(), job, state.dimension(), true, state.ledger().isAdopted());
+            state.table(), job, state.dimension(), true, state.history().isAdopted());
     writer.checkRoom(plan.changes(), plan.totals().highestKey());
     state
         .ledger()

@@ -24,7 +24,7 @@ record LoggedValues(DimensionState state) {
     LogExpiry log = new LogExpiry(table);
     if (table.equals(state.table())) {
       Set<Long> own =
-          state.ledger().entries().stream().map(LedgerEntry::deltaVersion).collect(toSet());
+          state.history().entries().stream().map(LedgerEntry::deltaVersion).collect(toSet());
       return log.showsValues(neverErased()::contains, own);
     }
     // The other siblings hold a value only by mishap, and the commit that took it out shows that.

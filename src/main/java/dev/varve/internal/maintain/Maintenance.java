@@ -45,12 +45,9 @@ public record Maintenance(DimensionState state) {
             .toList();
     LocationCheck.requireNoTableInside(dimension);
     // A run that died may have left properties that the checks would take for the tables' own.
-    WriteLock.holding(
-        dimension,
-        () -> {
-          tables.forEach(table -> new LogExpiry(table).resume());
-          return this;
-        });
+    try (WriteLock unused = WriteLock.acquire(dimension)) {
+      tables.forEach(table -> new LogExpiry(table).resume());
+    }
     PropertyCheck.require(dimension);
     if (retention != null) {
       RetentionCheck.check(retention, force, tables);
@@ -58,9 +55,10 @@ public record Maintenance(DimensionState state) {
 
     DimensionState erased = ErasureRepair.search(state);
     erased.ledger().catchUp(); // before the commits below let the log expire
-    List<MaintainReport.Table> done =
-        WriteLock.holding(
-            dimension, () -> tables.stream().map(it -> tidy(it, retention, erased)).toList());
+    List<MaintainReport.Table> done;
+    try (WriteLock unused = WriteLock.acquire(dimension)) {
+      done = tables.stream().map(it -> tidy(it, retention, erased)).toList();
+    }
     return new MaintainReport(name, done, UndoLimits.reach(dimension, Ledger.open(dimension)));
   }
 

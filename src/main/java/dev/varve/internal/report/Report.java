@@ -61,7 +61,7 @@ public final class Report {
     List<Histories.Member> chosen = histories.of(members);
     Growth growth = Growth.of(job, histories.counted());
     TimeAxis axis = growth.axis();
-    List<PastLoad> loads = state.ledger().pastLoads();
+    List<PastLoad> loads = state.history().pastLoads();
     List<String> attributes = List.of(shape.attributes().fieldNames());
     boolean empty = growth.points().isEmpty();
 

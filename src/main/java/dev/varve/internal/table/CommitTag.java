@@ -24,18 +24,13 @@ public record CommitTag(String lineage, long loadId, String metadata) {
    * must be a private one.
    */
   public void on(SparkSession spark, Runnable write) {
-    with(
-        spark,
-        Map.of(
-            METADATA,
-            metadata,
-            APP_ID,
-            appId(lineage),
-            VERSION,
-            Long.toString(loadId),
-            RETRIES,
-            "0"),
-        write);
+    with(spark, settings(), write);
+  }
+
+  /** The settings that do so. */
+  Map<String, String> settings() {
+    return Map.of(
+        METADATA, metadata, APP_ID, appId(lineage), VERSION, Long.toString(loadId), RETRIES, "0");
   }
 
   static String appId(String lineage) {

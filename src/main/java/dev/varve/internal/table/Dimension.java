@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.bool_or;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.greatest;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
@@ -98,16 +99,16 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
             .and(not(codec.reserved()));
     Row found =
         rows.agg(
-                coalesce(max(codec.id()), lit(0L)),
-                count("*"),
-                count_if(current),
-                coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)))
+                greatest(max(codec.id()), lit(0L)).as("highest"),
+                count("*").as("rows"),
+                count_if(current).as("current"),
+                coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)).as("unknown"))
             .first();
     return new TableTotals(
-        Math.max(0, found.getLong(0)),
-        found.getLong(1),
-        found.getLong(2),
-        found.getBoolean(3),
+        found.getAs("highest"),
+        found.getAs("rows"),
+        found.getAs("current"),
+        found.getAs("unknown"),
         false);
   }
 

@@ -89,20 +89,19 @@ public record DimensionWriter(
           fence.run();
           inputsUnchanged.run();
         };
-    Map<String, String> forNames = DeltaSettings.forMerge(names(planned.get(), rows));
-    try (ScopedConf unused =
-            (flags.any()
-                    ? DeltaSettings.forRows(table.spark(), storedRows)
-                    : settings(changes, storedRows))
-                .and(forNames);
+    try (ScopedConf conf =
+            flags.any()
+                ? DeltaSettings.forRows(table.spark(), storedRows)
+                : settings(changes, storedRows);
         LoadCache resources = new LoadCache(table.spark())) {
+      conf.and(DeltaSettings.forMerge(names(planned.get(), rows))).and(tag.settings());
       DeltaMergeBuilder merge =
           merge(
               rows.coalesce(tasks(changes)),
               touched(changes, storedRows, resources),
               changes,
               InWriteCheck.afterEachTask(table.spark(), checks));
-      tag.on(table.spark(), flags.addTo(merge)::execute);
+      flags.addTo(merge).execute();
     }
   }
 

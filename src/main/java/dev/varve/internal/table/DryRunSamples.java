@@ -26,14 +26,14 @@ public final class DryRunSamples {
   public static List<Map<String, @Nullable String>> of(Dataset<Row> encoded) {
     String[] names = encoded.drop(Layout.HASH, Layout.LOAD_ID, Layout.TRUE_START).columns();
     Column[] texts =
-        Arrays.stream(names).map(it -> column(it).cast("string")).toArray(Column[]::new);
+        Arrays.stream(names).map(it -> column(it).cast("string").as(it)).toArray(Column[]::new);
     List<Map<String, @Nullable String>> samples = new ArrayList<>();
     for (Row row : encoded.select(texts).takeAsList(MOST)) {
       Map<String, @Nullable String> sample = new LinkedHashMap<>();
-      sample.put(ChangeSet.ACTION, row.getString(0));
+      sample.put(ChangeSet.ACTION, row.getAs(names[0]));
       for (int i = 1; i < names.length; i++) {
         String name = names[i].equals(ChangeSet.ACTION) ? ColumnNames.quote(names[i]) : names[i];
-        sample.put(name, row.getString(i));
+        sample.put(name, row.getAs(names[i]));
       }
       samples.add(sample);
     }

@@ -47,10 +47,9 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
       merge = merge.whenMatched().update(quoted);
     }
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
-    try (ScopedConf unused =
-        ScopedConf.apply(
-            table.spark(), DeltaSettings.forMerge(List.of(planned.rows().columns())))) {
-      tag.on(table.spark(), merge.whenNotMatched(col(NEVER)).insert(key)::execute);
+    try (ScopedConf conf = ScopedConf.apply(table.spark(), tag.settings())) {
+      conf.and(DeltaSettings.forMerge(List.of(planned.rows().columns())));
+      merge.whenNotMatched(col(NEVER)).insert(key).execute();
     }
   }
 

@@ -31,19 +31,16 @@ public record TableRestore(DeltaStore table, long head) {
   }
 
   private void write(Runnable commit) {
-    WriteLock.holding(
-        table,
-        () -> {
-          try {
-            VersionFence.after(table, head).run();
-            commit.run();
-            return this;
-          } catch (ConflictException | ConcurrentModificationException e) {
-            throw new ConflictException(
-                "Another writer changed %s during the undo. Stop it, and see `loads` before trying again."
-                    .formatted(table.name()),
-                e);
-          }
-        });
+    try (WriteLock unused = WriteLock.acquire(table)) {
+
+      VersionFence.after(table, head).run();
+      commit.run();
+
+    } catch (ConflictException | ConcurrentModificationException e) {
+      throw new ConflictException(
+          "Another writer changed %s during the undo. Stop it, and see `loads` before trying again."
+              .formatted(table.name()),
+          e);
+    }
   }
 }

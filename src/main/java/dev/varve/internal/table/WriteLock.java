@@ -10,37 +10,62 @@ import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
-import java.util.function.Supplier;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one Varve process at a time write to a dimension on a local disk, where two writers can
  * overwrite each other's Delta commit. Other file systems order commits themselves.
  */
-public final class WriteLock {
+public final class WriteLock implements AutoCloseable {
 
   /** A file lock belongs to the whole process, so its threads queue here first. */
-  private static final ConcurrentMap<java.nio.file.Path, Object> THREADS =
-      new ConcurrentHashMap<>();
+  private static final ConcurrentMap<java.nio.file.Path, Lock> THREADS = new ConcurrentHashMap<>();
+
+  private @Nullable Lock turn;
+  private @Nullable FileChannel channel;
 
   private WriteLock() {}
 
-  /** Runs {@code write}, which must not take the lock again, while holding it. */
-  public static <T> T holding(DeltaStore table, Supplier<T> write) {
+  /** Waits for the lock, which a thread must not take twice. */
+  public static WriteLock acquire(DeltaStore table) {
+    WriteLock lock = new WriteLock();
+    boolean taken = false;
     try {
       Optional<java.nio.file.Path> file = lockFile(table);
-      if (file.isEmpty()) {
-        return write.get();
+      if (file.isPresent()) {
+        lock.take(file.get());
       }
-      synchronized (THREADS.computeIfAbsent(file.get(), any -> new Object())) {
-        try (FileChannel channel =
-            FileChannel.open(file.get(), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-          channel.lock(); // released with the channel, or by the system if the process dies
-          return write.get();
-        }
-      }
+      taken = true;
+      return lock;
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot lock " + table.name() + ": " + e, e);
+    } finally {
+      if (!taken) {
+        lock.close();
+      }
+    }
+  }
+
+  private void take(java.nio.file.Path file) throws IOException {
+    turn = THREADS.computeIfAbsent(file, any -> new ReentrantLock());
+    turn.lock();
+    channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    channel.lock(); // released with the channel, or by the system if the process dies
+  }
+
+  /**
+   * Releases the lock, if it is still held. Nothing was written to its file, so nothing is lost.
+   */
+  @Override
+  public void close() {
+    if (turn != null) {
+      IOUtils.closeQuietly(channel);
+      turn.unlock();
+      turn = null;
     }
   }
 

@@ -19,7 +19,7 @@ public record Undo(DimensionState state) {
   /** Undoes the loads after {@code keep}, or else the last one. */
   public UndoReport execute(OptionalLong keep) {
     String name = state.requireDimension().job().name();
-    List<LedgerEntry> standing = ledger().standing();
+    List<LedgerEntry> standing = state.history().standing();
     if (standing.isEmpty()) {
       throw new RefusedException("Every load of " + name + " has been undone already.");
     }
@@ -46,7 +46,8 @@ public record Undo(DimensionState state) {
   }
 
   private int position(long loadId) {
-    int position = ledger().standing().stream().map(LedgerEntry::loadId).toList().indexOf(loadId);
+    int position =
+        state.history().standing().stream().map(LedgerEntry::loadId).toList().indexOf(loadId);
     if (position >= 0) {
       return position;
     }

@@ -21,7 +21,7 @@ public final class UndoLimits {
   UndoLimits(DeltaStore table, Ledger ledger) {
     this.table = table;
     this.ledger = ledger;
-    this.standing = ledger.standing();
+    this.standing = ledger.history().standing();
   }
 
   /** How far back undo reaches. */
@@ -77,7 +77,7 @@ public final class UndoLimits {
     Map<Long, Commit> commits = new HashMap<>();
     ledger.commitsAfter(version).forEach(commit -> commits.put(commit.version(), commit));
     Map<Long, LedgerEntry> entries = new HashMap<>();
-    ledger.commits().forEach(entry -> entries.put(entry.deltaVersion(), entry));
+    ledger.history().commits().forEach(entry -> entries.put(entry.deltaVersion(), entry));
 
     long at = ledger.version().orElseThrow();
     while (at > version) {

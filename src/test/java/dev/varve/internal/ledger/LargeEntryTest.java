@@ -30,7 +30,7 @@ class LargeEntryTest {
     spark.conf().set("spark.sql.datetime.java8API.enabled", true);
     DeltaStore table = new DeltaStore(spark, bed.varve().job().target());
     Ledger ledger = Ledger.open(table);
-    LoadRecord first = Objects.requireNonNull(ledger.entries().get(0).work());
+    LoadRecord first = Objects.requireNonNull(ledger.history().entries().get(0).work());
     List<Input> inputs =
         IntStream.range(0, 80_000)
             .mapToObj(i -> Input.named(Input.Kind.CHANGES, "folder/".repeat(20) + i, Bed.day(2)))

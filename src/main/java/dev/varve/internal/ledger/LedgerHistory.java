@@ -1,0 +1,128 @@
+package dev.varve.internal.ledger;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.internal.schema.LoadedSnapshot;
+import dev.varve.model.Input;
+import dev.varve.model.PastLoad;
+import dev.varve.model.PastLoad.Action;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What a ledger's entries say, once undos and backups are allowed for. Lists are oldest first. */
+public record LedgerHistory(List<LedgerEntry> entries) {
+
+  /** The work that has not been undone. Walks back, and jumps wherever an undo did. */
+  public List<LedgerEntry> standing() {
+    List<LedgerEntry> standing = new ArrayList<>();
+    long upTo = Long.MAX_VALUE;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      LedgerEntry entry = entries.get(i);
+      if (entry.deltaVersion() <= upTo && entry.work() == null) {
+        upTo = entry.basedOn();
+      } else if (entry.deltaVersion() <= upTo) {
+        standing.add(entry);
+      }
+    }
+    Collections.reverse(standing);
+    return standing;
+  }
+
+  /** The entries that are commits of the table, and were not lost when a backup replaced it. */
+  public List<LedgerEntry> commits() {
+    List<LedgerEntry> commits = new ArrayList<>();
+    for (LedgerEntry entry : entries) {
+      if (entry.marksBackup()) {
+        commits.removeIf(earlier -> earlier.deltaVersion() > entry.basedOn());
+      } else {
+        commits.add(entry);
+      }
+    }
+    return commits;
+  }
+
+  Optional<LedgerEntry> last() {
+    return entries.isEmpty() ? Optional.empty() : Optional.of(entries.get(entries.size() - 1));
+  }
+
+  int generation() {
+    return last().map(LedgerEntry::generation).orElse(0);
+  }
+
+  public List<PastLoad> pastLoads() {
+    Set<Long> stands = standing().stream().map(LedgerEntry::loadId).collect(toSet());
+    return entries.stream().map(it -> it.toPastLoad(!stands.contains(it.loadId()))).toList();
+  }
+
+  /** The inputs that need not be read again. */
+  public List<Input> loaded() {
+    return works(standing())
+        .flatMap(work -> Stream.concat(work.skipped().stream(), work.inputs().stream()))
+        .toList();
+  }
+
+  /** The same without those that were only recorded as skipped. */
+  public List<Input> applied() {
+    return standing().stream().flatMap(it -> it.inputs().stream()).toList();
+  }
+
+  List<LoadedSnapshot> snapshots() {
+    return standing().stream()
+        .flatMap(
+            entry ->
+                entry.inputs().stream()
+                    .filter(input -> input.kind() == Input.Kind.SNAPSHOT)
+                    .map(input -> new LoadedSnapshot(input.asOf(), entry.loadId())))
+        .toList();
+  }
+
+  /** Every erasure, even one that was undone. An adoption has events only if it took some over. */
+  List<LedgerEntry> erasures() {
+    return entries.stream()
+        .filter(
+            it -> it.action() == Action.ERASE || (it.action() == Action.ADOPT && it.hasEvents()))
+        .toList();
+  }
+
+  /** The ids of the loads whose events an adoption has given up. */
+  Set<Long> eventsLost() {
+    return works(entries).flatMap(it -> it.eventsLost().stream()).collect(toSet());
+  }
+
+  /**
+   * The adoption before which the ledger does not know what was loaded. Any other only made up for
+   * a lost part of Varve's own records.
+   */
+  public Optional<LedgerEntry> takeover() {
+    return commits().stream()
+        .filter(entry -> entry.loadId() == 1 || entry.action() == Action.ADOPT)
+        .findFirst()
+        .filter(entry -> entry.action() == Action.ADOPT);
+  }
+
+  public boolean isAdopted() {
+    return takeover().isPresent();
+  }
+
+  /** The table's definition. When every load is undone, the table still has the first one's. */
+  public Optional<Definition> definition() {
+    return works(standing())
+        .reduce((earlier, later) -> later)
+        .or(() -> works(entries).findFirst())
+        .map(LoadRecord::definition);
+  }
+
+  /** The highest surrogate key that any load has issued, even one that was undone. */
+  public long highestKey() {
+    return works(entries).mapToLong(work -> work.totals().highestKey()).max().orElse(0);
+  }
+
+  private static Stream<LoadRecord> works(List<LedgerEntry> entries) {
+    return entries.stream().map(LedgerEntry::work).filter(Objects::nonNull);
+  }
+}
