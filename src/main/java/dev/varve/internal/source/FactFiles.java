@@ -2,6 +2,7 @@ package dev.varve.internal.source;
 
 import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.format_string;
 
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.source.files.DataFile;
@@ -23,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
@@ -81,24 +83,16 @@ public final class FactFiles {
 
   private static Dataset<Row> checked(Scan part) {
     if (part.origin().isText()) {
-      List<String> faults =
-          part
-              .rows()
-              .where(col(Scan.FAULT).isNotNull())
-              .select(part.file(), col(Scan.ROW), col(Scan.FAULT))
-              .takeAsList(10)
-              .stream()
-              .map(row -> "%s, line %s: %s".formatted(row.get(0), row.get(1), row.get(2)))
-              .toList();
+      Column line = format_string("%s, line %s: %s", part.file(), col(Scan.ROW), col(Scan.FAULT));
+      Dataset<Row> bad = part.rows().where(col(Scan.FAULT).isNotNull());
+      List<String> faults = bad.select(line).as(Encoders.STRING()).takeAsList(10);
       if (!faults.isEmpty()) {
         throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
       }
     }
-    return part.rows()
-        .select(
-            Stream.of(part.columns().fields())
-                .map(it -> column(it, part.origin()))
-                .toArray(Column[]::new));
+    Stream<Column> columns =
+        Stream.of(part.columns().fields()).map(it -> column(it, part.origin()));
+    return part.rows().select(columns.toArray(Column[]::new));
   }
 
   private static Column column(StructField field, Scan.Origin origin) {

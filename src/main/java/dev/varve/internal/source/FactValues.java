@@ -2,35 +2,34 @@ package dev.varve.internal.source;
 
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.regexp_replace;
+import static org.apache.spark.sql.functions.rtrim;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.DateType;
-import static org.apache.spark.sql.types.DataTypes.DoubleType;
-import static org.apache.spark.sql.types.DataTypes.FloatType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.internal.catalyst.LegacyTimes;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.source.csv.CsvRecords;
+import dev.varve.internal.source.shape.CharColumns;
 import dev.varve.internal.source.shape.Conversion;
 import dev.varve.internal.source.shape.ConversionRules;
+import dev.varve.internal.source.shape.KnownKeys;
 import dev.varve.internal.source.shape.Numbers;
 import dev.varve.internal.source.shape.TextKeys;
-import dev.varve.internal.source.shape.Texts;
 import dev.varve.internal.source.shape.Times;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
-import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.api.java.UDF1;
@@ -49,8 +48,7 @@ public final class FactValues {
 
   /** The type of a key column in a table that facts create. */
   public static DataType keyType(Job job, String keyColumn, StructField fact) {
-    ColumnType declared = job.types().get(keyColumn);
-    DataType type = Types.plain(declared == null ? fact.dataType() : declared.type());
+    DataType type = Types.declared(job, keyColumn, fact.dataType());
     if (Types.isVoid(type)) {
       throw new RefusedException(
           "The facts' column %s has no values that tell its type. Give %s one in types."
@@ -65,27 +63,27 @@ public final class FactValues {
       UDF1<@Nullable String, @Nullable String> tidy = CsvRecords::tidy;
       return udf(tidy, StringType).apply(ColumnNames.column(fact.name()));
     }
-    return TextKeys.composed(Texts.unpadded(fact), fact.dataType());
+    return TextKeys.composed(CharColumns.unpadded(fact), fact.dataType());
   }
 
   /** A table's key column, which may be spelled as no load would now, in a fact column's terms. */
   public static Column storedKey(StructField key, StructField fact) {
-    if (key.dataType().equals(StringType) && fact.dataType() instanceof DecimalType) {
-      return regexp_replace(ColumnNames.column(key.name()), "^(-?\\d+)\\.0+$", "$1");
+    Column stored = ColumnNames.column(key.name());
+    DataType type = fact.dataType();
+    if (!key.dataType().equals(StringType)) {
+      return stored;
     }
-    if (key.dataType().equals(StringType)
-        && List.of(DoubleType, FloatType).contains(fact.dataType())) {
-      Conversion plain = Numbers.fromText(fact.dataType(), null).then(Numbers.toText(false));
-      UDF1<@Nullable Object, @Nullable Object> respell = plain::orNull;
-      Column stored = ColumnNames.column(key.name());
+    if (type instanceof DecimalType) {
+      return regexp_replace(stored, KnownKeys.EMPTY_FRACTION, "$1");
+    }
+    if (Types.isFloating(type)) {
+      Conversion plain = Numbers.fromText(type, null).then(Numbers.toText(false));
       // Only what a float may have been stored as: the code 007 is not the number 7.
       Column fraction = stored.rlike("^-?(0|[1-9]\\d*)\\.\\d+(E-?\\d+)?$");
-      return coalesce(when(fraction, udf(respell, StringType).apply(stored)), stored);
+      return coalesce(when(fraction, plain.of(stored, StringType)), stored);
     }
-    boolean text = key.dataType().equals(StringType) && fact.dataType().equals(StringType);
-    StructField declared = new StructField(key.name(), key.dataType(), true, fact.metadata());
-    return TextKeys.composed(
-        text ? Texts.unpadded(declared) : ColumnNames.column(key.name()), key.dataType());
+    boolean padded = type.equals(StringType) && CharColumns.isPadded(fact);
+    return TextKeys.composed(padded ? rtrim(stored) : stored, StringType);
   }
 
   /** A fact column in the type of a key column, or null where that type has no equal value. */
@@ -101,12 +99,14 @@ public final class FactValues {
           "The facts' column %s is %s, but the key %s is %s. Give it the same fields first."
               .formatted(fact.name(), from.simpleString(), key.name(), to.simpleString()));
     }
-    Conversion conversion =
+    ConversionRules rules =
         new ConversionRules(
-                "A fact", false, fact.name(), job.types().get(key.name()), job.timezone())
-            .along(List.of(from, to, to));
-    UDF1<@Nullable Object, @Nullable Object> convert = conversion::orNull;
-    return udf(convert, to).apply(value);
+            "A fact", false, fact.name(), job.types().get(key.name()), job.timezone());
+    Conversion conversion = rules.between(from, to);
+    if (rules.refusal().isPresent()) {
+      throw rules.refusal().get();
+    }
+    return conversion.of(value, to);
   }
 
   private static boolean hasFieldsOf(DataType type, DataType other) {
@@ -137,7 +137,7 @@ public final class FactValues {
       if (value == null || (value instanceof String text && text.isBlank())) {
         return null;
       }
-      Object time = value instanceof String ? parser.orNull(value) : Times.MODERN.apply(value);
+      Object time = value instanceof String ? parser.orNull(value) : LegacyTimes.toJavaTime(value);
       if (time instanceof Instant instant) {
         return grain.tick(instant);
       }

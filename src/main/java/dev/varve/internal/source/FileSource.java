@@ -46,7 +46,8 @@ public final class FileSource {
                 switch (format) {
                   case CSV -> CsvReader.read(reading, kind, files, settings.options());
                   case JSON -> JsonReader.read(reading, kind, files, settings.options());
-                  default -> ColumnarReader.read(reading, kind, files, format, settings.options());
+                  default ->
+                      new ColumnarReader(reading, kind, format, settings.options()).read(files);
                 }));
     return parts;
   }

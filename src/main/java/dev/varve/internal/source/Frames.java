@@ -1,9 +1,10 @@
 package dev.varve.internal.source;
 
+import dev.varve.internal.catalyst.SqlQueries;
 import dev.varve.internal.source.jdbc.JdbcReader;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.shape.Sql;
+import dev.varve.internal.source.shape.JobSql;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Location;
 import dev.varve.model.Input;
@@ -14,7 +15,6 @@ import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParseException;
 
 /** Sources that may give other rows each time they are read, and so are read once and kept. */
 public final class Frames {
@@ -37,14 +37,15 @@ public final class Frames {
     SparkSession own = withLoadSettings(caller, reading.spark());
     Dataset<Row> rows =
         location instanceof Location.Table table
-            ? Sql.analyse(setting + ".table", () -> table(own, table))
-            : Sql.analyse(setting + ".query", () -> query(own, (Location.Query) location));
+            ? JobSql.blaming(setting + ".table", () -> table(own, table))
+            : JobSql.blaming(
+                setting + ".query", () -> SqlQueries.query(own, ((Location.Query) location).sql()));
     return copy(reading, rows, input);
   }
 
   /** A session with the caller's temporary views, in which SQL means what it does in the load. */
   private static SparkSession withLoadSettings(SparkSession caller, SparkSession load) {
-    SparkSession own = caller.emptyDataFrame().queryExecution().sparkSession().cloneSession();
+    SparkSession own = SqlQueries.cloneSession(caller);
     for (String name :
         List.of(
             "session.timeZone",
@@ -60,14 +61,6 @@ public final class Frames {
     // A session remembers a table's files, and would not see what others have written since.
     caller.catalog().refreshTable(table.name());
     return caller.table(table.name());
-  }
-
-  private static Dataset<Row> query(SparkSession caller, Location.Query query)
-      throws ParseException {
-    String statement = query.sql().strip().replaceFirst(";+$", "");
-    // Spark would run a command, such as DROP TABLE, on sight and even in a dry run.
-    caller.sessionState().sqlParser().parseQuery(statement);
-    return caller.sql(statement);
   }
 
   /** Computes rows in their own session, and brings the result over to the load's. */

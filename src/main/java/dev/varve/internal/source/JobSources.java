@@ -10,7 +10,7 @@ import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.internal.source.pending.PendingSearch;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.shape.Observer;
+import dev.varve.internal.source.shape.Observations;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
@@ -97,7 +97,7 @@ public final class JobSources {
   private static SourceBatch observe(
       ReadContext reading, Function<ReadContext, List<Scan>> reader) {
     try {
-      return Observer.observe(reading, reader.apply(reading));
+      return Observations.of(reading, reader.apply(reading));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       reading.resources().close();
       Optional<RefusedException> refusal = explain(e);

@@ -1,11 +1,11 @@
 package dev.varve.internal.table;
 
+import dev.varve.internal.catalyst.CharVarchar;
 import dev.varve.internal.text.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,7 +25,7 @@ final class LengthLimits {
     this.stored = stored;
     this.limited =
         Arrays.stream(stored.fields())
-            .filter(it -> CharVarcharUtils.getRawType(it.metadata()).isDefined())
+            .filter(it -> CharVarchar.rawType(it).isPresent())
             .filter(it -> ColumnNames.find(written, it.name()).isPresent())
             .toList();
   }

@@ -6,7 +6,6 @@ import dev.varve.internal.source.shape.Conversion;
 import dev.varve.internal.source.shape.ConversionRules;
 import dev.varve.job.ColumnType;
 import java.time.ZoneId;
-import java.util.List;
 import java.util.Locale;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -114,7 +113,7 @@ class ValuesTest {
     Conversion conversion = conversion(type, format, locale);
 
     assertThat(conversion.orNull(text)).isNull();
-    assertThat(conversion.whyNot(text)).contains(why);
+    assertThat(conversion.whyNot(text).orElseThrow()).hasMessageContaining(why);
   }
 
   private static Conversion conversion(String type, String format, String locale) {
@@ -122,6 +121,6 @@ class ValuesTest {
     ColumnType declared =
         new ColumnType(to, format, locale == null ? null : Locale.forLanguageTag(locale));
     return new ConversionRules("a.csv", false, "c", declared, ZoneId.of("Europe/Berlin"))
-        .along(List.of(DataTypes.StringType, to, to));
+        .between(DataTypes.StringType, to);
   }
 }

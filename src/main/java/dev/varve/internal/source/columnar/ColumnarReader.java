@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.util.functional.FunctionRaisingIOE;
 import org.apache.orc.OrcFile;
@@ -37,6 +36,7 @@ import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -52,32 +52,30 @@ public final class ColumnarReader {
    */
   private record ScanKey(Object schema, List<String> partition, String base) {}
 
-  private ColumnarReader() {}
+  private final ReadContext reading;
+  private final Input.Kind kind;
+  private final Format format;
+  private final Map<String, String> options;
 
-  public static List<Scan> read(
-      ReadContext reading,
-      Input.Kind kind,
-      List<Listed> files,
-      Format format,
-      Map<String, String> options) {
-    List<?> schemas = schemas(reading, kind, format, files);
-    Map<ScanKey, List<Listed>> groups = new LinkedHashMap<>();
-    for (int i = 0; i < files.size(); i++) {
-      ScanKey scan = scan(files.get(i).file(), schemas.get(i));
-      groups.computeIfAbsent(scan, it -> new ArrayList<>()).add(files.get(i));
-    }
-    List<Scan> parts = new ArrayList<>();
-    groups.forEach((scan, group) -> parts.add(part(reading, kind, format, options, scan, group)));
-    return parts;
+  public ColumnarReader(
+      ReadContext reading, Input.Kind kind, Format format, Map<String, String> options) {
+    this.reading = reading;
+    this.kind = kind;
+    this.format = format;
+    this.options = options;
   }
 
-  private static Scan part(
-      ReadContext reading,
-      Input.Kind kind,
-      Format format,
-      Map<String, String> options,
-      ScanKey scan,
-      List<Listed> files) {
+  public List<Scan> read(List<Listed> files) {
+    List<?> schemas = schemas(files);
+    Map<ScanKey, List<Listed>> groups = new LinkedHashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      ScanKey scan = keyOf(files.get(i).file(), schemas.get(i));
+      groups.computeIfAbsent(scan, it -> new ArrayList<>()).add(files.get(i));
+    }
+    return groups.entrySet().stream().map(it -> scan(it.getKey(), it.getValue())).toList();
+  }
+
+  private Scan scan(ScanKey scan, List<Listed> files) {
     DataFrameReader reader =
         reading
             .spark()
@@ -104,8 +102,11 @@ public final class ColumnarReader {
             .load(files.stream().map(it -> literal(it.file().path())).toArray(String[]::new));
 
     Map<String, Integer> extracts = new HashMap<>();
+    Map<String, String> names = new HashMap<>();
     for (Listed it : files) {
-      extracts.put(it.file().location().toUri().getPath(), reading.extract(it.input(), scan));
+      String path = it.file().location().toUri().getPath();
+      extracts.put(path, reading.extract(it.input(), scan));
+      names.put(path, it.file().path());
     }
     Column metadata = rows.metadataColumn("_metadata");
     Column uri = metadata.getField("file_path");
@@ -115,10 +116,10 @@ public final class ColumnarReader {
                 first,
                 rows,
                 Set.copyOf(extracts.values()),
-                extractOf(uri, extracts),
+                ofFile(uri, extracts, IntegerType),
                 uri,
                 format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
-            .withFile(files.size() == 1 ? lit(first) : pathOf(col(Scan.FILE), first));
+            .withFile(ofFile(col(Scan.FILE), names, StringType));
     return parquet == null ? part : parquet.finish(reading, part);
   }
 
@@ -127,27 +128,20 @@ public final class ColumnarReader {
     return path.replaceAll("[\\\\{}\\[\\]*?]", "\\\\$0");
   }
 
-  private static Column extractOf(Column uri, Map<String, Integer> byPath) {
+  /** What is known of a row's file, which Spark names by its URI. */
+  private static Column ofFile(Column uri, Map<String, ?> byPath, DataType type) {
     if (Set.copyOf(byPath.values()).size() == 1) {
       return lit(byPath.values().iterator().next());
     }
-    Map<String, Integer> byUri = new ConcurrentHashMap<>();
-    UDF1<String, Integer> lookup =
+    Map<String, Object> byUri = new ConcurrentHashMap<>();
+    UDF1<String, Object> lookup =
         text ->
             byUri.computeIfAbsent(
                 text, it -> Objects.requireNonNull(byPath.get(URI.create(it).getPath()), it));
-    return udf(lookup, IntegerType).apply(uri);
+    return udf(lookup, type).apply(uri);
   }
 
-  /** A file's path, spelt with a scheme only if the job's is. */
-  private static Column pathOf(Column uri, String example) {
-    boolean bare = new Path(example).toUri().getScheme() == null;
-    UDF1<String, String> decode =
-        text -> bare ? URI.create(text).getPath() : new Path(URI.create(text)).toString();
-    return udf(decode, StringType).apply(uri);
-  }
-
-  private static ScanKey scan(DataFile file, Object schema) {
+  private static ScanKey keyOf(DataFile file, Object schema) {
     List<String> partition = List.copyOf(file.partition().keySet());
     Path base = file.location();
     for (int left = partition.size(); left > 0; left -= base.getName().indexOf('=') > 0 ? 1 : 0) {
@@ -157,15 +151,13 @@ public final class ColumnarReader {
   }
 
   /** For each file, a value that is equal where one schema serves. */
-  private static List<?> schemas(
-      ReadContext reading, Input.Kind kind, Format format, List<Listed> files) {
-    Configuration hadoop = reading.hadoop();
+  private List<?> schemas(List<Listed> files) {
     return switch (format) {
       case PARQUET ->
           ParquetLayout.of(
               reading, reading.steps(kind), ofEach(files, it -> ParquetFooter.read(reading, it)));
-      case ORC -> ofEach(files, it -> orcSchema(hadoop, it));
-      default -> ofEach(files, it -> avroSchema(hadoop, it));
+      case ORC -> ofEach(files, this::orcSchema);
+      default -> ofEach(files, this::avroSchema);
     };
   }
 
@@ -182,14 +174,14 @@ public final class ColumnarReader {
         .toList();
   }
 
-  private static Object orcSchema(Configuration hadoop, Path path) throws IOException {
-    try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(hadoop))) {
+  private Object orcSchema(Path path) throws IOException {
+    try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(reading.hadoop()))) {
       return file.getSchema();
     }
   }
 
-  private static Object avroSchema(Configuration hadoop, Path path) throws IOException {
-    try (InputStream in = path.getFileSystem(hadoop).open(path);
+  private Object avroSchema(Path path) throws IOException {
+    try (InputStream in = path.getFileSystem(reading.hadoop()).open(path);
         var file = new DataFileStream<Object>(in, new GenericDatumReader<>())) {
       return file.getSchema().toString();
     }

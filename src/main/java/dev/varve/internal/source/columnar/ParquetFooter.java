@@ -1,18 +1,19 @@
 package dev.varve.internal.source.columnar;
 
+import dev.varve.internal.catalyst.ParquetSchema;
 import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.shape.Leaves;
-import dev.varve.internal.source.shape.Sql;
+import dev.varve.internal.source.shape.CharColumns;
+import dev.varve.internal.source.shape.NestedTypes;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -25,19 +26,15 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetColumn;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
-import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /**
- * What a Parquet file says of its {@link Leaves}. Spark would start a job to find the schema, and
- * refuse the file for one type that it lacks.
+ * What a Parquet file says of the leaves of its {@link NestedTypes}. Spark would start a job to
+ * find the schema, and refuse the file for one type that it lacks.
  *
  * @param schema what to ask Spark for, with the bare integers or bytes of each foreign leaf
  * @param foreign the leaves of types that Spark cannot read or Delta cannot store
@@ -53,91 +50,68 @@ record ParquetFooter(
     try (var file = ParquetFileReader.open(HadoopInputFile.fromPath(path, reading.hadoop()))) {
       footer = file.getFooter();
     }
-    var converter = new ParquetToSparkSchemaConverter(reading.spark().sessionState().conf());
+    SparkSession spark = reading.spark();
     MessageType declared = footer.getFileMetaData().getSchema();
-    MessageType bare = new MessageType(declared.getName(), bareFields(declared, converter));
-    ParquetColumn root = converter.convertParquetColumn(bare, Option.empty());
+    MessageType bare = new MessageType(declared.getName(), bareFields(spark, declared));
+    ParquetSchema found = ParquetSchema.of(spark, bare);
 
     Set<List<String>> filled = filled(footer);
     Map<List<String>, LogicalTypeAnnotation> foreign = new HashMap<>();
     Set<List<String>> nulls = new HashSet<>();
-    columns(root)
-        .forEach(
-            (leaf, column) -> {
-              String[] names = column.toArray(String[]::new);
-              if (!declared.getType(names).equals(bare.getType(names))) {
-                foreign.put(leaf, declared.getType(names).getLogicalTypeAnnotation());
-              }
-              if (!filled.contains(column)) {
-                nulls.add(leaf);
-              }
-            });
+    Iterator<List<String>> columns = found.paths().iterator();
+    for (List<String> leaf : NestedTypes.leaves(found.columns()).keySet()) {
+      String[] column = columns.next().toArray(String[]::new);
+      if (column.length > 0 && !declared.getType(column).equals(bare.getType(column))) {
+        foreign.put(leaf, declared.getType(column).getLogicalTypeAnnotation());
+      }
+      if (column.length > 0 && !filled.contains(List.of(column))) {
+        nulls.add(leaf);
+      }
+    }
 
-    StructType found = (StructType) root.sparkType();
     String written = footer.getFileMetaData().getKeyValueMetaData().get(SPARK_SCHEMA);
-    StructType noted = written == null ? found : (StructType) DataType.fromJson(written);
-    StructField[] fields =
-        Stream.of(noted.fields())
-            .map(
-                it ->
-                    Leaves.inside(ColumnNames.fold(it.name()), foreign).isEmpty()
-                        ? it
-                        : ColumnNames.find(found, it.name()).orElseThrow())
-            .map(ParquetFooter::plain)
-            .toArray(StructField[]::new);
-    return new ParquetFooter(new StructType(fields), foreign, nulls);
+    StructType noted = written == null ? found.columns() : (StructType) DataType.fromJson(written);
+    List<StructField> fields = new ArrayList<>();
+    for (StructField field : noted.fields()) {
+      String name = ColumnNames.fold(field.name());
+      boolean isForeign = foreign.keySet().stream().anyMatch(leaf -> leaf.get(0).equals(name));
+      fields.add(plain(isForeign ? ColumnNames.find(found.columns(), name).orElseThrow() : field));
+    }
+    return new ParquetFooter(new StructType(fields.toArray(StructField[]::new)), foreign, nulls);
   }
 
-  /**
-   * Only the metadata that tells of CHAR stays, so that files which differ in other share a scan.
-   */
+  /** Only metadata that tells of CHAR stays, so that files which differ in other share a scan. */
   private static StructField plain(StructField field) {
-    boolean padded =
-        CharVarcharUtils.getRawType(field.metadata())
-            .exists(raw -> Types.has(raw, CharType.class::isInstance));
-    Metadata kept = padded ? field.metadata() : Metadata.empty();
+    Metadata kept = CharColumns.isPadded(field) ? field.metadata() : Metadata.empty();
     return new StructField(field.name(), Types.plain(field.dataType()), true, kept);
   }
 
-  private static List<Type> bareFields(GroupType group, ParquetToSparkSchemaConverter converter) {
-    return group.getFields().stream().map(it -> bare(it, converter)).toList();
+  private static List<Type> bareFields(SparkSession spark, GroupType group) {
+    return group.getFields().stream().map(it -> bare(spark, it)).toList();
   }
 
-  private static Type bare(Type type, ParquetToSparkSchemaConverter converter) {
+  private static Type bare(SparkSession spark, Type type) {
     if (!type.isPrimitive()) {
-      return type.asGroupType().withNewFields(bareFields(type.asGroupType(), converter));
+      return type.asGroupType().withNewFields(bareFields(spark, type.asGroupType()));
     }
     PrimitiveType leaf = type.asPrimitiveType();
-    return isForeign(leaf, converter)
+    return isForeign(spark, leaf)
         ? new PrimitiveType(
             leaf.getRepetition(), leaf.getPrimitiveTypeName(), leaf.getTypeLength(), leaf.getName())
         : leaf;
   }
 
-  private static boolean isForeign(PrimitiveType leaf, ParquetToSparkSchemaConverter converter) {
+  private static boolean isForeign(SparkSession spark, PrimitiveType leaf) {
     LogicalTypeAnnotation meaning = leaf.getLogicalTypeAnnotation();
     if (meaning == null) {
       return false;
     }
     try {
-      converter.convert(new MessageType("alone", leaf));
+      ParquetSchema.of(spark, new MessageType("alone", leaf));
       return meaning instanceof TimeLogicalTypeAnnotation || ForeignValues.isUntyped(meaning);
     } catch (Exception unsupported) { // Spark throws checked exceptions without declaring them.
       return true;
     }
-  }
-
-  /** Parquet's path for each leaf. The two differ by the groups that make lists and maps. */
-  private static Map<List<String>, List<String>> columns(ParquetColumn column) {
-    if (column.descriptor().isDefined() && Leaves.parts(column.sparkType()).isEmpty()) {
-      return Map.of(List.of(), List.of(column.descriptor().get().getPath()));
-    }
-    Map<List<String>, List<String>> columns = new HashMap<>();
-    Iterator<ParquetColumn> children = Sql.list(column.children().iterator()).iterator();
-    for (String part : Leaves.parts(column.sparkType()).keySet()) {
-      columns(children.next()).forEach((leaf, path) -> columns.put(Leaves.at(part, leaf), path));
-    }
-    return columns;
   }
 
   /** The columns that have a value, or no statistics to deny it. */

@@ -1,13 +1,14 @@
 package dev.varve.internal.source.columnar;
 
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.types.DataTypes.NullType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.shape.Leaves;
+import dev.varve.internal.source.shape.NestedTypes;
 import dev.varve.internal.source.shape.SourceTransforms;
-import dev.varve.internal.text.ColumnNames;
-import dev.varve.job.ColumnType;
+import dev.varve.internal.source.shape.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +19,6 @@ import java.util.function.UnaryOperator;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -39,12 +39,11 @@ record ParquetLayout(
     Map<List<String>, DataType> known = new HashMap<>();
     for (StructType stored : List.of(reading.stored().key(), reading.stored().attributes())) {
       for (StructField field : stored.fields()) {
-        String name = ColumnNames.fold(steps.inSource(field.name()));
-        Leaves.of(field.dataType()).forEach((path, it) -> known.put(Leaves.at(name, path), it));
+        known.putAll(NestedTypes.leaves(steps.inSource(field.name()), field.dataType()));
       }
     }
     for (ParquetFooter footer : footers) {
-      Map<List<String>, DataType> leaves = new HashMap<>(Leaves.of(footer.schema()));
+      Map<List<String>, DataType> leaves = new HashMap<>(NestedTypes.leaves(footer.schema()));
       leaves.keySet().removeAll(footer.nulls());
       leaves.forEach(known::putIfAbsent);
     }
@@ -52,7 +51,7 @@ record ParquetLayout(
   }
 
   private static ParquetLayout of(ParquetFooter footer, Map<List<String>, DataType> known) {
-    Map<List<String>, DataType> leaves = Leaves.of(footer.schema());
+    Map<List<String>, DataType> leaves = NestedTypes.leaves(footer.schema());
     Set<List<String>> guessed = new HashSet<>();
     for (List<String> leaf : footer.nulls()) {
       DataType own = leaves.get(leaf);
@@ -69,19 +68,16 @@ record ParquetLayout(
       return part;
     }
     SourceTransforms steps = reading.steps(part.kind());
-    Map<List<String>, UnaryOperator<Column>> blanked = new HashMap<>();
-    guessed.forEach(leaf -> blanked.put(leaf, it -> lit(null)));
     List<Column> columns = new ArrayList<>();
     for (StructField field : part.columns().fields()) {
       String name = field.name();
-      ColumnType declared = reading.job().types().get(steps.renamed(name));
-      boolean asText = declared != null && declared.type().equals(DataTypes.StringType);
+      boolean asText =
+          Types.declared(reading.job(), steps.renamed(name), NullType).equals(StringType);
       ForeignValues values = new ForeignValues(part.name(), name, asText);
-      Map<List<String>, UnaryOperator<Column>> edits =
-          Leaves.inside(ColumnNames.fold(name), blanked);
-      Leaves.inside(ColumnNames.fold(name), foreign)
-          .forEach((at, it) -> edits.put(at, values.of(it)));
-      columns.add(Leaves.rewrite(ColumnNames.column(name), field.dataType(), edits).as(name));
+      Map<List<String>, UnaryOperator<Column>> edits = new HashMap<>();
+      guessed.forEach(leaf -> edits.put(leaf, it -> lit(null)));
+      foreign.forEach((leaf, meaning) -> edits.put(leaf, values.of(meaning)));
+      columns.add(NestedTypes.rewrite(field, edits).as(name));
     }
     return part.select(columns);
   }

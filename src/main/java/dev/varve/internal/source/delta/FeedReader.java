@@ -2,7 +2,7 @@ package dev.varve.internal.source.delta;
 
 import static org.apache.spark.sql.functions.lit;
 
-import dev.varve.internal.source.shape.Texts;
+import dev.varve.internal.source.shape.CharColumns;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaErrors;
@@ -143,7 +143,7 @@ record FeedReader(DeltaStore table) {
   private static Dataset<Row> unpadded(Dataset<Row> rows) {
     return rows.select(
         Arrays.stream(rows.schema().fields())
-            .map(field -> Texts.unpadded(field).as(field.name()))
+            .map(field -> CharColumns.unpadded(field).as(field.name()))
             .toArray(Column[]::new));
   }
 

@@ -11,6 +11,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.internal.catalyst.JdbcConnector;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import java.sql.Connection;
@@ -28,8 +29,6 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
-import org.apache.spark.sql.jdbc.JdbcDialects;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
@@ -48,15 +47,13 @@ record DatabaseTypes(StructType guessed, Map<String, DataType> fetched) {
 
   /** Asks the database what it declares. Columns in the job's own customSchema stay as given. */
   static DatabaseTypes of(Map<String, String> options, StructType guessed) throws SQLException {
-    JDBCOptions jdbc = ExactDriver.parse(options);
+    JdbcConnector jdbc = new JdbcConnector(options);
     String custom = options.getOrDefault(CUSTOM, "");
     Set<String> given =
         ColumnNames.setOf(custom.isBlank() ? new StructType() : StructType.fromDDL(custom));
-    String query =
-        jdbc.prepareQuery() + JdbcDialects.get(jdbc.url()).getSchemaQuery(jdbc.tableOrQuery());
     Map<String, DataType> fetched = new TreeMap<>();
-    try (Connection connection = ExactDriver.open(jdbc);
-        PreparedStatement statement = connection.prepareStatement(query)) {
+    try (Connection connection = jdbc.connect();
+        PreparedStatement statement = connection.prepareStatement(jdbc.schemaQuery())) {
       statement.setQueryTimeout(jdbc.queryTimeout());
       try (ResultSet none = statement.executeQuery()) {
         ResultSetMetaData declared = none.getMetaData();
@@ -122,15 +119,15 @@ record DatabaseTypes(StructType guessed, Map<String, DataType> fetched) {
     Row found =
         rows.select(names.stream().map(DatabaseTypes::digits).toArray(Column[]::new)).first();
     Map<String, Column> numbers = new HashMap<>();
-    for (int i = 0; i < names.size(); i++) {
-      Row digits = found.getStruct(i);
-      int least = digits.getInt(2);
-      int most = Types.MAX_DIGITS - digits.getInt(1);
-      if (digits.getBoolean(0) && least <= most) {
-        int guess = ((DecimalType) guessed.apply(names.get(i)).dataType()).scale();
+    for (String name : names) {
+      Row digits = found.getAs(name);
+      int least = digits.getAs("after");
+      int most = Types.MAX_DIGITS - digits.<Integer>getAs("before");
+      if (digits.<Boolean>getAs("plain") && least <= most) {
+        int guess = ((DecimalType) guessed.apply(name).dataType()).scale();
         int scale = Math.max(least, Math.min(guess, most));
         DataType type = DataTypes.createDecimalType(Types.MAX_DIGITS, scale);
-        numbers.put(names.get(i), ColumnNames.column(names.get(i)).cast(type));
+        numbers.put(name, ColumnNames.column(name).cast(type));
       }
     }
     return rows.withColumns(numbers);
@@ -139,9 +136,9 @@ record DatabaseTypes(StructType guessed, Map<String, DataType> fetched) {
   /** Whether all are plain numbers, and the most digits that count before and after the point. */
   private static Column digits(String name) {
     Column text = ColumnNames.column(name);
-    return struct(
-        coalesce(bool_and(text.rlike("^-?\\d*\\.?\\d+$")), lit(true)),
-        coalesce(max(length(regexp_extract(text, "^-?0*(\\d*)", 1))), lit(0)),
-        coalesce(max(length(regexp_extract(text, "\\.(\\d*[1-9])", 1))), lit(0)));
+    Column plain = coalesce(bool_and(text.rlike("^-?\\d*\\.?\\d+$")), lit(true));
+    Column before = coalesce(max(length(regexp_extract(text, "^-?0*(\\d*)", 1))), lit(0));
+    Column after = coalesce(max(length(regexp_extract(text, "\\.(\\d*[1-9])", 1))), lit(0));
+    return struct(plain.as("plain"), before.as("before"), after.as("after")).as(name);
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.source.jdbc;
 
+import dev.varve.internal.catalyst.JdbcConnector;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -15,9 +16,6 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.logging.Logger;
-import org.apache.spark.api.python.PythonUtils;
-import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
-import org.apache.spark.sql.jdbc.JdbcDialects;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +48,7 @@ public final class ExactDriver implements Driver {
   static Map<String, String> around(Map<String, String> options, StructType schema) {
     Map<String, String> outer = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     outer.putAll(options);
-    outer.put("driver", parse(options).driverClass());
+    outer.put("driver", new JdbcConnector(options).driverClass());
     for (String name : CONNECTING) {
       String value = outer.remove(name);
       if (value != null) {
@@ -61,15 +59,6 @@ public final class ExactDriver implements Driver {
     outer.put("connectionProvider", "basic");
     outer.put(SCHEMA, schema.json());
     return outer;
-  }
-
-  static JDBCOptions parse(Map<String, String> options) {
-    return new JDBCOptions(PythonUtils.toScalaMap(options));
-  }
-
-  /** A connection as Spark would open it. */
-  static Connection open(JDBCOptions options) {
-    return JdbcDialects.get(options.url()).createConnectionFactory(options).apply(-1);
   }
 
   @Override
@@ -86,7 +75,7 @@ public final class ExactDriver implements Driver {
         inner.put(own, given.getProperty(name));
       }
     }
-    return proxy(Connection.class, open(parse(inner)), passingOn(schema));
+    return proxy(Connection.class, new JdbcConnector(inner).connect(), passingOn(schema));
   }
 
   private static Answer passingOn(StructType schema) {

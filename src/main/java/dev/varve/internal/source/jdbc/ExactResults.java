@@ -5,7 +5,9 @@ import static java.sql.Types.TIMESTAMP;
 import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
 
+import dev.varve.internal.catalyst.LegacyTimes;
 import dev.varve.internal.source.jdbc.ExactDriver.Call;
+import dev.varve.internal.source.shape.NestedTypes;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.model.RefusedException;
 import java.math.BigDecimal;
@@ -23,9 +25,8 @@ import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.List;
+import java.util.Optional;
 import java.util.TimeZone;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.catalyst.util.RebaseDateTime;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -59,11 +60,9 @@ final class ExactResults implements ExactDriver.Answer {
     }
   }
 
-  private static final TimeZone UTC = TimeZone.getTimeZone(ZoneOffset.UTC);
-
   private final ResultSet rows;
   private final List<Field> fields = new ArrayList<>();
-  private final Calendar calendar = new GregorianCalendar(UTC);
+  private final Calendar calendar = new GregorianCalendar(TimeZone.getTimeZone(ZoneOffset.UTC));
 
   ExactResults(ResultSet rows, StructType schema) throws SQLException {
     this.rows = rows;
@@ -79,7 +78,7 @@ final class ExactResults implements ExactDriver.Answer {
 
   /** Whether Spark might alter the values of a column that it reads as this type. */
   static boolean protects(DataType type) {
-    return Types.has(type, it -> it.equals(TimestampNTZType) || isWidest(it));
+    return NestedTypes.has(type, it -> it.equals(TimestampNTZType) || isWidest(it));
   }
 
   /** Spark's choice for a number that declares no precision, or more than Spark has. */
@@ -122,7 +121,7 @@ final class ExactResults implements ExactDriver.Answer {
         return values;
       }
       requireWhole(values, field.type(), field.name());
-      return Types.has(field.type(), TimestampNTZType::equals)
+      return NestedTypes.has(field.type(), TimestampNTZType::equals)
           ? wallClocks(array, field.type())
           : values;
     };
@@ -148,24 +147,13 @@ final class ExactResults implements ExactDriver.Answer {
   /** Fetched in UTC, since the JVM's zone has no instant for a time that its clocks skip. */
   private @Nullable Timestamp wallClock(ResultSet from, int column, boolean timeOfDay)
       throws SQLException {
-    LocalDateTime shown;
+    Optional<LocalDateTime> shown;
     try {
-      Timestamp inUtc = from.getTimestamp(column, calendar);
-      if (inUtc == null) {
-        return null;
-      }
-      long julian = DateTimeUtils.fromJavaTimestampNoRebase(inUtc);
-      shown =
-          DateTimeUtils.microsToLocalDateTime(
-              RebaseDateTime.rebaseJulianToGregorianMicros(UTC.getID(), julian));
+      shown = Optional.ofNullable(from.getTimestamp(column, calendar)).map(LegacyTimes::inUtc);
     } catch (SQLFeatureNotSupportedException noCalendars) {
-      Timestamp local = from.getTimestamp(column);
-      if (local == null) {
-        return null;
-      }
-      shown = local.toLocalDateTime();
+      shown = Optional.ofNullable(from.getTimestamp(column)).map(Timestamp::toLocalDateTime);
     }
-    return new WallClock(timeOfDay ? LocalDate.EPOCH.atTime(shown.toLocalTime()) : shown);
+    return shown.map(it -> new WallClock(timeOfDay ? it.with(LocalDate.EPOCH) : it)).orElse(null);
   }
 
   /** For the numbers that cannot be fetched as text: those in arrays and in a partitionColumn. */

@@ -4,12 +4,12 @@ import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.internal.catalyst.LegacyTimes;
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.ColumnType;
 import dev.varve.model.RefusedException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,9 +25,11 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import scala.Tuple2;
 
-/** Chooses the conversion of one column, and refuses a pair of types that has none. */
+/**
+ * Chooses the conversion of one column. Spark's {@code try_cast} will not do: it rounds, cuts off a
+ * time of day, moves a time that the clocks skip, and gives no reason for a null.
+ */
 public final class ConversionRules {
 
   private final String source;
@@ -48,32 +50,13 @@ public final class ConversionRules {
     this.zone = zone;
   }
 
-  /** From the first of three types to the last, by way of the second. */
-  public Conversion along(List<DataType> route) {
-    Conversion conversion = asFarAsPossible(route);
-    if (refusal != null) {
-      throw refusal;
-    }
-    return conversion;
-  }
-
-  /** The same, but where two types have no conversion it passes nulls, and notes a refusal. */
-  Conversion asFarAsPossible(List<DataType> route) {
-    return between(route.get(0), route.get(1)).then(between(route.get(1), route.get(2)));
-  }
-
-  Optional<RefusedException> refusal() {
+  /** Why the first pair of types so far that has no conversion cannot be loaded. */
+  public Optional<RefusedException> refusal() {
     return Optional.ofNullable(refusal);
   }
 
-  private Conversion none(String why) {
-    refusal = refusal == null ? new RefusedException(why) : refusal;
-    return value -> {
-      throw new Unfit(value, "cannot be converted. " + why);
-    };
-  }
-
-  private Conversion between(DataType from, DataType to) {
+  /** Where two types have no conversion, only nulls pass, and there is a {@link #refusal}. */
+  public Conversion between(DataType from, DataType to) {
     if (from.equals(to) || from instanceof NullType) {
       return value -> value;
     }
@@ -86,14 +69,14 @@ public final class ConversionRules {
     if (from instanceof StructType a && to instanceof StructType b) {
       return structs(a, b);
     }
+    Conversion modern = LegacyTimes::toJavaTime;
     boolean text = from.equals(StringType);
     boolean number = from instanceof NumericType;
     if (to instanceof NumericType && (text || number)) {
       return text ? Numbers.fromText(to, locale) : Numbers.to(to);
     }
     if (Types.isTime(to) && (text || Types.isTime(from))) {
-      Conversion convert = Times.to(to, zone);
-      return (text ? new Times.Parser(format, locale) : Times.MODERN).then(convert);
+      return (text ? new Times.Parser(format, locale) : modern).then(Times.to(to, zone));
     }
     if (Types.isTime(to) && Types.isInteger(from) && format != null) {
       return between(from, StringType).then(between(StringType, to));
@@ -106,7 +89,7 @@ public final class ConversionRules {
       return Numbers.toText(!json);
     }
     if (to.equals(StringType) && (Types.isTime(from) || from.equals(BooleanType))) {
-      return Times.MODERN.then(Object::toString);
+      return modern.then(Object::toString);
     }
     if (to instanceof NumericType && from.equals(BooleanType)) {
       Conversion convert = Numbers.to(to);
@@ -118,45 +101,37 @@ public final class ConversionRules {
             : from.equals(BinaryType) || to.equals(BinaryType)
                 ? ", such as base64 or unbase64"
                 : "";
-    return none(
+    String why =
         "%s has %s in column %s, which cannot be read as %s. Convert it with SQL in select%s."
-            .formatted(source, from.simpleString(), column, to.simpleString(), example));
+            .formatted(source, from.simpleString(), column, to.simpleString(), example);
+    refusal = refusal == null ? new RefusedException(why) : refusal;
+    return value -> {
+      throw new Unfit(value, "cannot be converted. " + why);
+    };
   }
 
+  /** Spark hands over Scala's collections, which a row turns into Java's. */
   private static Conversion arrays(Conversion element) {
     return value -> {
-      List<@Nullable Object> items = new ArrayList<>();
-      for (Object item : items(value)) {
-        items.add(item == null ? null : element.apply(item));
-      }
-      return items;
+      List<?> items = value instanceof List<?> it ? it : RowFactory.create(value).getList(0);
+      return items.stream().map(it -> it == null ? null : element.apply(it)).toList();
     };
   }
 
-  private static Conversion maps(Conversion key, Conversion entry) {
+  private static Conversion maps(Conversion keys, Conversion values) {
     return value -> {
+      Map<?, ?> given = value instanceof Map<?, ?> it ? it : RowFactory.create(value).getJavaMap(0);
       Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
-      for (Object item : items(value)) {
-        Tuple2<?, ?> pair =
-            item instanceof Map.Entry<?, ?> it
-                ? new Tuple2<>(it.getKey(), it.getValue())
-                : (Tuple2<?, ?>) item;
-        Object converted = key.apply(pair._1());
-        if (entries.containsKey(converted)) {
-          throw new Unfit(pair._1(), "becomes a key that the map has already. Correct it.");
-        }
-        entries.put(converted, pair._2() == null ? null : entry.apply(pair._2()));
-      }
+      given.forEach(
+          (key, item) -> {
+            Object converted = keys.apply(key);
+            if (entries.containsKey(converted)) {
+              throw new Unfit(key, "becomes a key that the map has already. Correct it.");
+            }
+            entries.put(converted, item == null ? null : values.apply(item));
+          });
       return entries;
     };
-  }
-
-  /** Spark hands over Scala's collections, and an earlier conversion Java's. */
-  private static Iterable<?> items(Object collection) {
-    if (collection instanceof scala.collection.Iterable<?> items) {
-      return Sql.list(items.iterator());
-    }
-    return collection instanceof Map<?, ?> map ? map.entrySet() : (Iterable<?>) collection;
   }
 
   /** By name. A field that {@code to} lacks is dropped, and one that {@code from} lacks is null. */

@@ -1,9 +1,6 @@
 package dev.varve.internal.source.shape;
 
-import static org.apache.spark.sql.types.DataTypes.ByteType;
 import static org.apache.spark.sql.types.DataTypes.FloatType;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
-import static org.apache.spark.sql.types.DataTypes.ShortType;
 
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import java.math.BigDecimal;
@@ -22,9 +19,6 @@ public final class Numbers {
   /** Longer than any double in plain digits. Parsing takes time by the square of the length. */
   private static final int MAX_LENGTH = 1100;
 
-  /** In the fault of every number that was rounded before it came here. */
-  static final String LAST_DIGITS = "its last digits";
-
   private static final Pattern POINT_OR_THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.\\d{3}");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
 
@@ -37,7 +31,8 @@ public final class Numbers {
         return fit(value instanceof BigDecimal it ? it : new BigDecimal(value.toString()), type);
       }
       double binary = ((Number) value).doubleValue();
-      if (isFloating(type) && !(type.equals(FloatType) && isBeyondFloat(binary))) {
+      if (Types.isFloating(type)
+          && Double.compare(floating(binary, type).doubleValue(), binary) == 0) {
         return floating(binary, type);
       }
       if (!Double.isFinite(binary)) {
@@ -69,17 +64,17 @@ public final class Numbers {
   private static BigDecimal everyDigit(Object value) {
     double gap = value instanceof Float it ? Math.ulp(it) : Math.ulp((Double) value);
     if (gap > 1) {
-      throw new Unfit(
+      throw new Conversion.Rounded(
           value,
-          "is too large for a %s to keep %s. Export it as text or as an integer, or convert it with SQL in select."
-              .formatted(value instanceof Float ? "float" : "double", LAST_DIGITS));
+          "is too large for a %s to keep its last digits. Export it as text or as an integer, or convert it with SQL in select."
+              .formatted(value instanceof Float ? "float" : "double"));
     }
     return new BigDecimal(value.toString());
   }
 
   public static Conversion fromText(DataType type, @Nullable Locale locale) {
     Conversion plain = locale == null ? unambiguous(type) : withoutMarks(locale);
-    boolean floating = isFloating(type);
+    boolean floating = Types.isFloating(type);
     boolean integer = isWhole(type);
     return value -> {
       String text = value.toString().strip().replace('\u2212', '-');
@@ -90,10 +85,9 @@ public final class Numbers {
       }
       BigDecimal number = parse(value, (String) plain.apply(text));
       if (integer && number.scale() < 0 && number.signum() != 0) {
-        throw new Unfit(
+        throw new Conversion.Rounded(
             value,
-            "has lost %s, as happens to long numbers in a spreadsheet. Export it in full."
-                .formatted(LAST_DIGITS));
+            "has lost its last digits, as happens to long numbers in a spreadsheet. Export it in full.");
       }
       return fit(number, type);
     };
@@ -114,7 +108,8 @@ public final class Numbers {
 
   /** Three digits after a point, in a column that keeps fewer, may well be a group of thousands. */
   private static Conversion unambiguous(DataType type) {
-    boolean keepsThree = isFloating(type) || (type instanceof DecimalType it && it.scale() >= 3);
+    boolean keepsThree =
+        Types.isFloating(type) || (type instanceof DecimalType it && it.scale() >= 3);
     return value -> {
       String text = (String) value;
       boolean suspect = !keepsThree && text.length() > 4 && text.charAt(text.length() - 4) == '.';
@@ -152,7 +147,7 @@ public final class Numbers {
   }
 
   private static Object fit(BigDecimal number, DataType type) {
-    if (isFloating(type)) {
+    if (Types.isFloating(type)) {
       Number near = floating(number.doubleValue(), type);
       if (Double.isFinite(near.doubleValue()) && standsFor(near, number)) {
         return near;
@@ -160,33 +155,30 @@ public final class Numbers {
       throw loses(number, type);
     }
     // Checked first, because 1e999999999 would take minutes to write out.
-    boolean modest = Math.abs((long) number.scale()) <= MAX_LENGTH;
+    if (Math.abs((long) number.scale()) > MAX_LENGTH) {
+      throw loses(number, type);
+    }
     try {
-      if (modest && type instanceof DecimalType decimal) {
-        BigDecimal scaled = number.setScale(decimal.scale(), RoundingMode.UNNECESSARY);
-        if (scaled.precision() <= decimal.precision()) {
-          return scaled;
-        }
-      } else if (modest) {
-        return integer(number, type);
-      }
+      return exactly(number, type);
     } catch (ArithmeticException e) {
       throw loses(number, type);
     }
-    throw loses(number, type);
   }
 
-  private static Number integer(BigDecimal number, DataType type) {
-    if (type.equals(ByteType)) {
-      return number.byteValueExact();
+  private static Number exactly(BigDecimal number, DataType type) {
+    if (type instanceof DecimalType decimal) {
+      BigDecimal scaled = number.setScale(decimal.scale(), RoundingMode.UNNECESSARY);
+      if (scaled.precision() > decimal.precision()) {
+        throw loses(number, type);
+      }
+      return scaled;
     }
-    if (type.equals(ShortType)) {
-      return number.shortValueExact();
-    }
-    if (type.equals(IntegerType)) {
-      return number.intValueExact();
-    }
-    return number.longValueExact();
+    return switch (type.defaultSize()) {
+      case Byte.BYTES -> number.byteValueExact();
+      case Short.BYTES -> number.shortValueExact();
+      case Integer.BYTES -> number.intValueExact();
+      default -> number.longValueExact();
+    };
   }
 
   /** Whether a float or double, written to as many digits as {@code number} has, gives it back. */
@@ -203,16 +195,8 @@ public final class Numbers {
     return value;
   }
 
-  private static boolean isBeyondFloat(double value) {
-    return Double.compare((float) value, value) != 0;
-  }
-
   private static boolean isWhole(DataType type) {
     return Types.isInteger(type) || (type instanceof DecimalType it && it.scale() == 0);
-  }
-
-  private static boolean isFloating(DataType type) {
-    return !Types.isInteger(type) && !(type instanceof DecimalType);
   }
 
   private static Unfit loses(Object value, DataType type) {

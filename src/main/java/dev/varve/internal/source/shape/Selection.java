@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.NullType;
 
+import dev.varve.internal.catalyst.AnalyzedPlans;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
@@ -15,13 +16,14 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
@@ -36,7 +38,7 @@ final class Selection {
   private static final Column BAD = col(Scan.FAULT).isNotNull();
 
   private final Scan part;
-  private final VisibleColumns scope;
+  private final List<String> entries;
   private final String setting;
   private final Set<String> key;
   private final Set<String> controls;
@@ -45,51 +47,50 @@ final class Selection {
   private Dataset<Row> rows;
   private int generators;
 
-  private Selection(SourceTransforms steps, Scan part, List<String> key) {
-    this.part = part;
-    this.scope = new VisibleColumns(part);
+  Selection(SourceTransforms steps, Scan scan, List<String> key) {
+    this.part =
+        scan.select(Stream.of(scan.columns().fields()).map(CharColumns::withFieldsNoted).toList());
+    this.entries = List.copyOf(steps.source().select().keySet());
     this.setting = steps.setting() + ".select";
     this.key = ColumnNames.setOf(key);
     this.controls = steps.controls();
-    this.taken = ColumnNames.setOf(steps.source().select().keySet());
-    this.rows = scope.rows();
+    this.taken = ColumnNames.setOf(entries);
+    this.rows = JobSql.scope(part);
   }
 
-  static Scan apply(SourceTransforms steps, Scan part, List<String> key) {
-    Selection selection = new Selection(steps, part, key);
-    return Sql.analyse(
-        selection.setting,
+  Scan apply(Map<String, JobSql> select) {
+    return JobSql.blaming(
+        setting,
         () -> {
-          steps.source().select().forEach(selection::add);
-          return selection.result();
+          entries.forEach(name -> add(name, Objects.requireNonNull(select.get(name))));
+          return result();
         });
   }
 
-  private void add(String name, String sql) {
-    String entry = setting + "." + name;
+  private void add(String name, JobSql sql) {
     if (!name.equals(STAR)) {
-      addOne(entry, name, sql);
-    } else if (sql.strip().equals(STAR)) {
+      addOne(name, sql);
+    } else if (sql.parsed().text().strip().equals(STAR)) {
       keepOwn(ColumnNames.setOf(part.columns()));
-    } else if (inlinesNothing(entry, sql)) {
+    } else if (inlinesNothing(sql)) {
       rows = rows.where(BAD).withColumn(Scan.KEY_LOST, lit(true));
       Stream.concat(key.stream(), controls.stream())
           .filter(it -> ColumnNames.find(part.columns(), it).isEmpty())
           .forEach(it -> offer(it, lit(null)));
     } else {
-      addMany(entry, sql);
+      addMany(sql);
     }
   }
 
-  private void addOne(String entry, String name, String sql) {
-    Dataset<Row> alone = scope.alone(entry, sql);
+  private void addOne(String name, JobSql sql) {
+    Dataset<Row> alone = sql.alone(part);
     if (alone.columns().length != 1) {
       throw new InvalidJobException(
           "%s gives %d columns. Put it under the entry \"*\", which takes many at once."
-              .formatted(scope.blamed(entry), alone.columns().length));
+              .formatted(sql.on(part), alone.columns().length));
     }
-    Column value = scope.column(entry, sql);
-    if (isGenerator(alone)) {
+    Column value = sql.column();
+    if (AnalyzedPlans.selectsGenerator(alone)) {
       columns.put(name, col(generate(value, 1, key.contains(name))[0]));
     } else {
       // The cells of a bad row may have slipped, and must not make the SQL fail.
@@ -98,12 +99,12 @@ final class Selection {
     }
   }
 
-  private void addMany(String entry, String sql) {
-    Dataset<Row> alone = scope.alone(entry, sql);
+  private void addMany(JobSql sql) {
+    Dataset<Row> alone = sql.alone(part);
     String[] names = alone.columns();
-    ColumnNames.requireDistinct(List.of(names), scope.blamed(entry));
-    Column values = scope.column(entry, sql);
-    if (isGenerator(alone)) {
+    ColumnNames.requireDistinct(List.of(names), sql.on(part));
+    Column values = sql.column();
+    if (AnalyzedPlans.selectsGenerator(alone)) {
       boolean givesKey =
           Arrays.stream(names).anyMatch(it -> key.contains(it) && !taken.contains(it));
       String[] generated = generate(values, names.length, givesKey);
@@ -115,22 +116,14 @@ final class Selection {
   }
 
   /** JSON in which every such array is empty does not tell that its elements would be objects. */
-  private boolean inlinesNothing(String entry, String sql) {
-    return part.origin() == Scan.Origin.JSON
-        && Sql.parse(rows.sparkSession(), entry, sql)
-            .inlined()
-            .map(array -> scope.alone(entry, array).schema().fields()[0].dataType())
-            .map(Selection::elementType)
-            .filter(NullType::equals)
-            .isPresent();
-  }
-
-  private static DataType elementType(DataType type) {
-    return type instanceof ArrayType array ? array.elementType() : type;
-  }
-
-  private static boolean isGenerator(Dataset<Row> alone) {
-    return alone.queryExecution().analyzed().children().head() instanceof Generate;
+  private boolean inlinesNothing(JobSql sql) {
+    Optional<String> inlined = sql.parsed().inlined();
+    if (part.origin() != Scan.Origin.JSON || inlined.isEmpty()) {
+      return false;
+    }
+    JobSql array = JobSql.parse(rows.sparkSession(), sql.setting(), inlined.get());
+    DataType type = array.alone(part).schema().apply(0).dataType();
+    return (type instanceof ArrayType it ? it.elementType() : type).equals(NullType);
   }
 
   /**

@@ -15,16 +15,16 @@ import dev.varve.job.Job;
 import dev.varve.job.Role;
 import dev.varve.job.Source;
 import dev.varve.model.RefusedException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.SparkSession;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a source's settings do to its rows: {@code rename}, {@code where}, {@code select}, then
@@ -32,20 +32,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SourceTransforms {
 
-  private final SparkSession spark;
   private final Job job;
   private final String setting;
   private final Source source;
   private final Map<String, String> rename = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final Map<String, String> select = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, JobSql> select = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Optional<JobSql> where;
+  private final Optional<JobSql> deleteWhen;
 
   public SourceTransforms(SparkSession spark, Job job, String setting, Source source) {
-    this.spark = spark;
     this.job = job;
     this.setting = setting;
     this.source = source;
+    BiFunction<String, String, JobSql> parse =
+        (name, sql) -> JobSql.parse(spark, setting + "." + name, sql);
     rename.putAll(source.rename());
-    select.putAll(source.select());
+    where = Optional.ofNullable(source.where()).map(it -> parse.apply("where", it));
+    source.select().forEach((name, it) -> select.put(name, parse.apply("select." + name, it)));
+    deleteWhen = Optional.ofNullable(source.deleteWhen()).map(it -> parse.apply("delete_when", it));
+  }
+
+  Scan apply(Scan scan) {
+    Scan part = withDeclaredTypes(renamed(withoutFalseNotes(scan)));
+    part = where.isPresent() ? filtered(part, where.get()) : part;
+    part = select.isEmpty() ? part : new Selection(this, part, job.key()).apply(select);
+    require(part, job.key(), "key");
+    require(part, source.orderBy(), setting + ".order_by");
+    require(part, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
+    return withDeletes(part);
   }
 
   public Source source() {
@@ -71,46 +85,30 @@ public final class SourceTransforms {
 
   /** The columns that the key is made from, after {@code rename}. */
   public Set<String> keySources() {
-    Set<String> generating = read(Selection.STAR);
     Set<String> sources = ColumnNames.setOf(List.of());
     for (String column : job.key()) {
-      sources.addAll(
-          select.containsKey(column)
-              ? read(column)
-              : generating.isEmpty() ? Set.of(column) : generating);
+      JobSql sql = select.getOrDefault(column, select.get(Selection.STAR));
+      Set<String> read = sql == null ? Set.of() : sql.names();
+      sources.addAll(read.isEmpty() && !select.containsKey(column) ? Set.of(column) : read);
     }
     return sources;
   }
 
   /** The columns named in {@code effective_at}, {@code order_by} and {@code delete_when}. */
   public Set<String> controls() {
-    Set<String> names = deleteColumns();
+    Set<String> names = ColumnNames.setOf(List.of());
+    deleteWhen.map(JobSql::names).ifPresent(names::addAll);
     names.addAll(source.orderBy());
-    if (source.effectiveAt() != null) {
-      names.add(source.effectiveAt());
-    }
+    Optional.ofNullable(source.effectiveAt()).ifPresent(names::add);
     return names;
-  }
-
-  Set<String> deleteColumns() {
-    return roots(references("delete_when", source.deleteWhen()));
   }
 
   /** Every column and nested field that the source's SQL reads. */
   public List<List<String>> references() {
-    List<List<String>> all = new ArrayList<>(references("where", source.where()));
-    select.forEach((name, sql) -> all.addAll(references("select." + name, sql)));
-    all.addAll(references("delete_when", source.deleteWhen()));
-    source.orderBy().forEach(it -> all.add(List.of(it)));
-    return all;
-  }
-
-  Scan apply(Scan part) {
-    Scan shaped = selected(filtered(typedForSql(renamed(withoutFalseNotes(part)))));
-    require(shaped, job.key(), "key");
-    require(shaped, source.orderBy(), setting + ".order_by");
-    require(shaped, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
-    return withDeletes(shaped);
+    Stream<List<String>> inSql =
+        Stream.of(where.stream(), select.values().stream(), deleteWhen.stream())
+            .flatMap(all -> all.flatMap(sql -> sql.parsed().references().stream()));
+    return Stream.concat(inSql, source.orderBy().stream().map(List::of)).toList();
   }
 
   /** A source's column that is named like a note is renamed, left out as asked, or refused. */
@@ -147,58 +145,41 @@ public final class SourceTransforms {
   }
 
   /** SQL sees a column with its {@code types} entry, or it would compare dates as text. */
-  private Scan typedForSql(Scan part) {
-    Set<String> used = readOf(part, "where", source.where());
-    select.keySet().stream()
-        .filter(this::computes)
-        .forEach(it -> used.addAll(readOf(part, "select." + it, select.get(it))));
-    used.removeIf(this::computes);
-    return declared(part, used);
+  private Scan withDeclaredTypes(Scan part) {
+    Stream<JobSql> computing = select.keySet().stream().filter(this::computes).map(select::get);
+    Stream<String> read =
+        Stream.concat(where.stream(), computing).flatMap(sql -> sql.reads(part).stream());
+    return withDeclaredTypes(part, read.filter(it -> !computes(it)));
   }
 
-  private Scan declared(Scan part, Set<String> columns) {
-    Set<String> typed = ColumnNames.setOf(columns);
-    typed.removeIf(it -> !job.types().containsKey(it));
-    typed.forEach(it -> NestedFields.requireDeclared(job, part, it));
-    return Casts.declared(job, part, typed);
+  private Scan withDeclaredTypes(Scan part, Stream<String> columns) {
+    Set<String> typed = ColumnNames.setOf(columns.filter(job.types()::containsKey).toList());
+    typed.forEach(it -> ExtractColumns.requireDeclaredFields(job, part, it));
+    return CheckedCasts.withDeclaredTypes(job, part, typed);
   }
 
-  private Scan filtered(Scan part) {
-    String where = source.where();
-    if (where == null) {
-      return part;
-    }
-    VisibleColumns scope = new VisibleColumns(part);
-    Column met = scope.condition(setting + ".where", where);
+  private Scan filtered(Scan part, JobSql sql) {
     // Totals aside, only the key of a bad row is trusted, so only a condition on the key may leave
     // it out.
-    boolean onKey = keySources().containsAll(readOf(part, "where", where));
-    Column keep =
-        when(col(Scan.FAULT).isNull().or(col(Scan.FAULT).equalTo(CsvRows.TOTALS)), met)
-            .otherwise(onKey ? coalesce(met, lit(true)) : lit(true));
-    return Sql.analyse(scope.blamed(setting + ".where"), () -> part.with(scope.rows().where(keep)));
-  }
-
-  private Scan selected(Scan part) {
-    if (select.isEmpty()) {
-      return part;
-    }
-    List<Column> columns = Stream.of(part.columns().fields()).map(Texts::withFieldsNoted).toList();
-    return Selection.apply(this, part.select(columns), job.key());
+    Column trusted = col(Scan.FAULT).isNull().or(col(Scan.FAULT).equalTo(CsvRows.TOTALS));
+    boolean onKey = keySources().containsAll(sql.reads(part));
+    return sql.asCondition(
+        part,
+        (rows, met) ->
+            rows.where(when(trusted, met).otherwise(onKey ? coalesce(met, lit(true)) : lit(true))));
   }
 
   private Scan withDeletes(Scan part) {
     Column gone = part.origin() == Scan.Origin.FEED ? col(ChangeFeed.GONE) : lit(false);
-    String sql = source.deleteWhen();
-    if (sql == null) {
+    if (deleteWhen.isEmpty()) {
       return part.with(part.rows().withColumn(Scan.DELETED, gone));
     }
-    VisibleColumns scope = new VisibleColumns(declared(part, readOf(part, "delete_when", sql)));
-    Column met = scope.condition(setting + ".delete_when", sql);
-    Column asked = when(col(Scan.FAULT).isNull().and(met), true).otherwise(false);
-    return Sql.analyse(
-        scope.blamed(setting + ".delete_when"),
-        () -> part.with(scope.rows().withColumn(Scan.DELETED, gone.or(asked))));
+    JobSql sql = deleteWhen.get();
+    Column good = col(Scan.FAULT).isNull();
+    return sql.asCondition(
+        withDeclaredTypes(part, sql.reads(part).stream()),
+        (rows, met) ->
+            rows.withColumn(Scan.DELETED, gone.or(when(good.and(met), true).otherwise(false))));
   }
 
   private void require(Scan part, List<String> columns, String by) {
@@ -235,26 +216,7 @@ public final class SourceTransforms {
 
   /** Whether {@code select} makes a column, rather than passing on the one of that name. */
   public boolean computes(String column) {
-    String sql = select.get(column);
-    return sql != null && !sql.strip().replace("`", "").equalsIgnoreCase(column);
-  }
-
-  private Set<String> read(String selected) {
-    return roots(references("select." + selected, select.get(selected)));
-  }
-
-  /** The columns that SQL reads, by name or through a star. */
-  private Set<String> readOf(Scan part, String name, @Nullable String sql) {
-    return sql != null && Sql.parse(spark, setting + "." + name, sql).readsAll()
-        ? ColumnNames.setOf(part.columns())
-        : roots(references(name, sql));
-  }
-
-  private List<List<String>> references(String name, @Nullable String sql) {
-    return sql == null ? List.of() : Sql.parse(spark, setting + "." + name, sql).references();
-  }
-
-  private static Set<String> roots(List<List<String>> references) {
-    return ColumnNames.setOf(references.stream().map(it -> it.get(0)).toList());
+    JobSql sql = select.get(column);
+    return sql != null && !sql.parsed().text().strip().replace("`", "").equalsIgnoreCase(column);
   }
 }

@@ -1,9 +1,7 @@
 package dev.varve.internal.source.shape;
 
 import static org.apache.spark.sql.functions.coalesce;
-import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.length;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.octet_length;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
@@ -11,6 +9,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.text.ColumnNames;
 import java.text.Normalizer;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
@@ -20,14 +19,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** The ways in which one key comes to be spelled as two texts. */
+/** Keys in one spelling, though a source may store an accent apart from its letter. */
 public final class TextKeys {
-
-  /**
-   * A number as a spreadsheet saves a long one, such as 4.00638E+11. The exponent's sign tells it
-   * from a code such as 12E345.
-   */
-  static final String ROUNDED = "\\d(?:[.,]\\d+[eE][+-]|[eE]\\+)\\d+";
 
   /** A letter and its accents, or the parts of a Korean syllable, as separate characters. */
   private static final Pattern DECOMPOSED = Pattern.compile("\\P{M}\\p{M}+|[\u1100-\u11ff]{2,}");
@@ -54,9 +47,8 @@ public final class TextKeys {
     Column all = key;
     for (StructField field : columns.fields()) {
       if (field.dataType().equals(StringType)) {
-        all =
-            all.withField(
-                ColumnNames.quote(field.name()), composed(key.getField(field.name()), StringType));
+        Column text = composed(key.getField(field.name()), StringType);
+        all = all.withField(ColumnNames.quote(field.name()), text);
       }
     }
     return all;
@@ -68,34 +60,13 @@ public final class TextKeys {
       if (text.charAt(i) >= '\u0300') {
         return Normalizer.isNormalized(text, Normalizer.Form.NFC)
             ? text
-            : DECOMPOSED
-                .matcher(text)
-                .replaceAll(
-                    it ->
-                        Matcher.quoteReplacement(
-                            Normalizer.normalize(it.group(), Normalizer.Form.NFC)));
+            : DECOMPOSED.matcher(text).replaceAll(TextKeys::joined);
       }
     }
     return text;
   }
 
-  /** Whether a key is such a number, or {@code select} has made it from one that has decimals. */
-  static Column isRounded(Column value) {
-    // Few keys have an exponent's sign, and looking for one is far quicker than the pattern.
-    Column signed = value.contains("+").or(value.contains("E-")).or(value.contains("e-"));
-    return signed.and(
-        value.rlike(
-            "^0*" + ROUNDED + "$|(?<![\\p{L}\\d.])0*(?=\\d[.,])" + ROUNDED + "(?![\\p{L}\\d])"));
-  }
-
-  /** The fault of a row whose key has lost digits, and null in any other. */
-  static Column roundingFault(String column, Column value) {
-    return when(
-        isRounded(value),
-        concat(
-            lit("column " + column + ": '"),
-            value,
-            lit(
-                "' looks like a key that a spreadsheet has rounded. Export it in full, or if it is meant, make the column a string in types.")));
+  private static String joined(MatchResult letter) {
+    return Matcher.quoteReplacement(Normalizer.normalize(letter.group(), Normalizer.Form.NFC));
   }
 }

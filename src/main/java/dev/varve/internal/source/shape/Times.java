@@ -5,8 +5,6 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.model.InvalidJobException;
-import java.sql.Date;
-import java.sql.Timestamp;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -24,7 +22,6 @@ import java.time.temporal.TemporalQueries;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,20 +33,6 @@ public final class Times {
       "[uuuu-MM-dd][uuuu/MM/dd][d MMMM uuuu][d MMM uuuu][d-MMM-uuuu][MMMM d, uuuu][MMM d, uuuu]";
 
   private static final int LAST_YEAR = 9999;
-
-  /**
-   * Spark hands a function java.sql's dates and times wherever it misses the session's setting for
-   * java.time: in a caller's session, and in tasks that an RDD's action starts.
-   */
-  public static final Conversion MODERN =
-      value -> {
-        if (value instanceof Timestamp legacy) {
-          return DateTimeUtils.microsToInstant(DateTimeUtils.fromJavaTimestamp(legacy));
-        }
-        return value instanceof Date legacy
-            ? LocalDate.ofEpochDay(DateTimeUtils.fromJavaDate(legacy))
-            : value;
-      };
 
   private Times() {}
 

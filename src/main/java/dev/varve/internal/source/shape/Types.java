@@ -1,25 +1,25 @@
 package dev.varve.internal.source.shape;
 
 import static org.apache.spark.sql.types.DataTypes.ByteType;
+import static org.apache.spark.sql.types.DataTypes.DateType;
 import static org.apache.spark.sql.types.DataTypes.DoubleType;
 import static org.apache.spark.sql.types.DataTypes.FloatType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.ShortType;
+import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
+import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
-import dev.varve.internal.text.ColumnNames;
-import java.util.Arrays;
+import dev.varve.job.ColumnType;
+import dev.varve.job.Job;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BinaryOperator;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.apache.spark.sql.types.ArrayType;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
@@ -41,143 +41,116 @@ public final class Types {
 
   /** The type as a dimension stores it: nullable throughout, with no metadata and one text type. */
   public static DataType plain(DataType type) {
-    return leaves(
-        type,
-        it ->
-            it instanceof StringType || it instanceof CharType || it instanceof VarcharType
-                ? DataTypes.StringType
-                : it);
+    return NestedTypes.mapLeaves(type, it -> isText(it) ? DataTypes.StringType : it);
+  }
+
+  /** The plain type that a job declares for a column, or else that of the column's values. */
+  public static DataType declared(Job job, String column, DataType own) {
+    ColumnType declared = job.types().get(column);
+    return plain(declared == null ? own : declared.type());
+  }
+
+  private static boolean isText(DataType type) {
+    return type instanceof StringType || type instanceof CharType || type instanceof VarcharType;
   }
 
   static boolean isInteger(DataType type) {
     return INTEGERS.contains(type);
   }
 
+  public static boolean isFloating(DataType type) {
+    return type.equals(FloatType) || type.equals(DoubleType);
+  }
+
   public static boolean isTime(DataType type) {
-    return List.of(DataTypes.DateType, DataTypes.TimestampType, DataTypes.TimestampNTZType)
-        .contains(type);
+    return List.of(DateType, TimestampType, TimestampNTZType).contains(type);
   }
 
   /** Whether the type, or a part of it, is that of a value that is always null. */
   public static boolean isVoid(DataType type) {
-    return has(type, it -> it instanceof NullType || it.equals(new StructType()));
-  }
-
-  public static boolean has(DataType type, Predicate<DataType> test) {
-    return test.test(type)
-        || (type instanceof ArrayType array && has(array.elementType(), test))
-        || (type instanceof MapType map && (has(map.keyType(), test) || has(map.valueType(), test)))
-        || (type instanceof StructType struct
-            && Arrays.stream(struct.fields()).anyMatch(it -> has(it.dataType(), test)));
+    return NestedTypes.has(type, it -> it instanceof NullType || it.equals(new StructType()));
   }
 
   /** Whether Spark's cast, which matches fields by position, keeps every value as it is. */
   public static boolean fits(DataType from, DataType to) {
-    if (from instanceof ArrayType a && to instanceof ArrayType b) {
-      return fits(a.elementType(), b.elementType());
+    if (!NestedTypes.areAlike(from, to)) {
+      return from instanceof NullType || from.equals(to) || widens(from, to);
     }
-    if (from instanceof MapType a && to instanceof MapType b) {
-      return fits(a.keyType(), b.keyType()) && fits(a.valueType(), b.valueType());
-    }
-    if (from instanceof StructType a && to instanceof StructType b) {
-      return a.length() == b.length()
-          && IntStream.range(0, a.length())
-              .allMatch(
-                  i ->
-                      a.apply(i).name().equalsIgnoreCase(b.apply(i).name())
-                          && fits(a.apply(i).dataType(), b.apply(i).dataType()));
-    }
-    return from instanceof NullType || from.equals(to) || widens(from, to);
+    List<StructField> given = NestedTypes.parts(from);
+    List<StructField> wanted = NestedTypes.parts(to);
+    return given.size() == wanted.size()
+        && IntStream.range(0, given.size())
+            .allMatch(
+                i ->
+                    given.get(i).name().equalsIgnoreCase(wanted.get(i).name())
+                        && fits(given.get(i).dataType(), wanted.get(i).dataType()));
   }
 
   /** Like {@link #fits}, but for just those fields that both types have, in whatever order. */
   static boolean fitsByName(DataType from, DataType to) {
-    return zip(from, to, (leaf, other) -> fits(leaf, other) ? leaf : other).equals(from);
+    return NestedTypes.zip(from, to, (own, other) -> fits(own, other) ? own : other).equals(from);
   }
 
   /** The stored type, with the fields that only the source's structs have after its own. */
   static DataType withFieldsOf(DataType stored, DataType source) {
-    if (stored instanceof ArrayType a && source instanceof ArrayType b) {
-      return DataTypes.createArrayType(withFieldsOf(a.elementType(), b.elementType()));
+    if (!NestedTypes.areAlike(stored, source)) {
+      return stored;
     }
-    if (stored instanceof MapType a && source instanceof MapType b) {
-      return DataTypes.createMapType(
-          withFieldsOf(a.keyType(), b.keyType()), withFieldsOf(a.valueType(), b.valueType()));
+    List<StructField> parts = new ArrayList<>();
+    for (StructField own : NestedTypes.parts(stored)) {
+      DataType given = NestedTypes.find(source, own.name()).orElse(own).dataType();
+      parts.add(NestedTypes.field(own.name(), withFieldsOf(own.dataType(), given)));
     }
-    if (stored instanceof StructType a && source instanceof StructType b) {
-      StructType merged = new StructType();
-      for (StructField field : a.fields()) {
-        DataType counterpart = ColumnNames.find(b, field.name()).orElse(field).dataType();
-        merged = merged.add(field.name(), withFieldsOf(field.dataType(), counterpart));
-      }
-      for (StructField field : b.fields()) {
-        merged = ColumnNames.find(a, field.name()).isPresent() ? merged : merged.add(field);
-      }
-      return merged;
-    }
-    return stored;
+    NestedTypes.parts(source).stream()
+        .filter(it -> NestedTypes.find(stored, it.name()).isEmpty())
+        .forEach(parts::add);
+    return NestedTypes.withParts(stored, parts);
   }
 
   /** The type without the fields that can hold nothing but nulls and empty collections. */
   static DataType withoutVoidFields(DataType type) {
-    if (type instanceof ArrayType array) {
-      return DataTypes.createArrayType(withoutVoidFields(array.elementType()));
-    }
-    if (type instanceof MapType map) {
-      return DataTypes.createMapType(map.keyType(), withoutVoidFields(map.valueType()));
-    }
-    if (type instanceof StructType struct) {
-      StructType kept = new StructType();
-      for (StructField field : struct.fields()) {
-        DataType inner = withoutVoidFields(field.dataType());
-        kept = isVoid(inner) ? kept : kept.add(field.name(), inner);
-      }
-      return kept;
-    }
-    return type;
+    DataType pruned = NestedTypes.mapParts(type, it -> withoutVoidFields(it.dataType()));
+    return pruned instanceof StructType struct
+        ? DataTypes.createStructType(
+            Stream.of(struct.fields()).filter(it -> !isVoid(it.dataType())).toList())
+        : pruned;
   }
 
   /** The stored type, widened wherever the source's is wider in a way that Delta can follow. */
   static DataType widen(DataType stored, DataType source) {
-    return zip(stored, source, (had, got) -> widens(had, got) ? got : had);
+    return NestedTypes.zip(stored, source, (had, got) -> widens(had, got) ? got : had);
   }
 
   /** The stored type, widened only where JSON's numbers have more digits after the point. */
   static DataType widenFractions(DataType stored, DataType seen) {
-    return zip(
+    return NestedTypes.zip(
         stored,
         seen,
         (had, got) -> {
           int scale = got instanceof DecimalType decimal ? decimal.scale() : 0;
           DecimalType room = asDecimal(had);
           int precision = room.precision() - room.scale() + scale;
-          boolean exact = had instanceof DecimalType || isInteger(had);
-          return exact && scale > room.scale() && precision <= MAX_DIGITS
+          return isExact(had) && scale > room.scale() && precision <= MAX_DIGITS
               ? DataTypes.createDecimalType(precision, scale)
               : had;
         });
   }
 
-  /**
-   * A type inferred from JSON, with room for larger numbers than the first file happens to have.
-   */
+  /** A type inferred from JSON, with room for larger numbers than the first file has. */
   static DataType roomy(DataType seen) {
-    return leaves(
-        seen,
-        it ->
-            it instanceof DecimalType decimal
-                ? DataTypes.createDecimalType(
-                    Math.min(
-                        MAX_DIGITS, Math.max(decimal.precision(), LONG_DIGITS + decimal.scale())),
-                    decimal.scale())
-                : it);
+    return NestedTypes.mapLeaves(seen, it -> it instanceof DecimalType own ? roomy(own) : it);
+  }
+
+  private static DataType roomy(DecimalType seen) {
+    int precision = Math.max(seen.precision(), LONG_DIGITS + seen.scale());
+    return DataTypes.createDecimalType(Math.min(MAX_DIGITS, precision), seen.scale());
   }
 
   private static boolean widens(DataType from, DataType to) {
     if (isInteger(from) && isInteger(to)) {
       return INTEGERS.indexOf(from) < INTEGERS.indexOf(to);
     }
-    if (to instanceof DecimalType wide && (isInteger(from) || from instanceof DecimalType)) {
+    if (isExact(from) && to instanceof DecimalType wide) {
       DecimalType narrow = asDecimal(from);
       return wide.scale() >= narrow.scale()
           && wide.precision() - wide.scale() >= narrow.precision() - narrow.scale();
@@ -185,36 +158,13 @@ public final class Types {
     return from.equals(FloatType) && to.equals(DoubleType);
   }
 
+  private static boolean isExact(DataType type) {
+    return isInteger(type) || type instanceof DecimalType;
+  }
+
   private static DecimalType asDecimal(DataType type) {
     return type instanceof DecimalType decimal
         ? decimal
         : DataTypes.createDecimalType(type.equals(LongType) ? LONG_DIGITS : 10, 0);
-  }
-
-  private static DataType leaves(DataType type, UnaryOperator<DataType> change) {
-    return zip(type, type, (leaf, same) -> change.apply(leaf));
-  }
-
-  /** Rebuilds {@code one}, choosing each leaf from its own and its counterpart in {@code other}. */
-  private static DataType zip(DataType one, DataType other, BinaryOperator<DataType> choose) {
-    if (one instanceof NullType && !(other instanceof NullType)) {
-      return other;
-    }
-    if (one instanceof ArrayType a && other instanceof ArrayType b) {
-      return DataTypes.createArrayType(zip(a.elementType(), b.elementType(), choose), true);
-    }
-    if (one instanceof MapType a && other instanceof MapType b) {
-      return DataTypes.createMapType(
-          zip(a.keyType(), b.keyType(), choose), zip(a.valueType(), b.valueType(), choose), true);
-    }
-    if (one instanceof StructType a && other instanceof StructType b) {
-      StructType merged = new StructType();
-      for (StructField field : a.fields()) {
-        DataType counterpart = ColumnNames.find(b, field.name()).orElse(field).dataType();
-        merged = merged.add(field.name(), zip(field.dataType(), counterpart, choose));
-      }
-      return merged;
-    }
-    return choose.apply(one, other);
   }
 }

@@ -14,20 +14,18 @@ import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
-import static org.apache.spark.sql.types.DataTypes.DoubleType;
-import static org.apache.spark.sql.types.DataTypes.FloatType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.Structs;
 import dev.varve.internal.source.delta.ChangeFeed;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.shape.Casts.Cast;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
@@ -37,6 +35,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -45,134 +44,114 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
-/** Turns one part into the columns of {@link SourceBatch}, noting each row's first fault. */
-final class Projection {
-
-  private static final DataType ORDER_TYPE = DataTypes.createArrayType(StringType);
+/** Turns one scan into the columns of {@link SourceBatch}, noting each row's first fault. */
+final class ObservationRows {
 
   private final Job job;
   private final Source source;
   private final Scan part;
-  private final Shape shape;
-  private final List<Instant> asOfs;
-  private final Casts casts;
+  private final CheckedCasts casts;
   private final boolean feed;
 
-  /** What can be wrong with a row, in the order in which it is reported. */
-  private final List<Column> faults = new ArrayList<>(List.of(col(Scan.FAULT)));
-
-  Projection(ReadContext reading, Scan part, Shape shape, List<Instant> asOfs) {
+  ObservationRows(ReadContext reading, Scan part) {
     this.job = reading.job();
     this.source = reading.steps(part.kind()).source();
-    this.feed = part.origin() == Scan.Origin.FEED;
     this.part = part;
-    this.shape = shape;
-    this.asOfs = asOfs;
-    this.casts = new Casts(job, part);
+    this.casts = new CheckedCasts(job, part);
+    this.feed = part.origin() == Scan.Origin.FEED;
   }
 
-  Dataset<Row> rows() {
-    if (!job.key().isEmpty()) { // Only init reads without a key, and it stores nothing.
-      Storable.require(shape, part);
-    }
-    Column key = key();
-    Column at = at();
+  /** With the note {@link CheckedCasts#ROUNDED}. Faults are reported in the order of the steps. */
+  Dataset<Row> of(Shape shape, List<Extract> extracts) {
+    Column key = key(shape.key());
+    Column rounded = casts.isRounded();
+    Column at = effectiveTime(extracts);
     Column order = order();
-    Column values = values();
-    Column fault = coalesce(faults.toArray(Column[]::new));
+    Column values = values(shape.attributes());
+    Column fault = casts.fault();
     Column bad = fault.isNotNull();
-    List<Column> columns =
-        new ArrayList<>(
-            List.of(
-                key.as(SourceBatch.KEY),
-                values.as(SourceBatch.VALUES),
-                col(Scan.EXTRACT).as(SourceBatch.EXTRACT),
-                at.as(SourceBatch.AT),
-                order.as(SourceBatch.ORDER),
-                col(Scan.DELETED).as(SourceBatch.DELETED),
-                when(bad, concat(place(), fault)).as(SourceBatch.PROBLEM),
-                when(bad, part.raw()).as(SourceBatch.RAW),
-                (part.kind() == Input.Kind.CHANGES ? part.file() : when(bad, part.file()))
-                    .as(SourceBatch.FILE)));
-    if (feed) {
-      columns.addAll(List.of(col(ChangeFeed.GONE), col(ChangeFeed.VERSION)));
-    }
-    Dataset<Row> rows = casts.staged().rows().select(columns.toArray(Column[]::new));
+    Column file = part.kind() == Input.Kind.CHANGES ? part.file() : when(bad, part.file());
+    Stream<Column> columns =
+        Stream.of(
+            key.as(SourceBatch.KEY),
+            values.as(SourceBatch.VALUES),
+            col(Scan.EXTRACT).as(SourceBatch.EXTRACT),
+            at.as(SourceBatch.AT),
+            order.as(SourceBatch.ORDER),
+            col(Scan.DELETED).as(SourceBatch.DELETED),
+            when(bad, concat(place(), fault)).as(SourceBatch.PROBLEM),
+            when(bad, part.raw()).as(SourceBatch.RAW),
+            file.as(SourceBatch.FILE),
+            rounded.as(CheckedCasts.ROUNDED));
+    Stream<Column> commit =
+        feed ? Stream.of(col(ChangeFeed.GONE), col(ChangeFeed.VERSION)) : Stream.empty();
+    Dataset<Row> rows = casts.rows().select(Stream.concat(columns, commit).toArray(Column[]::new));
     return feed ? ChangeFeed.netOfEachCommit(rows) : rows;
   }
 
-  private Column key() {
+  private Column key(StructType columns) {
     List<Column> fields = new ArrayList<>();
-    Column unreadable = lit(false);
-    for (StructField field : shape.key().fields()) {
-      Cast cast = checked(casts.to(field.name(), field.dataType()));
-      Column value = cast.value();
+    Column hasNull = lit(false);
+    for (StructField field : columns.fields()) {
+      String name = field.name();
+      DataType type = field.dataType();
+      Column value = casts.to(name, type);
+      hasNull = hasNull.or(value.isNull());
       if (!job.allowNullKeys()) {
-        unreadable = unreadable.or(value.isNull());
-        faults.add(
-            when(
-                value.isNull(),
-                "the key column %s is null. Correct it, leave the row out with where, or set allow_null_keys."
-                    .formatted(field.name())));
-      } else {
-        Column failed = cast.fault() == null ? lit(false) : cast.fault().isNotNull();
-        unreadable = unreadable.or(failed).or(value.isNull().and(col(Scan.KEY_LOST)));
+        casts.faultIf(
+            value.isNull(),
+            "the key column %s is null. Correct it, leave the row out with where, or set allow_null_keys."
+                .formatted(name));
       }
-      if (part.origin().isText()
-          && cast.type().equals(StringType)
-          && !job.types().containsKey(field.name())) {
-        faults.add(TextKeys.roundingFault(field.name(), value));
+      if (part.origin().isText() && type.equals(StringType) && !job.types().containsKey(name)) {
+        casts.faultIf(RoundedKeys.isRounded(value), RoundedKeys.fault(name, value));
       }
-      value = TextKeys.composed(value, cast.type());
       // Adding zero turns -0.0 into 0.0, which compares equal to it but hashes differently.
-      boolean floating = cast.type().equals(FloatType) || cast.type().equals(DoubleType);
-      fields.add(named(floating ? value.plus(lit(0).cast(cast.type())) : value, field));
+      value = Types.isFloating(type) ? value.plus(lit(0).cast(type)) : value;
+      fields.add(TextKeys.composed(value, type).as(name, Metadata.empty()));
     }
+    Column unreadable = job.allowNullKeys() ? hasNull.and(casts.keyLost()) : hasNull;
     return when(not(unreadable), struct(fields.toArray(Column[]::new)));
   }
 
-  private Column values() {
-    List<Column> fields = new ArrayList<>();
+  private Column values(StructType attributes) {
     Set<String> present = ColumnNames.setOf(part.columns());
-    for (StructField field : shape.attributes().fields()) {
-      if (present.contains(field.name())) {
-        Cast cast = casts.to(field.name(), field.dataType());
-        fields.add(named(cast.value(), field));
-        if (cast.fault() != null) {
-          faults.add(when(not(col(Scan.DELETED)), cast.fault()));
-        }
-      } else {
-        fields.add(named(lit(null).cast(field.dataType()), field));
-      }
+    List<Column> fields = new ArrayList<>();
+    for (StructField field : attributes.fields()) {
+      Column value =
+          present.contains(field.name())
+              ? casts.to(field.name(), field.dataType(), not(col(Scan.DELETED)))
+              : lit(null).cast(field.dataType());
+      fields.add(value.as(field.name(), Metadata.empty()));
     }
     return Structs.of(fields.toArray(Column[]::new));
   }
 
-  private Column at() {
+  private Column effectiveTime(List<Extract> extracts) {
     String column = source.effectiveAt();
     if (column == null) {
-      return feed ? col(ChangeFeed.COMMITTED) : asOf();
+      return feed ? col(ChangeFeed.COMMITTED) : asOf(extracts.stream().map(Extract::asOf).toList());
     }
-    if (typeOf(column) instanceof NumericType) {
+    if (casts.typeOf(column) instanceof NumericType) {
       throw new RefusedException(
           "effective_at names %s, which is a number in %s, so its unit is unknown. Make it a time in select, such as timestamp_millis(%s)."
               .formatted(column, part.name(), column));
     }
-    Column at = checked(casts.to(column, TimestampType)).value();
+    Column at = casts.to(column, TimestampType);
     if (feed) {
       // A row that is gone carries the time of its last update, which is not when it went.
       at = when(col(ChangeFeed.GONE), greatest(at, col(ChangeFeed.COMMITTED))).otherwise(at);
     }
-    faults.add(
-        when(
-            at.isNull(),
-            "column %s, the effective_at, is null. Correct it, or give it a default in select."
-                .formatted(column)));
+    casts.faultIf(
+        at.isNull(),
+        "column %s, the effective_at, is null. Correct it, or give it a default in select."
+            .formatted(column));
     return at;
   }
 
-  private Column asOf() {
+  private Column asOf(List<Instant> asOfs) {
     if (part.extracts().stream().map(asOfs::get).distinct().count() == 1) {
       return lit(asOfs.get(part.extracts().iterator().next()));
     }
@@ -185,23 +164,23 @@ final class Projection {
     if (feed) {
       ranks.add(number(col(ChangeFeed.VERSION)));
     }
-    return array(ranks.toArray(Column[]::new)).cast(ORDER_TYPE);
+    return array(ranks.toArray(Column[]::new)).cast(DataTypes.createArrayType(StringType));
   }
 
   private Column rank(String column) {
-    DataType type = typeOf(column);
+    DataType type = casts.typeOf(column);
     if (type.equals(StringType) && !job.types().containsKey(column)) {
       throw new RefusedException(
           "order_by names %s, which is text in %s, and as text 9 sorts after 10. Give it a type in types: bigint for numbers, or string to sort as text."
               .formatted(column, part.name()));
     }
     if (Types.isTime(type)) {
-      return number(unix_micros(checked(casts.to(column, TimestampType)).value()));
+      return number(unix_micros(casts.to(column, TimestampType)));
     }
-    Column value = checked(casts.declared(column)).value();
-    if (type.equals(FloatType) || type.equals(DoubleType)) {
+    Column value = casts.to(column, type);
+    if (Types.isFloating(type)) {
       Column endless = value.minus(value).isNaN();
-      faults.add(when(endless, "column " + column + ", in order_by, is not a finite number."));
+      casts.faultIf(endless, "column " + column + ", in order_by, is not a finite number.");
       return when(not(endless), number(value));
     }
     if (type instanceof NumericType || type.equals(NullType) || type.equals(BooleanType)) {
@@ -222,26 +201,7 @@ final class Projection {
     return concat(part.file(), coalesce(row, lit("")), lit(": "));
   }
 
-  private DataType typeOf(String column) {
-    var declared = job.types().get(column);
-    return Types.plain(
-        declared != null
-            ? declared.type()
-            : ColumnNames.find(part.columns(), column).orElseThrow().dataType());
-  }
-
-  private Cast checked(Cast cast) {
-    if (cast.fault() != null) {
-      faults.add(cast.fault());
-    }
-    return cast;
-  }
-
   private static Column number(Column value) {
     return concat(lit("#"), value.cast(StringType));
-  }
-
-  private static Column named(Column value, StructField field) {
-    return value.as(field.name(), Metadata.empty());
   }
 }

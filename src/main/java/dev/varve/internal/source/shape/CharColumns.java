@@ -1,0 +1,60 @@
+package dev.varve.internal.source.shape;
+
+import static org.apache.spark.sql.functions.rtrim;
+
+import dev.varve.internal.catalyst.CharVarchar;
+import dev.varve.internal.text.ColumnNames;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+
+/** Columns that are or hold CHAR, whose padding is no part of a value. */
+public final class CharColumns {
+
+  private CharColumns() {}
+
+  /** A source's column without the spaces that CHAR adds, at any depth. */
+  public static Column unpadded(StructField column) {
+    Map<List<String>, UnaryOperator<Column>> edits = new HashMap<>();
+    for (var leaf : NestedTypes.leaves(column.name(), trueType(column)).entrySet()) {
+      if (leaf.getValue() instanceof CharType) {
+        edits.put(leaf.getKey(), it -> rtrim(it));
+      }
+    }
+    return NestedTypes.rewrite(column, edits);
+  }
+
+  public static boolean isPadded(StructField column) {
+    return NestedTypes.has(trueType(column), CharType.class::isInstance);
+  }
+
+  /** A column's type with CHAR and VARCHAR in it, where Spark shows strings. */
+  static DataType trueType(StructField column) {
+    return CharVarchar.rawType(column)
+        .orElseGet(() -> NestedTypes.mapParts(column.dataType(), CharColumns::trueType));
+  }
+
+  /** A column with CHAR noted on its fields too, so that one which SQL picks stays CHAR. */
+  static Column withFieldsNoted(StructField column) {
+    Column value = ColumnNames.column(column.name());
+    return isPadded(column)
+        ? value.cast(noted(trueType(column))).as(column.name(), column.metadata())
+        : value;
+  }
+
+  private static DataType noted(DataType type) {
+    List<StructField> parts = new ArrayList<>();
+    for (StructField part : NestedTypes.parts(type)) {
+      Metadata note = CharVarchar.metadataOf(part.dataType());
+      parts.add(new StructField(part.name(), noted(part.dataType()), true, note));
+    }
+    return NestedTypes.withParts(Types.plain(type), parts);
+  }
+}

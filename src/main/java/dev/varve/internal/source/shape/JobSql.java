@@ -1,0 +1,102 @@
+package dev.varve.internal.source.shape;
+
+import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.struct;
+import static org.apache.spark.sql.types.DataTypes.BooleanType;
+import static org.apache.spark.sql.types.DataTypes.NullType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.catalyst.ParsedExpression;
+import dev.varve.internal.source.files.ReadFailures;
+import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.Secrets;
+import dev.varve.model.InvalidJobException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * An expression in a job's SQL. It sees the source's columns, and none of the notes.
+ *
+ * <p>The notes have to travel in the same rows. So SQL is first resolved without them, which is
+ * where any message comes from, and its stars are then pointed at a struct of the other columns.
+ *
+ * @param setting what messages blame, such as {@code changes.where}
+ */
+public record JobSql(String setting, ParsedExpression parsed) {
+
+  private static final String OWN = Scan.NOTE + "own";
+
+  /** Something that parses or resolves SQL. */
+  public interface Analysis<T> {
+    T run() throws AnalysisException;
+  }
+
+  static JobSql parse(SparkSession spark, String setting, String text) {
+    return new JobSql(setting, blaming(setting, () -> new ParsedExpression(spark, text)));
+  }
+
+  public static <T> T blaming(String setting, Analysis<T> analysis) {
+    try {
+      return analysis.run();
+    } catch (AnalysisException e) {
+      // Without the cause, whose message repeats the SQL and any secret that was put into it.
+      throw new InvalidJobException(
+          "%s is not valid: %s."
+              .formatted(setting, ReadFailures.firstLine(Secrets.redact(e.getSimpleMessage()))));
+    }
+  }
+
+  /** The rows that {@link #column} can be applied to. */
+  static Dataset<Row> scope(Scan part) {
+    return part.rows().withColumn(OWN, struct(own(part)));
+  }
+
+  /** The columns that it names. */
+  Set<String> names() {
+    return ColumnNames.setOf(parsed.references().stream().map(it -> it.get(0)).toList());
+  }
+
+  /** The columns that it reads, by name or through a star. */
+  Set<String> reads(Scan part) {
+    return parsed.readsAll() ? ColumnNames.setOf(part.columns()) : names();
+  }
+
+  /** What it gives by itself. */
+  Dataset<Row> alone(Scan part) {
+    return blaming(on(part), () -> part.rows().select(own(part)).select(expr(parsed.text())));
+  }
+
+  /** For use once {@link #alone} has accepted it. */
+  Column column() {
+    return expr(parsed.withStarsOf(OWN));
+  }
+
+  /** The scan as {@code use} leaves it, which is given the rows and this as a condition. */
+  Scan asCondition(Scan part, BiFunction<Dataset<Row>, Column, Dataset<Row>> use) {
+    StructField[] given = alone(part).schema().fields();
+    if (given.length != 1
+        || !List.of(BooleanType, StringType, NullType).contains(Types.plain(given[0].dataType()))) {
+      throw new InvalidJobException(
+          "%s is not valid: it must be true or false for each row.".formatted(on(part)));
+    }
+    return part.with(blaming(on(part), () -> use.apply(scope(part), column().cast(BooleanType))));
+  }
+
+  /** The subject of a message about it. */
+  String on(Scan part) {
+    return setting + ", on " + part.name() + ",";
+  }
+
+  private static Column[] own(Scan part) {
+    return Stream.of(part.columns().fieldNames()).map(ColumnNames::column).toArray(Column[]::new);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.varve.internal.source.shape;
+
+import dev.varve.internal.catalyst.AnalyzedPlans;
+import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.scan.Scan;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+
+/** From the rows that a load has scanned to checked observations, whatever the source. */
+public final class Observations {
+
+  private Observations() {}
+
+  public static SourceBatch of(ReadContext reading, List<Scan> scans) {
+    List<Scan> parts = transformed(reading, scans);
+    ExtractColumns.requireContent(reading, parts);
+    Shape shape = SchemaEvolution.shape(reading, parts);
+    List<Extract> extracts = ExtractColumns.describe(reading, parts, shape);
+    Dataset<Row> rows =
+        checkedRows(reading, parts, shape, extracts)
+            .map(it -> RoundedKeys.refuseNumbers(reading.job(), it, extracts))
+            .orElseGet(() -> SourceBatch.none(reading.spark(), shape).rows());
+    return new SourceBatch(rows, shape, extracts, reading.unchanged(), reading.resources()::close);
+  }
+
+  /** After {@code rename}, {@code where}, {@code select} and {@code delete_when}, oldest first. */
+  private static List<Scan> transformed(ReadContext reading, List<Scan> scans) {
+    return scans.stream()
+        .sorted(Comparator.comparing(scan -> Collections.min(scan.extracts())))
+        .map(scan -> reading.steps(scan.kind()).apply(scan))
+        .toList();
+  }
+
+  /**
+   * All rows in the types of the shape, cached unless a second scan is cheap and gives the same.
+   */
+  private static Optional<Dataset<Row>> checkedRows(
+      ReadContext reading, List<Scan> parts, Shape shape, List<Extract> extracts) {
+    List<Dataset<Row>> all = new ArrayList<>();
+    List<Dataset<Row>> parsed = new ArrayList<>();
+    List<Dataset<Row>> varying = new ArrayList<>();
+    for (Scan part : parts) {
+      Dataset<Row> rows = new ObservationRows(reading, part).of(shape, extracts);
+      if (!AnalyzedPlans.isRepeatable(rows)) {
+        varying.add(rows);
+      } else {
+        (part.origin() == Scan.Origin.TYPED ? all : parsed).add(rows);
+      }
+    }
+    union(parsed).map(reading.resources()::materialise).ifPresent(all::add);
+    union(varying).map(reading.resources()::freeze).ifPresent(all::add);
+    return union(all);
+  }
+
+  private static Optional<Dataset<Row>> union(List<Dataset<Row>> all) {
+    return all.stream().reduce(Dataset::union);
+  }
+}
