@@ -138,6 +138,24 @@ class KeySpellingTest {
   }
 
   @Test
+  void aKeyComputedFromARoundedNumberRefusesButOtherUnreadableTextDoesNot() throws IOException {
+    String job =
+        """
+        bad_rows: quarantine
+        snapshots: {path: '{date}', select: {id: ean + 1}}
+        types: {ean: bigint}""";
+    Bed rounded = Bed.of(job);
+    write(rounded, 1, "csv", "ean", "1", "4.00638E+11");
+    Bed quoting = Bed.of(job);
+    write(quoting, 1, "csv", "ean", "1", "its last digits");
+    LoadOptions dryRun = LoadOptions.DEFAULT.withDryRun(true);
+
+    assertThatThrownBy(() -> rounded.varve().load(dryRun))
+        .hasMessageContainingAll("line 3", "'4.00638E+11'", "would close");
+    assertThat(quoting.varve().load(dryRun).get(0).counts().quarantined()).isEqualTo(1);
+  }
+
+  @Test
   @Tag("ci")
   void inQuarantineARoundedKeyClosesNoMemberThatItMayStandFor() throws IOException {
     Bed bed = Bed.of(FOLDERS + "bad_rows: quarantine\nguards: {max_closed: 1}");

@@ -20,9 +20,9 @@ import dev.varve.internal.source.shape.CharColumns;
 import dev.varve.internal.source.shape.Conversion;
 import dev.varve.internal.source.shape.ConversionRules;
 import dev.varve.internal.source.shape.KnownKeys;
-import dev.varve.internal.source.shape.Numbers;
+import dev.varve.internal.source.shape.NumberConversions;
 import dev.varve.internal.source.shape.TextKeys;
-import dev.varve.internal.source.shape.Times;
+import dev.varve.internal.source.shape.TimeConversions;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
@@ -77,7 +77,8 @@ public final class FactValues {
       return regexp_replace(stored, KnownKeys.EMPTY_FRACTION, "$1");
     }
     if (Types.isFloating(type)) {
-      Conversion plain = Numbers.fromText(type, null).then(Numbers.toText(false));
+      Conversion plain =
+          NumberConversions.fromText(type, null).then(NumberConversions.toText(false));
       // Only what a float may have been stored as: the code 007 is not the number 7.
       Column fraction = stored.rlike("^-?(0|[1-9]\\d*)\\.\\d+(E-?\\d+)?$");
       return coalesce(when(fraction, plain.of(stored, StringType)), stored);
@@ -126,7 +127,8 @@ public final class FactValues {
           "The facts' column %s is %s, not a date or time. Convert it first, as with timestamp_millis or to_date."
               .formatted(at.name(), type.simpleString()));
     }
-    return udf(new Ticks(at.name(), grain, new Times.Parser(null, null)), LongType).apply(value);
+    return udf(new Ticks(at.name(), grain, new TimeConversions.Parser(null, null)), LongType)
+        .apply(value);
   }
 
   private record Ticks(String column, Grain grain, Conversion parser)

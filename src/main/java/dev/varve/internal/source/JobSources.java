@@ -10,7 +10,7 @@ import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.internal.source.pending.PendingSearch;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.shape.Observations;
+import dev.varve.internal.source.shape.SourceBatchBuilder;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
@@ -86,7 +86,7 @@ public final class JobSources {
   /** Reads the caller's own rows as {@code input}. */
   public SourceBatch read(Dataset<Row> rows, Input input, Shape stored) {
     ReadContext reading = new ReadContext(spark, job, stored, List.of(input), false);
-    return observe(reading, it -> List.of(Frames.copy(it, rows, input)));
+    return observe(reading, it -> List.of(DataFrameSource.copy(it, rows, input)));
   }
 
   /** The refusal behind a failure of a Spark job, if a source was at fault. */
@@ -97,7 +97,7 @@ public final class JobSources {
   private static SourceBatch observe(
       ReadContext reading, Function<ReadContext, List<Scan>> reader) {
     try {
-      return Observations.of(reading, reader.apply(reading));
+      return SourceBatchBuilder.build(reading, reader.apply(reading));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       reading.resources().close();
       Optional<RefusedException> refusal = explain(e);
@@ -116,8 +116,8 @@ public final class JobSources {
       for (Input input : inputs.stream().filter(it -> it.kind() == kind).toList()) {
         if (input.version() != null) {
           parts.add(DeltaSource.read(caller, reading, input));
-        } else if (location != null && Frames.name(location).equals(input.name())) {
-          parts.add(Frames.read(caller, reading, location, input));
+        } else if (location != null && DataFrameSource.name(location).equals(input.name())) {
+          parts.add(DataFrameSource.read(caller, reading, location, input));
         } else {
           files.add(input);
         }

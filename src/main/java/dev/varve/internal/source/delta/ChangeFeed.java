@@ -5,7 +5,7 @@ import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.Frames;
+import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
@@ -45,7 +45,9 @@ public record ChangeFeed(String name, DeltaStore table) {
       throw new InvalidJobException(
           "changes.change_feed needs the path or name of a Delta table, and there is none at %s."
               .formatted(
-                  location instanceof Location.Path path ? path.path() : Frames.name(location)));
+                  location instanceof Location.Path path
+                      ? path.path()
+                      : DataFrameSource.name(location)));
     }
     return new ChangeFeed(source.name(), source.table());
   }

@@ -1,7 +1,7 @@
 package dev.varve.internal.source.delta;
 
 import dev.varve.internal.catalyst.SessionInternals;
-import dev.varve.internal.source.Frames;
+import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.scan.ReadContext;
@@ -39,7 +39,7 @@ public record DeltaSource(String name, DeltaStore table) {
     return location instanceof Location.Table table
         ? qualified(caller, table)
             .flatMap(it -> DeltaStore.named(spark, it))
-            .map(it -> new DeltaSource(Frames.name(location), it))
+            .map(it -> new DeltaSource(DataFrameSource.name(location), it))
         : Optional.empty();
   }
 
@@ -80,7 +80,7 @@ public record DeltaSource(String name, DeltaStore table) {
     }
     String name = input.feed() == null ? input.name() : input.feed().table();
     DeltaSource source =
-        location instanceof Location.Table && Frames.name(location).equals(name)
+        location instanceof Location.Table && DataFrameSource.name(location).equals(name)
             ? find(caller, reading.spark(), location).orElseThrow(() -> DataFile.changed(name))
             : at(reading.spark(), name);
     return input.feed() == null

@@ -1,6 +1,7 @@
 package dev.varve.internal.source.jdbc;
 
 import dev.varve.internal.catalyst.JdbcConnector;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -8,13 +9,13 @@ import java.sql.Driver;
 import java.sql.DriverPropertyInfo;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.logging.Logger;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
@@ -34,14 +35,9 @@ public final class ExactDriver implements Driver {
   private static final List<String> CONNECTING =
       List.of("driver", "connectionProvider", "keytab", "principal", "refreshKrb5Config");
 
-  /** Answers a call in place of the object behind a proxy. */
+  /** Answers a call in place of the object behind a proxy, which {@code real} would ask. */
   interface Answer {
-    @Nullable Object to(String method, Object[] arguments, Call real) throws SQLException;
-  }
-
-  /** The call as the object behind a proxy answers it. */
-  interface Call {
-    @Nullable Object result() throws SQLException;
+    @Nullable Object to(String method, Object[] arguments, Callable<?> real) throws Exception;
   }
 
   /** The options for the same read through this driver, where Spark reads {@code schema}. */
@@ -80,7 +76,7 @@ public final class ExactDriver implements Driver {
 
   private static Answer passingOn(StructType schema) {
     return (method, arguments, real) -> {
-      Object result = real.result();
+      Object result = real.call();
       if (result instanceof PreparedStatement statement) {
         return proxy(PreparedStatement.class, statement, passingOn(schema));
       }
@@ -91,22 +87,17 @@ public final class ExactDriver implements Driver {
   }
 
   static <T> T proxy(Class<T> type, T target, Answer answer) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            ExactDriver.class.getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, given) -> {
-              Object[] arguments = given == null ? new Object[0] : given;
-              Call real =
-                  () -> {
-                    try {
-                      return method.invoke(target, arguments);
-                    } catch (InvocationTargetException | IllegalAccessException e) {
-                      throw e.getCause() instanceof SQLException it ? it : new SQLException(e);
-                    }
-                  };
-              return answer.to(method.getName(), arguments, real);
-            }));
+    InvocationHandler handler =
+        (proxy, method, given) -> {
+          Object[] arguments = given == null ? new Object[0] : given;
+          try {
+            return answer.to(method.getName(), arguments, () -> method.invoke(target, arguments));
+          } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+          }
+        };
+    ClassLoader loader = ExactDriver.class.getClassLoader();
+    return type.cast(Proxy.newProxyInstance(loader, new Class<?>[] {type}, handler));
   }
 
   @Override

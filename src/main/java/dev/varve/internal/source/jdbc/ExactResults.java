@@ -6,7 +6,6 @@ import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
 
 import dev.varve.internal.catalyst.LegacyTimes;
-import dev.varve.internal.source.jdbc.ExactDriver.Call;
 import dev.varve.internal.source.shape.NestedTypes;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.model.RefusedException;
@@ -27,6 +26,7 @@ import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Optional;
 import java.util.TimeZone;
+import java.util.concurrent.Callable;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -87,17 +87,17 @@ final class ExactResults implements ExactDriver.Answer {
   }
 
   @Override
-  public @Nullable Object to(String method, Object[] arguments, Call real) throws SQLException {
+  public @Nullable Object to(String method, Object[] arguments, Callable<?> real) throws Exception {
     if (method.equals("getMetaData")) {
       return ExactDriver.proxy(ResultSetMetaData.class, rows.getMetaData(), this::describe);
     }
     if (!(arguments.length == 1 && arguments[0] instanceof Integer column)) {
-      return real.result();
+      return real.call();
     }
     if (method.equals("getTimestamp") && field(column).type().equals(TimestampNTZType)) {
       return wallClock(rows, column, field(column).timeOfDay());
     }
-    Object value = real.result();
+    Object value = real.call();
     if (value instanceof BigDecimal) {
       requireWhole(value, field(column).type(), field(column).name());
     }
@@ -107,16 +107,16 @@ final class ExactResults implements ExactDriver.Answer {
   }
 
   /** Spark would fetch a TIME in a way of its own, and cut it to milliseconds. */
-  private @Nullable Object describe(String method, Object[] arguments, Call real)
-      throws SQLException {
+  private @Nullable Object describe(String method, Object[] arguments, Callable<?> real)
+      throws Exception {
     return method.equals("getColumnType") && field((Integer) arguments[0]).timeOfDay()
         ? (Object) TIMESTAMP
-        : real.result();
+        : real.call();
   }
 
   private ExactDriver.Answer elements(Array array, Field field) {
     return (method, arguments, real) -> {
-      Object values = real.result();
+      Object values = real.call();
       if (!method.equals("getArray")) {
         return values;
       }

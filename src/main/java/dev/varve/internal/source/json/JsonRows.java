@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.json.JsonRecords.JsonRecord;
 import dev.varve.internal.source.shape.Conversion.Unfit;
-import dev.varve.internal.source.shape.Numbers;
+import dev.varve.internal.source.shape.NumberConversions;
 import dev.varve.internal.source.text.TextScan.ParsedRow;
 import dev.varve.internal.text.ColumnNames;
 import java.io.Serializable;
@@ -88,7 +88,7 @@ record JsonRows(DataFile file, StructType columns, Set<String> key) implements S
       return value.longValue();
     }
     if (type instanceof NumericType && value.isNumber()) {
-      return Numbers.to(type).apply(value.decimalValue());
+      return NumberConversions.to(type).apply(value.decimalValue());
     }
     if (type.equals(BooleanType) && value.isBoolean()) {
       return value.booleanValue();

@@ -1,6 +1,6 @@
 package dev.varve.internal.source.pending;
 
-import dev.varve.internal.source.Frames;
+import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.delta.DeltaSource;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.files.PathPattern;
@@ -44,7 +44,7 @@ record SourceListing(
     return candidate(
         DeltaSource.find(caller, spark, location)
             .map(table -> table.latest(kind, now))
-            .orElseGet(() -> Input.named(kind, Frames.name(location), now)),
+            .orElseGet(() -> Input.named(kind, DataFrameSource.name(location), now)),
         null);
   }
 

@@ -36,7 +36,7 @@ final class CheckedCasts {
   static final String ROUNDED = Scan.NOTE + "rounded";
 
   /** Something that is wrong with the rows that meet {@code condition}. */
-  private record Fault(Column condition, Column message, Column rounded) {}
+  private record RowFault(Column condition, Column message, Column rounded) {}
 
   private final Job job;
   private final Scan part;
@@ -44,14 +44,14 @@ final class CheckedCasts {
   /** Conversions get a column of their own, so that each runs once however often it is used. */
   private final Map<String, Column> converted = new LinkedHashMap<>();
 
-  private final List<Fault> faults = new ArrayList<>();
+  private final List<RowFault> faults = new ArrayList<>();
   private Column keyLost = col(Scan.KEY_LOST);
 
   CheckedCasts(Job job, Scan part) {
     this.job = job;
     this.part = part;
     Column rounded = List.of(part.rows().columns()).contains(ROUNDED) ? col(ROUNDED) : lit(false);
-    faults.add(new Fault(col(Scan.FAULT).isNotNull(), col(Scan.FAULT), rounded));
+    faults.add(new RowFault(col(Scan.FAULT).isNotNull(), col(Scan.FAULT), rounded));
   }
 
   /** The scan with the named columns in their declared types, and its notes brought up to date. */
@@ -112,7 +112,7 @@ final class CheckedCasts {
     UDF1<Object, Boolean> rounded =
         value -> conversion.whyNot(value).filter(Conversion.Rounded.class::isInstance).isPresent();
     faults.add(
-        new Fault(
+        new RowFault(
             counts.and(failed),
             udf(message, StringType).apply(source),
             udf(rounded, BooleanType).apply(source)));
@@ -121,7 +121,7 @@ final class CheckedCasts {
   }
 
   void faultIf(Column condition, Column message) {
-    faults.add(new Fault(condition, message, lit(false)));
+    faults.add(new RowFault(condition, message, lit(false)));
   }
 
   void faultIf(Column condition, String message) {
@@ -130,12 +130,12 @@ final class CheckedCasts {
 
   /** The first of the faults so far that a row has. Null in a good row. */
   Column fault() {
-    return ofFirstFault(Fault::message);
+    return ofFirstFault(RowFault::message);
   }
 
   /** Whether that fault is a rounded number. */
   Column isRounded() {
-    return ofFirstFault(Fault::rounded);
+    return ofFirstFault(RowFault::rounded);
   }
 
   /** Whether a null in the key stands for a value that could not be read. */
@@ -148,7 +148,7 @@ final class CheckedCasts {
     return converted.isEmpty() ? part.rows() : part.rows().withColumns(converted);
   }
 
-  private Column ofFirstFault(Function<Fault, Column> what) {
+  private Column ofFirstFault(Function<RowFault, Column> what) {
     return coalesce(
         faults.stream().map(it -> when(it.condition(), what.apply(it))).toArray(Column[]::new));
   }

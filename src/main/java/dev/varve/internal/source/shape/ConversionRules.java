@@ -10,6 +10,7 @@ import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.ColumnType;
 import dev.varve.model.RefusedException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
@@ -60,23 +60,18 @@ public final class ConversionRules {
     if (from.equals(to) || from instanceof NullType) {
       return value -> value;
     }
-    if (from instanceof ArrayType a && to instanceof ArrayType b) {
-      return arrays(between(a.elementType(), b.elementType()));
-    }
-    if (from instanceof MapType a && to instanceof MapType b) {
-      return maps(between(a.keyType(), b.keyType()), between(a.valueType(), b.valueType()));
-    }
-    if (from instanceof StructType a && to instanceof StructType b) {
-      return structs(a, b);
+    if (NestedTypes.areAlike(from, to)) {
+      return nested(from, to);
     }
     Conversion modern = LegacyTimes::toJavaTime;
     boolean text = from.equals(StringType);
     boolean number = from instanceof NumericType;
     if (to instanceof NumericType && (text || number)) {
-      return text ? Numbers.fromText(to, locale) : Numbers.to(to);
+      return text ? NumberConversions.fromText(to, locale) : NumberConversions.to(to);
     }
     if (Types.isTime(to) && (text || Types.isTime(from))) {
-      return (text ? new Times.Parser(format, locale) : modern).then(Times.to(to, zone));
+      return (text ? new TimeConversions.Parser(format, locale) : modern)
+          .then(TimeConversions.to(to, zone));
     }
     if (Types.isTime(to) && Types.isInteger(from) && format != null) {
       return between(from, StringType).then(between(StringType, to));
@@ -86,13 +81,13 @@ public final class ConversionRules {
     }
     if (to.equals(StringType) && number) {
       // The scale of JSON's decimals depends on the other rows, so it must not show.
-      return Numbers.toText(!json);
+      return NumberConversions.toText(!json);
     }
     if (to.equals(StringType) && (Types.isTime(from) || from.equals(BooleanType))) {
       return modern.then(Object::toString);
     }
     if (to instanceof NumericType && from.equals(BooleanType)) {
-      Conversion convert = Numbers.to(to);
+      Conversion convert = NumberConversions.to(to);
       return value -> convert.apply((Boolean) value ? 1 : 0);
     }
     String example =
@@ -108,6 +103,21 @@ public final class ConversionRules {
     return value -> {
       throw new Unfit(value, "cannot be converted. " + why);
     };
+  }
+
+  /** By name. A field that {@code to} lacks is dropped, and one that {@code from} lacks is null. */
+  private Conversion nested(DataType from, DataType to) {
+    List<Conversion> parts = new ArrayList<>();
+    List<Integer> positions = new ArrayList<>();
+    for (StructField part : NestedTypes.parts(to)) {
+      Optional<StructField> given = NestedTypes.find(from, part.name());
+      parts.add(between(given.orElse(part).dataType(), part.dataType()));
+      positions.add(given.map(NestedTypes.parts(from)::indexOf).orElse(-1));
+    }
+    if (to instanceof StructType) {
+      return structs(parts, positions);
+    }
+    return to instanceof MapType ? maps(parts.get(0), parts.get(1)) : arrays(parts.get(0));
   }
 
   /** Spark hands over Scala's collections, which a row turns into Java's. */
@@ -134,21 +144,12 @@ public final class ConversionRules {
     };
   }
 
-  /** By name. A field that {@code to} lacks is dropped, and one that {@code from} lacks is null. */
-  private Conversion structs(StructType from, StructType to) {
-    int[] positions = new int[to.length()];
-    Conversion[] fields = new Conversion[to.length()];
-    for (int i = 0; i < positions.length; i++) {
-      StructField field = ColumnNames.find(from, to.apply(i).name()).orElse(null);
-      positions[i] = field == null ? -1 : from.fieldIndex(field.name());
-      DataType type = to.apply(i).dataType();
-      fields[i] = between(field == null ? type : field.dataType(), type);
-    }
+  private static Conversion structs(List<Conversion> fields, List<Integer> positions) {
     return value -> {
-      @Nullable Object[] values = new Object[positions.length];
-      for (int i = 0; i < positions.length; i++) {
-        Object field = positions[i] < 0 ? null : ((Row) value).get(positions[i]);
-        values[i] = field == null ? null : fields[i].apply(field);
+      @Nullable Object[] values = new Object[fields.size()];
+      for (int i = 0; i < values.length; i++) {
+        Object field = positions.get(i) < 0 ? null : ((Row) value).get(positions.get(i));
+        values[i] = field == null ? null : fields.get(i).apply(field);
       }
       return RowFactory.create(values);
     };

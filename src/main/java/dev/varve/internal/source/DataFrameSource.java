@@ -17,9 +17,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** Sources that may give other rows each time they are read, and so are read once and kept. */
-public final class Frames {
+public final class DataFrameSource {
 
-  private Frames() {}
+  private DataFrameSource() {}
 
   /** What the ledger calls a source. SQL and URLs stay out of it, as they may hold credentials. */
   public static String name(Location location) {

@@ -14,7 +14,7 @@ import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions to numbers. */
-public final class Numbers {
+public final class NumberConversions {
 
   /** Longer than any double in plain digits. Parsing takes time by the square of the length. */
   private static final int MAX_LENGTH = 1100;
@@ -22,7 +22,7 @@ public final class Numbers {
   private static final Pattern POINT_OR_THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2}\\.\\d{3}");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[+-]?inf(inity)?");
 
-  private Numbers() {}
+  private NumberConversions() {}
 
   /** From any other number. */
   public static Conversion to(DataType type) {

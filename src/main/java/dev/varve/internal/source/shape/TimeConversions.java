@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** Conversions to dates and times, which travel as LocalDate, LocalDateTime and Instant. */
-public final class Times {
+public final class TimeConversions {
 
   /** The spellings of a day that leave no doubt, given a year of four digits. */
   private static final String DAY =
@@ -34,7 +34,7 @@ public final class Times {
 
   private static final int LAST_YEAR = 9999;
 
-  private Times() {}
+  private TimeConversions() {}
 
   /** Such a day, then any time as ISO 8601, databases and spreadsheets write it. */
   private static DateTimeFormatter unambiguous(Locale locale) {

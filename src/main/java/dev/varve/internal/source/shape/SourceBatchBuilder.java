@@ -15,11 +15,11 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** From the rows that a load has scanned to checked observations, whatever the source. */
-public final class Observations {
+public final class SourceBatchBuilder {
 
-  private Observations() {}
+  private SourceBatchBuilder() {}
 
-  public static SourceBatch of(ReadContext reading, List<Scan> scans) {
+  public static SourceBatch build(ReadContext reading, List<Scan> scans) {
     List<Scan> parts = transformed(reading, scans);
     ExtractColumns.requireContent(reading, parts);
     Shape shape = SchemaEvolution.shape(reading, parts);
