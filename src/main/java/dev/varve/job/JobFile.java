@@ -37,7 +37,7 @@ public final class JobFile {
 
   static Job parse(String name, String yaml, String folder, Map<String, String> environment) {
     checkSize(name, yaml.length());
-    return job(YamlTree.parse(name, yaml), new Origin(name, new BaseFolder(folder)), environment);
+    return job(YamlTree.parse(name, yaml), new JobHome(name, new BaseFolder(folder)), environment);
   }
 
   /**
@@ -65,7 +65,7 @@ public final class JobFile {
       }
       String name = file.getName().replaceFirst("(?<=.)\\.[^.]*$", "");
       BaseFolder folder = new BaseFolder(BaseFolder.spell(file.getParent(), hadoop));
-      return job(settings, new Origin(name, folder), System.getenv());
+      return job(settings, new JobHome(name, folder), System.getenv());
     } catch (FileNotFoundException e) {
       throw new InvalidJobException("Cannot open the job file " + path + ": " + e.getMessage(), e);
     } catch (IOException e) {
@@ -89,8 +89,8 @@ public final class JobFile {
     }
   }
 
-  private static Job job(Mapping settings, Origin origin, Map<String, String> environment) {
+  private static Job job(Mapping settings, JobHome home, Map<String, String> environment) {
     return JobSettings.read(
-        new Setting("", settings.place(), settings, new Variables(environment)), origin);
+        new Setting("", settings.place(), settings, new Variables(environment)), home);
   }
 }

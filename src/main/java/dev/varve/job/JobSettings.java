@@ -36,14 +36,14 @@ final class JobSettings {
 
   private JobSettings() {}
 
-  static Job read(Setting file, Origin origin) {
+  static Job read(Setting file, JobHome home) {
     file.allowing(JOB);
     List<String> key = key(file.get("key"));
-    Target target = target(file.get("target"), origin);
+    Target target = target(file.get("target"), home);
     Source snapshots =
-        file.get("snapshots").optional(it -> SourceSettings.snapshots(it, origin)).orElse(null);
+        file.get("snapshots").optional(it -> SourceSettings.snapshots(it, home)).orElse(null);
     Source changes =
-        file.get("changes").optional(it -> SourceSettings.changes(it, origin)).orElse(null);
+        file.get("changes").optional(it -> SourceSettings.changes(it, home)).orElse(null);
     DimensionType type =
         file.get("type")
             .optional(it -> it.choice(DimensionType.values(), DimensionType::label))
@@ -60,7 +60,7 @@ final class JobSettings {
     Guards guards = guards(file.get("guards").allowing(GUARDS));
     try {
       return new Job(
-          origin.job(),
+          home.job(),
           key,
           target,
           snapshots,
@@ -88,7 +88,7 @@ final class JobSettings {
     return key.texts();
   }
 
-  private static Target target(Setting target, Origin origin) {
+  private static Target target(Setting target, JobHome home) {
     Setting path = target.allowing(TARGET).get("path");
     Setting table = target.get("table");
     if (path.hasValue() == table.hasValue()) {
@@ -96,12 +96,12 @@ final class JobSettings {
     }
     Map<String, String> properties = target.get("properties").options();
     if (table.hasValue()) {
-      return new Target(Target.Kind.TABLE, origin.name(table), properties);
+      return new Target(Target.Kind.TABLE, home.name(table), properties);
     }
     if (path.text().contains("{date}")) {
       throw path.problem("cannot hold {date}: one table keeps the history of all dates.");
     }
-    return new Target(Target.Kind.PATH, origin.path(path), properties);
+    return new Target(Target.Kind.PATH, home.path(path), properties);
   }
 
   private static ZoneId zone(Setting setting) {

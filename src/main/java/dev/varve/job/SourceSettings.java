@@ -34,26 +34,26 @@ final class SourceSettings {
 
   private SourceSettings() {}
 
-  static Source snapshots(Setting source, Origin origin) {
+  static Source snapshots(Setting source, JobHome home) {
     forbid(
         source,
         CHANGES_ONLY,
         "is for changes only. A snapshot lists every member at one time, which {date} in its path"
             + " or LoadOptions.asOf gives.");
-    return read(source.allowing(SNAPSHOTS), origin);
+    return read(source.allowing(SNAPSHOTS), home);
   }
 
-  static Source changes(Setting source, Origin origin) {
-    Source changes = read(source.allowing(CHANGES), origin);
+  static Source changes(Setting source, JobHome home) {
+    Source changes = read(source.allowing(CHANGES), home);
     if (changes.changeFeed() && !mayBeDelta(changes.location())) {
       throw source.get("change_feed").problem("needs the path or the name of one Delta table.");
     }
     return changes;
   }
 
-  private static Source read(Setting source, Origin origin) {
+  private static Source read(Setting source, JobHome home) {
     return new Source(
-        location(source, origin),
+        location(source, home),
         source.get("rename").entries(Setting::text),
         source.get("where").optional(Setting::text).orElse(null),
         source.get("select").entries(Setting::text),
@@ -97,7 +97,7 @@ final class SourceSettings {
         : Source.LowerOrder.UNKNOWN;
   }
 
-  private static @Nullable Location location(Setting source, Origin origin) {
+  private static @Nullable Location location(Setting source, JobHome home) {
     List<String> given = LOCATIONS.stream().filter(it -> source.get(it).hasValue()).toList();
     if (given.size() > 1) {
       throw source.problem("has %s. Keep one.".formatted(String.join(" and ", given)));
@@ -112,16 +112,16 @@ final class SourceSettings {
     return switch (given.get(0)) {
       case "path" ->
           new Location.Path(
-              origin.path(location),
+              home.path(location),
               source.get("format").optional(it -> it.text().toLowerCase(Locale.ROOT)).orElse(null),
               source.get("options").options());
-      case "table" -> new Location.Table(origin.name(location));
+      case "table" -> new Location.Table(home.name(location));
       case "query" -> new Location.Query(location.text());
-      default -> jdbc(location, origin);
+      default -> jdbc(location, home);
     };
   }
 
-  private static Location jdbc(Setting jdbc, Origin origin) {
+  private static Location jdbc(Setting jdbc, JobHome home) {
     if (!jdbc.get("url").hasValue()) {
       throw jdbc.problem("needs a url, such as jdbc:postgresql://host/database.");
     }
@@ -130,7 +130,7 @@ final class SourceSettings {
     }
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(jdbc.options());
-    options.computeIfPresent("dbtable", (option, table) -> origin.fill(table));
+    options.computeIfPresent("dbtable", (option, table) -> home.fill(table));
     try {
       return new Location.Jdbc(options);
     } catch (InvalidJobException e) {

@@ -9,7 +9,7 @@ import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
-import dev.varve.internal.source.text.FileSplit;
+import dev.varve.internal.source.text.Splitter;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -51,14 +50,8 @@ public final class FactFiles {
     }
     Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
     Job plain = plain(job, path, key);
-    try {
-      return read(ReadContext.forFacts(spark, plain, input, true), input);
-    } catch (Exception e) {
-      if (ExceptionUtils.indexOfType(e, FileSplit.CutInsideQuotes.class) < 0) {
-        throw e;
-      }
-      return read(ReadContext.forFacts(spark, plain, input, false), input);
-    }
+    return Splitter.retryingUncut(
+        mayCut -> read(ReadContext.forFacts(spark, plain, input, mayCut), input));
   }
 
   private static Dataset<Row> read(ReadContext reading, Input input) {

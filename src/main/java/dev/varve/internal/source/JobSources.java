@@ -11,7 +11,7 @@ import dev.varve.internal.source.pending.PendingSearch;
 import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.SourceBatchBuilder;
-import dev.varve.internal.source.text.FileSplit;
+import dev.varve.internal.source.text.Splitter;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.model.Input;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -73,14 +72,9 @@ public final class JobSources {
 
   /** Reads inputs that were pending, for a table that has the shape {@code stored}. */
   public SourceBatch read(List<Input> inputs, Shape stored) {
-    try {
-      return observe(new ReadContext(spark, job, stored, inputs, true), it -> parts(it, inputs));
-    } catch (Exception e) {
-      if (ExceptionUtils.indexOfType(e, FileSplit.CutInsideQuotes.class) < 0) {
-        throw e;
-      }
-      return observe(new ReadContext(spark, job, stored, inputs, false), it -> parts(it, inputs));
-    }
+    return Splitter.retryingUncut(
+        mayCut ->
+            observe(new ReadContext(spark, job, stored, inputs, mayCut), it -> parts(it, inputs)));
   }
 
   /** Reads the caller's own rows as {@code input}. */

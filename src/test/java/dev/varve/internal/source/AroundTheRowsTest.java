@@ -137,6 +137,6 @@ class AroundTheRowsTest {
 
     assertThat(folder.read("snapshots: {path: a.csv}").good()).containsExactly("1: x\uffffy");
     assertThatThrownBy(() -> folder.read("snapshots: {path: b.csv, options: {encoding: UTF-16}}"))
-        .hasMessageContainingAll("b.csv, line", "not UTF-16");
+        .hasMessageContainingAll("b.csv, line 2:", "not UTF-16");
   }
 }

@@ -9,7 +9,7 @@ import dev.varve.internal.source.Folder.Read;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.model.RefusedException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -131,7 +131,7 @@ class CompressionTest {
     DataFile file = new DataFile(folder.file(name, bytes).path(name), bytes.length, 0, Map.of());
     StringBuilder text = new StringBuilder();
     try (Lines lines = FileSplit.whole(file, "UTF-8").lines(HADOOP)) {
-      for (Line line = lines.next(); line != null; line = lines.next()) {
+      for (TextLine line = lines.next(); line != null; line = lines.next()) {
         text.append(line.text()).append(line.end());
       }
     }

@@ -277,6 +277,17 @@ class DelimitedTest {
         .hasMessageContaining("c.csv has no column name");
   }
 
+  @Test
+  void partitionFoldersAreUnescapedAsSparkDoes() {
+    folder.file("s/a%3Ab=1+1%24 5%/a.csv", "id\n1\n");
+    folder.file("s/a%3Ab=__HIVE_DEFAULT_PARTITION__/a.csv", "id\n2\n");
+
+    Read read = folder.read("snapshots: {path: s}");
+
+    assertThat(read.types()).endsWith("struct<a:b:string>");
+    assertThat(read.good()).containsExactly("1: 1+1$ 5%", "2: null");
+  }
+
   private void refused(byte[] content, String... words) {
     assertThatThrownBy(() -> folder.file("a.csv", content).read(ONE))
         .isInstanceOf(RefusedException.class)

@@ -1,6 +1,6 @@
 package dev.varve.internal.source.csv;
 
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cells tidied, and null where empty; with broken quotes, only those before the break
  */
-record CsvRecord(List<Line> lines, String text, List<@Nullable String> cells, boolean brokenQuotes)
+record CsvRecord(
+    List<TextLine> lines, String text, List<@Nullable String> cells, boolean brokenQuotes)
     implements Serializable {
 
   long line() {

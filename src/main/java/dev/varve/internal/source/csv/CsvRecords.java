@@ -5,9 +5,9 @@ import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.varve.internal.source.shape.TextKeys;
-import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
+import dev.varve.internal.source.text.Splitter;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.text.ColumnNames;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ public final class CsvRecords {
 
   /** The next record that holds anything. */
   @Nullable CsvRecord next() {
-    for (Line line = lines.next(); line != null; line = lines.next()) {
+    for (TextLine line = lines.next(); line != null; line = lines.next()) {
       CsvRecord record = options.isComment(line.text()) ? null : startingAt(line);
       if (record != null && !record.isEmpty()) {
         return record;
@@ -75,28 +75,28 @@ public final class CsvRecords {
   }
 
   /** The record that starts on the line just taken, with any more lines that it needs. */
-  CsvRecord startingAt(Line first) {
+  CsvRecord startingAt(TextLine first) {
     Parsed parsed = parse(trimming, first.text(), first);
     CsvRecord whole = parsed.quotes() == Quotes.OPEN ? continued(first) : null;
     return whole != null ? whole : record(List.of(first), first.text(), parsed);
   }
 
   /** The same, without taking more lines. */
-  CsvRecord peekAt(Line first) {
+  CsvRecord peekAt(TextLine first) {
     CsvRecord record = startingAt(first);
     lines.unread(record.lines().subList(1, record.lines().size()));
     return record;
   }
 
   /** A line as a record of its own, whatever follows it. */
-  CsvRecord alone(Line line) {
+  CsvRecord alone(TextLine line) {
     return record(List.of(line), line.text(), parse(trimming, line.text(), line));
   }
 
   /** A sound record's cells untidied, of which only a bare empty one is null. */
   CsvRecord asWritten(CsvRecord record) {
     untrimming = Objects.requireNonNullElseGet(untrimming, () -> new CsvParser(settings(false)));
-    Line line = record.lines().get(0);
+    TextLine line = record.lines().get(0);
     List<@Nullable String> cells = parse(trimming, record.text(), line).cells();
     List<@Nullable String> written = parse(untrimming, record.text(), line).cells();
     for (int i = 0; i < cells.size() && written.size() == cells.size(); i++) {
@@ -108,15 +108,15 @@ public final class CsvRecords {
     return new CsvRecord(record.lines(), record.text(), cells, false);
   }
 
-  /** Reads on until an open quote closes. If it does not, no line is taken and none returned. */
-  private @Nullable CsvRecord continued(Line first) {
-    List<Line> taken = new ArrayList<>(List.of(first));
+  /** Reads on until an open quote closes. Null if it does not, and then no more lines are taken. */
+  private @Nullable CsvRecord continued(TextLine first) {
+    List<TextLine> taken = new ArrayList<>(List.of(first));
     StringBuilder text = new StringBuilder(first.text());
     Quotes quotes = Quotes.OPEN;
     while (quotes == Quotes.OPEN && text.length() <= Lines.MAX_LENGTH) {
-      Line line = lines.next();
+      TextLine line = lines.next();
       if (line == null && !lines.split().endsFile()) {
-        throw new FileSplit.CutInsideQuotes();
+        throw new Splitter.CutInsideQuotes();
       }
       if (line == null) {
         break;
@@ -133,7 +133,7 @@ public final class CsvRecords {
     return null;
   }
 
-  private Parsed parse(CsvParser parser, String text, Line line) {
+  private Parsed parse(CsvParser parser, String text, TextLine line) {
     try {
       String[] cells = parser.parseLine(text + separator + END);
       Quotes quotes = END.equals(cells[cells.length - 1]) ? Quotes.CLOSED : Quotes.OPEN;
@@ -174,7 +174,7 @@ public final class CsvRecords {
     return settings;
   }
 
-  private static CsvRecord record(List<Line> lines, String text, Parsed parsed) {
+  private static CsvRecord record(List<TextLine> lines, String text, Parsed parsed) {
     parsed.cells().replaceAll(CsvRecords::tidy);
     return new CsvRecord(lines, text, parsed.cells(), parsed.quotes() != Quotes.CLOSED);
   }

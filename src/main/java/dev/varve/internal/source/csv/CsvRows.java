@@ -2,7 +2,7 @@ package dev.varve.internal.source.csv;
 
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.source.text.TextScan.ParsedRow;
 import dev.varve.internal.text.ColumnNames;
@@ -133,7 +133,7 @@ public final class CsvRows {
   /** Two stray quotes make one ragged row of all between them, whose members must not close. */
   private void addRowsInsideQuotes(CsvRecord ragged) {
     String fault = "the row is inside a quote that opens on line " + ragged.line() + ". Close it.";
-    for (Line line : ragged.lines().subList(1, ragged.lines().size())) {
+    for (TextLine line : ragged.lines().subList(1, ragged.lines().size())) {
       CsvRecord inner = records.alone(line);
       if (inner.brokenQuotes() || inner.width() == header.width()) {
         ready.add(row(inner, fault));

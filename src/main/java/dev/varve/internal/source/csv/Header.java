@@ -1,6 +1,6 @@
 package dev.varve.internal.source.csv;
 
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +32,11 @@ record Header(
 
   /** Judges by what surrounds the header's {@code row}. */
   static Header of(
-      CsvRecord row, List<String> names, List<Integer> key, List<Line> above, CsvRecords below) {
+      CsvRecord row,
+      List<String> names,
+      List<Integer> key,
+      List<TextLine> above,
+      CsvRecords below) {
     Predicate<CsvRecord> isRule = it -> Printout.isRule(it, row);
     List<CsvRecord> next =
         Stream.generate(below::next).limit(SAMPLED_ROWS).takeWhile(Objects::nonNull).toList();

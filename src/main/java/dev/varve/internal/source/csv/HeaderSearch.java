@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
@@ -29,7 +29,7 @@ record HeaderSearch(Job job, SourceTransforms steps, TextOptions options) {
 
   /** The first row that holds the key columns; none if the file is blank. */
   Optional<Header> find(Lines lines) {
-    List<Line> top = new ArrayList<>(lines.peek(SEARCHED_LINES));
+    List<TextLine> top = new ArrayList<>(lines.peek(SEARCHED_LINES));
     top.removeIf(it -> it.text().isBlank() || options.isComment(it.text()));
     List<String> separators = List.of(",", ";", "\t", "|");
     Matcher told = SEP_LINE.matcher(top.isEmpty() ? "" : top.get(0).text());
@@ -41,7 +41,7 @@ record HeaderSearch(Job job, SourceTransforms steps, TextOptions options) {
         (options.separator().isEmpty() ? separators : List.of(options.separator()))
             .stream().map(it -> new CsvRecords(lines, options, it)).toList();
     Set<String> key = job.key().isEmpty() ? guess(readers, top) : steps.keySources();
-    for (Line line : top) {
+    for (TextLine line : top) {
       lines.skipThrough(line.number());
       Optional<CsvRecords> reader =
           readers.stream()
@@ -50,7 +50,7 @@ record HeaderSearch(Job job, SourceTransforms steps, TextOptions options) {
       if (reader.isPresent()) {
         CsvRecord row = reader.get().startingAt(line);
         List<String> names = names(row);
-        List<Line> above = top.subList(0, top.indexOf(line));
+        List<TextLine> above = top.subList(0, top.indexOf(line));
         return Optional.of(Header.of(row, names, positions(names, key), above, reader.get()));
       }
     }
@@ -109,7 +109,7 @@ record HeaderSearch(Job job, SourceTransforms steps, TextOptions options) {
    * For {@code init}, which has no key yet: the columns of the first row that is as full as the
    * data, under the separator that gives the most rows of one width. A load never guesses.
    */
-  private Set<String> guess(List<CsvRecords> readers, List<Line> top) {
+  private Set<String> guess(List<CsvRecords> readers, List<TextLine> top) {
     List<CsvRecord> rows =
         readers.stream()
             .map(it -> top.stream().map(it::alone).filter(row -> holds(row, Set.of())).toList())

@@ -53,13 +53,11 @@ public final class FileListing {
   /** Whether a file has left its old path, or that is only another spelling of its new one. */
   public boolean hasLeft(Input old, String now) {
     Path before = new Path(old.name());
-    return ask(before, FileSystem::makeQualified)
-            .equals(ask(new Path(now), FileSystem::makeQualified))
-        || !ask(before, FileSystem::exists)
-        || isAnotherFile(ask(before, FileSystem::getFileStatus), old);
-  }
-
-  private static boolean isAnotherFile(FileStatus there, Input old) {
+    Path after = ask(new Path(now), FileSystem::makeQualified);
+    if (ask(before, FileSystem::makeQualified).equals(after) || !ask(before, FileSystem::exists)) {
+      return true;
+    }
+    FileStatus there = ask(before, FileSystem::getFileStatus);
     return there.isFile() && !DataFile.sameTime(there.getModificationTime(), old.modified());
   }
 

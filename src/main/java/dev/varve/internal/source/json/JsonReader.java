@@ -98,12 +98,8 @@ public final class JsonReader {
     Set<String> key = folded(steps.keySources().stream().map(steps::inSource));
     TextScan scan = new TextScan(columns);
     for (Survey survey : surveys) {
-      boolean multiLine = survey.multiLine();
-      JsonRows rows = new JsonRows(survey.split().file(), columns, key);
-      scan.add(
-          survey.split(),
-          survey.extract(),
-          lines -> rows.of(new JsonRecords(lines, multiLine, asText)));
+      JsonRows rows = new JsonRows(columns, key, asText, survey.multiLine());
+      scan.add(survey.split(), survey.extract(), rows);
     }
     return scan;
   }

@@ -15,7 +15,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.source.text.Lines;
-import dev.varve.internal.source.text.Lines.Line;
+import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.text.ColumnNames;
 import java.io.IOException;
 import java.io.Reader;
@@ -75,7 +75,7 @@ public final class JsonRecords {
   }
 
   private @Nullable JsonRecord nextLine() {
-    for (Line line = lines.next(); line != null; line = lines.next()) {
+    for (TextLine line = lines.next(); line != null; line = lines.next()) {
       // A bare null is the tombstone that follows a delete in a Kafka topic.
       if (!line.text().isBlank() && !line.text().strip().equals("null")) {
         try {

@@ -10,9 +10,10 @@ import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.json.JsonRecords.JsonRecord;
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.internal.source.shape.NumberConversions;
+import dev.varve.internal.source.text.Lines;
 import dev.varve.internal.source.text.TextScan.ParsedRow;
+import dev.varve.internal.source.text.TextScan.RowParser;
 import dev.varve.internal.text.ColumnNames;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,14 +36,19 @@ import org.jspecify.annotations.Nullable;
  * Turns the records of a JSON file into rows of {@code columns}.
  *
  * @param key the fields, by folded name, that the key is made from
+ * @param asText the fields, by folded name, whose objects and arrays are read as text
  */
-record JsonRows(DataFile file, StructType columns, Set<String> key) implements Serializable {
+record JsonRows(StructType columns, Set<String> key, Set<String> asText, boolean multiLine)
+    implements RowParser {
 
-  Supplier<@Nullable ParsedRow> of(JsonRecords records) {
-    return () -> Optional.ofNullable(records.next()).map(this::row).orElse(null);
+  @Override
+  public Supplier<@Nullable ParsedRow> open(Lines lines) {
+    JsonRecords records = new JsonRecords(lines, multiLine, asText);
+    DataFile file = lines.split().file();
+    return () -> Optional.ofNullable(records.next()).map(it -> row(it, file)).orElse(null);
   }
 
-  private ParsedRow row(JsonRecord record) {
+  private ParsedRow row(JsonRecord record, DataFile file) {
     StructField[] fields = columns.fields();
     @Nullable Object[] values = new Object[fields.length];
     String fault = record.fault();

@@ -35,7 +35,7 @@ final class JsonShape implements Serializable {
 
   private static final long serialVersionUID = 1L;
 
-  private enum Kind {
+  private enum JsonKind {
     OBJECT,
     ARRAY,
     TEXT,
@@ -45,7 +45,7 @@ final class JsonShape implements Serializable {
   }
 
   private final String name;
-  private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+  private final Set<JsonKind> kinds = EnumSet.noneOf(JsonKind.class);
   private final Map<String, JsonShape> fields = new LinkedHashMap<>();
   private @Nullable JsonShape element;
   private int wholeDigits = 1;
@@ -61,24 +61,24 @@ final class JsonShape implements Serializable {
     JsonShape shape = new JsonShape(file.path());
     for (JsonRecord record = records.next(); record != null; record = records.next()) {
       shape.add(record.fields());
-      file.partition().keySet().forEach(it -> shape.field(it).kinds.add(Kind.TEXT));
+      file.partition().keySet().forEach(it -> shape.field(it).kinds.add(JsonKind.TEXT));
     }
     return shape;
   }
 
   private void add(JsonNode value) {
     if (value.isObject()) {
-      kinds.add(Kind.OBJECT);
+      kinds.add(JsonKind.OBJECT);
       value.properties().forEach(it -> field(it.getKey()).add(it.getValue()));
     } else if (value.isArray()) {
-      kinds.add(Kind.ARRAY);
+      kinds.add(JsonKind.ARRAY);
       value.forEach(element()::add);
     } else if (value.isNumber()) {
       boolean isLong = value.isIntegralNumber() && value.canConvertToLong();
-      kinds.add(isLong ? Kind.LONG : Kind.DECIMAL);
+      kinds.add(isLong ? JsonKind.LONG : JsonKind.DECIMAL);
       makeRoom(value.decimalValue().stripTrailingZeros());
     } else if (!value.isNull()) {
-      kinds.add(value.isBoolean() ? Kind.BOOLEAN : Kind.TEXT);
+      kinds.add(value.isBoolean() ? JsonKind.BOOLEAN : JsonKind.TEXT);
     }
   }
 
@@ -172,29 +172,29 @@ final class JsonShape implements Serializable {
     if (wanted instanceof ArrayType known && !isOnlyScalar()) {
       return DataTypes.createArrayType(element().type(known.elementType()));
     }
-    if (wanted == null && (kinds.contains(Kind.OBJECT) || !fields.isEmpty())) {
+    if (wanted == null && (kinds.contains(JsonKind.OBJECT) || !fields.isEmpty())) {
       return struct(it -> null);
     }
-    if (wanted == null && kinds.contains(Kind.ARRAY)) {
+    if (wanted == null && kinds.contains(JsonKind.ARRAY)) {
       return DataTypes.createArrayType(element().type(null));
     }
     return scalar(wanted);
   }
 
   private DataType scalar(@Nullable DataType wanted) {
-    boolean number = kinds.contains(Kind.LONG) || kinds.contains(Kind.DECIMAL);
-    boolean mixed = number && kinds.contains(Kind.BOOLEAN);
-    if (StringType.equals(wanted) || kinds.contains(Kind.TEXT) || mixed) {
+    boolean number = kinds.contains(JsonKind.LONG) || kinds.contains(JsonKind.DECIMAL);
+    boolean mixed = number && kinds.contains(JsonKind.BOOLEAN);
+    if (StringType.equals(wanted) || kinds.contains(JsonKind.TEXT) || mixed) {
       return StringType;
     }
     if (number && (DoubleType.equals(wanted) || FloatType.equals(wanted))) {
       return DoubleType;
     }
-    if (kinds.contains(Kind.DECIMAL)) {
+    if (kinds.contains(JsonKind.DECIMAL)) {
       int precision = Math.min(Types.MAX_DIGITS, wholeDigits + scale);
       return DataTypes.createDecimalType(precision, precision - wholeDigits);
     }
-    return number ? LongType : kinds.contains(Kind.BOOLEAN) ? BooleanType : NullType;
+    return number ? LongType : kinds.contains(JsonKind.BOOLEAN) ? BooleanType : NullType;
   }
 
   /** Whether no type but text holds all that was seen here. */
@@ -205,7 +205,7 @@ final class JsonShape implements Serializable {
   }
 
   private boolean isOnlyScalar() {
-    return !kinds.isEmpty() && !kinds.contains(Kind.OBJECT) && !kinds.contains(Kind.ARRAY);
+    return !kinds.isEmpty() && !kinds.contains(JsonKind.OBJECT) && !kinds.contains(JsonKind.ARRAY);
   }
 
   private JsonShape element() {

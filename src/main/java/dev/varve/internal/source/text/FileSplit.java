@@ -17,11 +17,6 @@ import org.apache.hadoop.fs.LocalFileSystem;
 public record FileSplit(DataFile file, String encoding, long start, long end, long linesBefore)
     implements Serializable {
 
-  /** Stray quotes hid that a cut lies inside a cell. The file has to be read in one piece. */
-  public static final class CutInsideQuotes extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-  }
-
   public static FileSplit whole(DataFile file, String encoding) {
     return new FileSplit(file, encoding, 0, file.size(), 0);
   }

@@ -26,14 +26,14 @@ public final class Lines implements AutoCloseable {
   public static final int MAX_LENGTH = 16_000_000;
 
   /** A line, and its end, which inside quotes is data. */
-  public record Line(long number, String text, String end) implements Serializable {}
+  public record TextLine(long number, String text, String end) implements Serializable {}
 
   private final FileSplit split;
   private final InputStream in;
   private final CharsetDecoder decoder;
   private final ByteBuffer bytes = ByteBuffer.allocate(1 << 15);
   private final CharBuffer chars = CharBuffer.allocate(1 << 15).flip();
-  private final Deque<Line> unread = new ArrayDeque<>();
+  private final Deque<TextLine> unread = new ArrayDeque<>();
   private long count;
 
   public Lines(FileSplit split, InputStream in) {
@@ -47,19 +47,20 @@ public final class Lines implements AutoCloseable {
     return split;
   }
 
-  public @Nullable Line next() {
+  public @Nullable TextLine next() {
     return !unread.isEmpty() ? unread.pop() : hasChars() ? read() : null;
   }
 
   /** The next lines, which {@link #next} will still give. */
-  public List<Line> peek(int most) {
-    List<Line> lines = Stream.generate(this::next).limit(most).takeWhile(Objects::nonNull).toList();
+  public List<TextLine> peek(int most) {
+    List<TextLine> lines =
+        Stream.generate(this::next).limit(most).takeWhile(Objects::nonNull).toList();
     unread(lines);
     return lines;
   }
 
   /** Makes {@link #next} give these lines again. */
-  public void unread(List<Line> lines) {
+  public void unread(List<TextLine> lines) {
     for (int i = lines.size() - 1; i >= 0; i--) {
       unread.push(lines.get(i));
     }
@@ -72,7 +73,7 @@ public final class Lines implements AutoCloseable {
     }
   }
 
-  private Line read() {
+  private TextLine read() {
     StringBuilder text = new StringBuilder();
     char[] buffer = chars.array();
     do {
@@ -91,7 +92,7 @@ public final class Lines implements AutoCloseable {
     } while (!chars.hasRemaining() && hasChars());
     // A byte order mark also starts later lines, where files were joined.
     int start = !text.isEmpty() && text.charAt(0) == '\ufeff' ? 1 : 0;
-    return new Line(++count, text.substring(start), take('\r') + take('\n'));
+    return new TextLine(++count, text.substring(start), take('\r') + take('\n'));
   }
 
   private String take(char wanted) {
@@ -119,7 +120,7 @@ public final class Lines implements AutoCloseable {
           "the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
               .formatted(decoder.charset()));
     }
-    return chars.hasRemaining();
+    return chars.hasRemaining() || (!atEnd && hasChars());
   }
 
   @Override

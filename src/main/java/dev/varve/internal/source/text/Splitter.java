@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Cuts a large file for several tasks. Unlike Hadoop's splits, these know their line numbers. */
 public final class Splitter {
@@ -16,9 +18,26 @@ public final class Splitter {
   /** The encodings in which a byte that looks like a line end or a quote always is one. */
   private static final String BYTEWISE = "UTF-8|US-ASCII|ISO-8859-\\d+|windows-125\\d";
 
+  /** Stray quotes hid that a cut lies inside a cell. */
+  public static final class CutInsideQuotes extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   private record LinesAndQuotes(long lines, long quotes) implements Serializable {}
 
   private Splitter() {}
+
+  /** Runs a read that may cut files, and if it cut inside a cell, one that may not. */
+  public static <T> T retryingUncut(Function<Boolean, T> read) {
+    try {
+      return read.apply(true);
+    } catch (Exception e) { // Spark throws checked exceptions without declaring them.
+      if (ExceptionUtils.indexOfType(e, CutInsideQuotes.class) < 0) {
+        throw e;
+      }
+      return read.apply(false);
+    }
+  }
 
   /** Cuts at line ends that have an even number of quotes before them. */
   public static List<FileSplit> split(ReadContext reading, FileSplit whole, char quote) {

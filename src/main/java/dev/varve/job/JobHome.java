@@ -4,7 +4,7 @@ import dev.varve.internal.text.BaseFolder;
 import dev.varve.model.InvalidJobException;
 
 /** The name and folder of a job file, from which its paths and table names are completed. */
-record Origin(String job, BaseFolder folder) {
+record JobHome(String job, BaseFolder folder) {
 
   String fill(String text) {
     return text.replace("{job}", job);
