@@ -266,6 +266,16 @@ class DelimitedTest {
   }
 
   @Test
+  void textAfterAClosingQuoteIsBadUnderALongSeparatorToo() {
+    folder.file("a.csv", "id::name::code\n1::\"a\" b\n2::\"c::d\" :: e:f\n");
+
+    Read read = folder.read("snapshots: {path: a.csv, options: {sep: '::'}}");
+
+    assertThat(read.good()).containsExactly("2: c::d|e:f");
+    assertThat(read.bad()).singleElement().asString().contains("line 2: a quote is not closed");
+  }
+
+  @Test
   void aFolderIsOneSnapshotWhoseFilesMustAgree() {
     folder.file("s/zone=02/a.csv", "id,name\n1,a\n").file("s/zone=x%2Fy/b.csv", "name;id\nb;2\n");
     folder.file("s/_SUCCESS", "").file("s/.a.crc", "junk");

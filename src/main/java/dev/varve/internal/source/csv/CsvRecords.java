@@ -30,6 +30,12 @@ public final class CsvRecords {
 
   private static final String END = "\ufffe";
 
+  /**
+   * Stands in for a separator of several characters, with which univocity would drop text after a
+   * closing quote. It is half of an unassigned character, so no text has it.
+   */
+  private static final String STAND_IN = "\udb7f";
+
   /** Control characters, and spaces of any kind. */
   private static final String SPACES =
       IntStream.rangeClosed(0, Character.MAX_VALUE)
@@ -49,6 +55,7 @@ public final class CsvRecords {
   private final Lines lines;
   private final TextOptions options;
   private final String separator;
+  private final String delimiter;
   private final CsvParser trimming;
   private @Nullable CsvParser untrimming;
 
@@ -56,6 +63,7 @@ public final class CsvRecords {
     this.lines = lines;
     this.options = options;
     this.separator = separator;
+    this.delimiter = separator.length() == 1 ? separator : STAND_IN;
     this.trimming = new CsvParser(settings(true));
   }
 
@@ -133,11 +141,12 @@ public final class CsvRecords {
     return null;
   }
 
-  private Parsed parse(CsvParser parser, String text, TextLine line) {
+  private Parsed parse(CsvParser parser, String written, TextLine line) {
+    String text = written.replace(separator, delimiter);
     try {
-      String[] cells = parser.parseLine(text + separator + END);
+      String[] cells = parser.parseLine(text + delimiter + END);
       Quotes quotes = END.equals(cells[cells.length - 1]) ? Quotes.CLOSED : Quotes.OPEN;
-      return new Parsed(quotes, Arrays.asList(Arrays.copyOf(cells, cells.length - 1)));
+      return new Parsed(quotes, first(cells.length - 1, cells));
     } catch (TextParsingException e) {
       if (e.getCause() instanceof ArrayIndexOutOfBoundsException) {
         throw lines
@@ -152,13 +161,21 @@ public final class CsvRecords {
       lenient.setUnescapedQuoteHandling(UnescapedQuoteHandling.STOP_AT_DELIMITER);
       lenient.setMaxColumns(text.length() + 1);
       String[] cells = new CsvParser(lenient).parseLine(text);
-      return new Parsed(Quotes.BROKEN, Arrays.asList(Arrays.copyOf(cells, e.getColumnIndex())));
+      return new Parsed(Quotes.BROKEN, first(e.getColumnIndex(), cells));
     }
+  }
+
+  private List<@Nullable String> first(int count, String[] parsed) {
+    List<@Nullable String> cells = Arrays.asList(Arrays.copyOf(parsed, count));
+    if (delimiter.equals(STAND_IN)) {
+      cells.replaceAll(cell -> cell == null ? null : cell.replace(STAND_IN, separator));
+    }
+    return cells;
   }
 
   private CsvParserSettings settings(boolean trim) {
     CsvParserSettings settings = new CsvParserSettings();
-    settings.getFormat().setDelimiter(separator);
+    settings.getFormat().setDelimiter(delimiter);
     settings.getFormat().setQuote(options.quote());
     settings.getFormat().setQuoteEscape(options.escape());
     settings.getFormat().setLineSeparator("\n");
