@@ -112,7 +112,7 @@ public final class LoadCommand extends Command {
       startSpark(jobs, context, output, progress);
       List<CompletableFuture<ExitStatus>> runs = new ArrayList<>();
       for (Job job : jobs) {
-        Run run = new Run(job, output, progress, new ArrayList<>());
+        Run run = new Run(job, output, progress);
         LoadOptions options = loadOptions(job, arguments, context).withListener(run);
         runs.add(CompletableFuture.supplyAsync(() -> run.load(context, options), threads));
       }
@@ -135,14 +135,12 @@ public final class LoadCommand extends Command {
   }
 
   /** One job's loads, each printed as soon as it stands, since a later one may be refused. */
-  private record Run(Job job, LoadOutput output, Progress progress, List<LoadReport> printed)
-      implements LoadListener {
+  private record Run(Job job, LoadOutput output, Progress progress) implements LoadListener {
 
     ExitStatus load(CommandContext context, LoadOptions options) {
       step("starting");
       try {
-        List<LoadReport> reports = context.varve(job).load(options);
-        reports.stream().skip(printed.size()).forEach(this::loaded);
+        context.varve(job).load(options);
         return ExitStatus.DONE;
       } catch (Throwable e) {
         output.failed(job, e);
@@ -159,7 +157,7 @@ public final class LoadCommand extends Command {
 
     @Override
     public void loaded(LoadReport report) {
-      printed.add(report);
+
       output.loaded(job, report);
     }
   }

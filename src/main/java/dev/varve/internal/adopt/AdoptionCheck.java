@@ -81,10 +81,7 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
         .filter(AdoptionCheck::isInteger)
         .map(StructField::name)
         .filter(name -> name.matches("(?i).*(key|sk|id)") && !job().columns().containsKey(name))
-        .filter(
-            name ->
-                Stream.concat(job().key().stream(), job().reservedColumns().stream())
-                    .noneMatch(name::equalsIgnoreCase))
+        .filter(name -> !dimension.keyAndLayout().contains(name))
         .filter(this::isUnique)
         .findFirst()
         .map(

@@ -9,7 +9,7 @@ import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.model.AuditReport;
 import java.util.Arrays;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -42,9 +42,7 @@ final class NewKeys {
     Job job = dimension.job();
     Dataset<Row> rows = dimension.rows();
     Column[] order =
-        Stream.concat(job.key().stream(), Stream.of(job.layout().validFrom()))
-            .map(ColumnNames::column)
-            .toArray(Column[]::new);
+        ArrayUtils.add(dimension.keyColumns(), ColumnNames.column(job.layout().validFrom()));
     // Each partition of the sort numbers its own range, also when it has to be computed again.
     JavaRDD<Row> numbered =
         rows.orderBy(order).javaRDD().zipWithIndex().map(it -> with(it._1(), issued + it._2() + 1));

@@ -20,7 +20,6 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
-import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Layout;
 import java.time.Instant;
 import java.time.Year;
@@ -116,9 +115,7 @@ record ObservedLayout(
     Column from = column(layout.validFrom()).cast(TimestampType);
     Column to = column(layout.validTo()).cast(TimestampType);
     WindowSpec member =
-        Window.partitionBy(
-                dimension.job().key().stream().map(ColumnNames::column).toArray(Column[]::new))
-            .orderBy(from, to.asc_nulls_last());
+        Window.partitionBy(dimension.keyColumns()).orderBy(from, to.asc_nulls_last());
     LayoutCodec codec = dimension.codec();
     return dimension
         .rows()

@@ -3,7 +3,6 @@ package dev.varve.internal.erase;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import java.util.Arrays;
@@ -59,8 +58,7 @@ record ErasableColumns(Dimension dimension, Definition definition) {
   }
 
   private Stream<StructField> candidates() {
-    Set<String> others = ColumnNames.setOf(dimension.job().key());
-    others.addAll(dimension.job().reservedColumns());
+    Set<String> others = dimension.keyAndLayout();
     return Arrays.stream(dimension.rows().schema().fields())
         .filter(field -> !others.contains(field.name()));
   }

@@ -11,7 +11,6 @@ import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.source.shape.TextKeys;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.VersionListing;
-import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.PastLoad;
@@ -76,11 +75,7 @@ record ErasedMember(Map<String, String> typed, Dataset<Row> key, Column inTable,
     StructType type = state.shape().key();
     Column hasKey = VersionListing.hasKey(job, type, typed);
     Column inTable = hasKey.and(dimension.codec().isMember());
-    Dataset<Row> versions =
-        dimension
-            .rows()
-            .where(inTable)
-            .select(job.key().stream().map(ColumnNames::column).toArray(Column[]::new));
+    Dataset<Row> versions = dimension.rows().where(inTable).select(dimension.keyColumns());
     Dataset<Row> sightings =
         RejectsTable.of(state.table())
             .keys(type)

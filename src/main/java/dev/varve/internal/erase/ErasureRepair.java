@@ -19,7 +19,6 @@ import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.WriteLock;
-import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.model.PastLoad.Action;
 import java.util.HashMap;
@@ -134,8 +133,7 @@ public final class ErasureRepair {
         erased.keySet().stream().map(it -> when(erased.get(it), it)).toArray(Column[]::new);
     Dataset<Row> members =
         erasures.select(col(EventColumns.KEY).as(MEMBER), explode(array(names)).as(ERASED));
-    Column key =
-        struct(dimension.job().key().stream().map(ColumnNames::column).toArray(Column[]::new));
+    Column key = struct(dimension.keyColumns());
     Column[] filled =
         erased.keySet().stream().map(it -> when(column(it).isNotNull(), it)).toArray(Column[]::new);
     dimension

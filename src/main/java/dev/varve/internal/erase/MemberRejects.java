@@ -13,7 +13,7 @@ import dev.varve.internal.ledger.KeyText;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.schema.RejectColumns;
 import dev.varve.internal.source.shape.TextKeys;
-import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.table.Dimension;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -92,9 +92,8 @@ record MemberRejects(DimensionState state, Dataset<Row> rejects, List<String> st
         Arrays.stream(type.fieldNames())
             .map(it -> Mentions.in(key.getField(it).cast("string"), values))
             .reduce(lit(false), Column::or);
-    Column[] columns =
-        Arrays.stream(type.fieldNames()).map(ColumnNames::column).toArray(Column[]::new);
-    Dataset<Row> stored = state.requireDimension().rows().select(struct(columns).as("member"));
+    Dimension dimension = state.requireDimension();
+    Dataset<Row> stored = dimension.rows().select(struct(dimension.keyColumns()).as("member"));
     Dataset<Row> members =
         EventsTable.of(state.table()).members(type).map(stored::union).orElse(stored);
     return rejects

@@ -15,7 +15,6 @@ import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import java.time.Instant;
 import java.util.Arrays;
-import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -34,16 +33,15 @@ record RestoredRejects(DimensionState state) {
 
   /** The version of the rejects that the first RESTORE since a time made. */
   OptionalLong firstRestoreAfter(Instant time) {
-    OptionalLong first = OptionalLong.empty();
-    if (store().exists()) {
-      CommitLog log = store().log();
-      Optional<Commit> commit = log.commit(log.newest());
-      while (commit.isPresent() && !commit.get().at().isBefore(time)) {
-        first = commit.get().isRestore() ? OptionalLong.of(commit.get().version()) : first;
-        commit = log.commit(commit.get().version() - 1);
-      }
+    if (!store().exists()) {
+      return OptionalLong.empty();
     }
-    return first;
+    CommitLog log = store().log();
+    return log.backFrom(log.newest())
+        .takeWhile(it -> !it.at().isBefore(time))
+        .filter(Commit::isRestore)
+        .mapToLong(Commit::version)
+        .min();
   }
 
   /** Those among the legible rows, with the column {@link #STRAY_KEY}. */

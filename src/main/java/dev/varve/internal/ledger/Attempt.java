@@ -10,7 +10,6 @@ import dev.varve.model.ConflictException;
 import dev.varve.model.PastLoad.Action;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -105,13 +104,9 @@ public final class Attempt implements AutoCloseable {
   /** The commits since the ledger was opened. */
   private List<Commit> commits() {
     long newest = table.newestVersion();
-    if (newest == CommitLog.NONE) {
-      return List.of();
-    }
-    return LongStream.rangeClosed(recovery.head() + 1, newest)
-        .mapToObj(table.log()::commit)
-        .flatMap(Optional::stream)
-        .toList();
+    return newest == CommitLog.NONE
+        ? List.of()
+        : table.log().commits(recovery.head() + 1, newest).toList();
   }
 
   /** Whatever broke the write may hide the log too, and must not be hidden in turn. */

@@ -104,8 +104,7 @@ final class ColumnRenames {
   private Optional<String> inPlaceOf(
       String name, Map<String, String> before, Definition definition) {
     Job job = dimension.job();
-    Set<String> others = ColumnNames.setOf(job.reservedColumns());
-    others.addAll(job.key());
+    Set<String> others = dimension.keyAndLayout();
     others.addAll(definition.companions().keySet());
     List<String> now =
         ids.keySet().stream()
@@ -120,8 +119,7 @@ final class ColumnRenames {
 
   /** The events and rejects hold keys by their columns' names, and the job fixes the layout's. */
   private void refuseMoved(Map<String, String> names) {
-    Set<String> fixed = ColumnNames.setOf(dimension.job().reservedColumns());
-    fixed.addAll(dimension.job().key());
+    Set<String> fixed = dimension.keyAndLayout();
     names.forEach(
         (name, now) -> {
           if (!name.equalsIgnoreCase(now) && (fixed.contains(name) || fixed.contains(now))) {

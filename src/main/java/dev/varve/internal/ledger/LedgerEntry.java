@@ -161,28 +161,16 @@ public record LedgerEntry(
   }
 
   public PastLoad toPastLoad(boolean undone) {
-    return work == null
-        ? new PastLoad(
-            null,
-            Action.UNDO,
-            committedAt,
-            deltaVersion,
-            null,
-            List.of(),
-            List.of(),
-            Counts.NONE,
-            Map.of(),
-            false)
-        : new PastLoad(
-            loadId,
-            work.action(),
-            committedAt,
-            deltaVersion,
-            work.asOf(),
-            work.inputs(),
-            work.skipped(),
-            work.counts(),
-            work.changesByColumn(),
-            undone);
+    return new PastLoad(
+        work == null ? null : loadId,
+        action(),
+        committedAt,
+        deltaVersion,
+        work == null ? null : work.asOf(),
+        inputs(),
+        work == null ? List.of() : work.skipped(),
+        work == null ? Counts.NONE : work.counts(),
+        work == null ? Map.of() : work.changesByColumn(),
+        work != null && undone);
   }
 }

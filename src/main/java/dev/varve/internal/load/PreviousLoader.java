@@ -31,7 +31,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -147,10 +146,10 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
    * DELETE is more likely to be a repair by hand, ahead of the adoption.
    */
   private Instant lastLoad() {
-    return LongStream.iterate(adoption.basedOn(), it -> it >= 0, it -> it - 1)
-        .mapToObj(state.table().log()::commit)
-        .takeWhile(Optional::isPresent)
-        .flatMap(Optional::stream)
+    return state
+        .table()
+        .log()
+        .backFrom(adoption.basedOn())
         .filter(Commit::loadsRows)
         .map(Commit::at)
         .findFirst()

@@ -8,8 +8,6 @@ import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.LogExpiry;
-import dev.varve.internal.text.ColumnNames;
-import dev.varve.job.Job;
 import java.util.Map;
 import java.util.Set;
 
@@ -33,9 +31,7 @@ record LoggedValues(DimensionState state) {
   }
 
   private Set<String> neverErased() {
-    Job job = state.requireDimension().job();
-    Set<String> names = ColumnNames.setOf(job.key());
-    names.addAll(job.reservedColumns());
+    Set<String> names = state.requireDimension().keyAndLayout();
     return state.definition().orElseThrow().lineage().ids().entrySet().stream()
         .filter(column -> names.contains(column.getKey()))
         .map(Map.Entry::getValue)

@@ -2,9 +2,7 @@ package dev.varve.internal.maintain;
 
 import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.ledger.DimensionState;
-import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
-import dev.varve.internal.ledger.LoadsTable;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Housekeeping;
@@ -17,7 +15,6 @@ import dev.varve.internal.undo.UndoLimits;
 import dev.varve.model.MaintainReport;
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,14 +32,7 @@ public record Maintenance(DimensionState state) {
   public MaintainReport execute(@Nullable Duration retention, boolean force) {
     DeltaStore dimension = state.table();
     String name = state.requireDimension().job().name();
-    List<DeltaStore> tables =
-        Stream.of(
-                dimension,
-                LoadsTable.of(dimension).store(),
-                EventsTable.of(dimension).store(),
-                RejectsTable.of(dimension).store())
-            .filter(DeltaStore::exists)
-            .toList();
+    List<DeltaStore> tables = dimension.withSiblings().stream().filter(DeltaStore::exists).toList();
     LocationCheck.requireNoTableInside(dimension);
     // A run that died may have left properties that the checks would take for the tables' own.
     try (WriteLock unused = WriteLock.acquire(dimension)) {
@@ -59,7 +49,8 @@ public record Maintenance(DimensionState state) {
     try (WriteLock unused = WriteLock.acquire(dimension)) {
       done = tables.stream().map(it -> tidy(it, retention, erased)).toList();
     }
-    return new MaintainReport(name, done, UndoLimits.reach(dimension, Ledger.open(dimension)));
+    return new MaintainReport(
+        name, done, new UndoLimits(dimension, Ledger.open(dimension)).reach());
   }
 
   private static MaintainReport.Table tidy(

@@ -13,7 +13,6 @@ import java.io.InputStreamReader;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +20,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -108,12 +109,24 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
                     info.path("userMetadata").textValue()));
   }
 
-  /** Whether the commits in a range, as far as the log has them, left every row as it was. */
-  public boolean keepsRows(long first, long last) {
-    return LongStream.rangeClosed(first, last)
+  /** The commits in a range, as far as the log has them. */
+  public Stream<Commit> commits(long first, long last) {
+    return LongStream.rangeClosed(first, last).mapToObj(this::commit).flatMap(Optional::stream);
+  }
+
+  /**
+   * The commits from a version back to the oldest that the log has, each read when it is needed.
+   */
+  public Stream<Commit> backFrom(long version) {
+    return LongStream.iterate(version, it -> it >= 0, it -> it - 1)
         .mapToObj(this::commit)
-        .flatMap(Optional::stream)
-        .allMatch(Commit::keepsRows);
+        .takeWhile(Optional::isPresent)
+        .map(Optional::get);
+  }
+
+  /** Whether the commits in a range left every row as it was. */
+  public boolean keepsRows(long first, long last) {
+    return commits(first, last).allMatch(Commit::keepsRows);
   }
 
   /** The last version of a table that Varve made without rows before any came, or {@link #NONE}. */
@@ -136,7 +149,10 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   /** Writes a commit's file again with other metadata, as atomically as Delta writes any. */
   public void replaceMetadata(SparkSession spark, long version, String metadata) {
     try {
-      List<String> lines = lines(version);
+      List<String> lines;
+      try (InputStream in = files().open(file(version))) {
+        lines = IOUtils.readLines(in, UTF_8);
+      }
       for (int i = 0; i < Math.min(lines.size(), LEADING_ACTIONS); i++) {
         JsonNode action = StoredJson.parse(lines.get(i));
         if (action.get("commitInfo") instanceof ObjectNode info) {
@@ -151,12 +167,6 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
               qualified, Iterator$.MODULE$.single(String.join("\n", lines)), true, hadoop.value());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  private List<String> lines(long version) throws IOException {
-    try (InputStream in = files().open(file(version))) {
-      return new ArrayList<>(new String(in.readAllBytes(), UTF_8).lines().toList());
     }
   }
 

@@ -68,6 +68,11 @@ public record DeltaStore(SparkSession spark, Target target) {
     return new DeltaStore(spark, target.sibling(suffix));
   }
 
+  /** This dimension, then its ledger, events and rejects, whether or not they exist. */
+  public List<DeltaStore> withSiblings() {
+    return Stream.concat(Stream.of(this), Target.SIBLINGS.stream().map(this::sibling)).toList();
+  }
+
   public boolean exists() {
     return byPath() ? log().newest() != CommitLog.NONE : spark.catalog().tableExists(name());
   }

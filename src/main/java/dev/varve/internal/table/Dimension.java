@@ -21,7 +21,6 @@ import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Set;
-import java.util.TreeSet;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -38,6 +37,17 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
 
   public boolean has(String column) {
     return ColumnNames.find(rows.schema(), column).isPresent();
+  }
+
+  public Column[] keyColumns() {
+    return job.key().stream().map(ColumnNames::column).toArray(Column[]::new);
+  }
+
+  /** The names that belong to the key and the layout, in a new set that ignores letter case. */
+  public Set<String> keyAndLayout() {
+    Set<String> names = ColumnNames.setOf(job.key());
+    names.addAll(job.reservedColumns());
+    return names;
   }
 
   public LayoutCodec codec() {
@@ -57,9 +67,7 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
       key = key.add(plain(field(name)));
     }
 
-    Set<String> others = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    others.addAll(job.key());
-    others.addAll(job.reservedColumns());
+    Set<String> others = keyAndLayout();
     others.addAll(companions);
     for (String name : schema.fieldNames()) {
       if (!others.contains(name)) {

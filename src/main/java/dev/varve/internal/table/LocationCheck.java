@@ -2,12 +2,9 @@ package dev.varve.internal.table;
 
 import dev.varve.job.Target;
 import dev.varve.model.RefusedException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
@@ -51,39 +48,22 @@ public final class LocationCheck {
 
   /** Refuses a dimension in whose folder, or a sibling's, there is another Delta table. */
   public static void requireNoTableInside(DeltaStore dimension) {
-    Stream.concat(Stream.of(dimension), Target.SIBLINGS.stream().map(dimension::sibling))
-        .filter(LocationCheck::hasFolder)
-        .forEach(
-            table -> {
-              Path folder = table.location();
-              Optional<Path> inner = tableBelow(table.log().files(), folder, true);
-              if (inner.isPresent()) {
-                throw nested(inner.get(), folder);
-              }
-            });
-  }
-
-  private static Optional<Path> tableBelow(FileSystem files, Path folder, boolean outermost) {
-    try {
-      for (FileStatus entry : files.listStatus(folder)) {
-        Path path = entry.getPath();
-        if (CommitLog.isLog(entry)) {
-          if (!outermost) {
-            return Optional.of(folder);
-          }
-        } else if (entry.isDirectory()) {
-          Optional<Path> found = tableBelow(files, path, false);
-          if (found.isPresent()) {
-            return found;
-          }
+    for (DeltaStore table : dimension.withSiblings()) {
+      if (hasFolder(table)) {
+        Path folder = table.location();
+        Optional<Path> inner =
+            tablesBelow(table.log(), folder).filter(it -> !it.equals(folder)).findFirst();
+        if (inner.isPresent()) {
+          throw nested(inner.get(), folder);
         }
       }
-      return Optional.empty();
-    } catch (FileNotFoundException e) {
-      return Optional.empty();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
+  }
+
+  private static Stream<Path> tablesBelow(CommitLog files, Path folder) {
+    return files.list(folder).stream()
+        .filter(it -> it.isDirectory() || CommitLog.isLog(it))
+        .flatMap(it -> CommitLog.isLog(it) ? Stream.of(folder) : tablesBelow(files, it.getPath()));
   }
 
   /** The right to write a table does not bring the right to look at the folders above it. */

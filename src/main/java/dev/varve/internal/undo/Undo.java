@@ -4,7 +4,6 @@ import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.PostCommitSteps;
-import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.TableRestore;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
@@ -27,7 +26,7 @@ public record Undo(DimensionState state) {
     List<LedgerEntry> undone = standing.subList(first, standing.size());
 
     if (!undone.isEmpty()) {
-      Optional<String> obstacle = new UndoLimits(table(), ledger()).obstacle(first);
+      Optional<String> obstacle = new UndoLimits(state.table(), state.ledger()).obstacle(first);
       if (obstacle.isPresent()) {
         throw new RefusedException(
             "Cannot undo load %d of %s. %s Nothing was changed. To mend a load, load corrected data at the same as-of."
@@ -37,7 +36,7 @@ public record Undo(DimensionState state) {
     }
     new PostCommitSteps()
         .run(
-            () -> Ledger.open(table()).catchUp(),
+            () -> Ledger.open(state.table()).catchUp(),
             "The undo is done, but is not in the ledger yet.");
     return new UndoReport(
         name,
@@ -51,9 +50,9 @@ public record Undo(DimensionState state) {
     if (position >= 0) {
       return position;
     }
-    if (loadId < 1 || loadId >= ledger().nextLoadId()) {
+    if (loadId < 1 || loadId >= state.ledger().nextLoadId()) {
       throw new InvalidJobException(
-          "%s has no load %d. `loads` lists them.".formatted(table().name(), loadId));
+          "%s has no load %d. `loads` lists them.".formatted(state.table().name(), loadId));
     }
     throw new RefusedException(
         "Load %d has been undone. Its input is pending, so `load` applies it again."
@@ -61,19 +60,11 @@ public record Undo(DimensionState state) {
   }
 
   private void goBackTo(long version) {
-    TableRestore rewind = new TableRestore(table(), ledger().version().orElseThrow());
+    TableRestore rewind = new TableRestore(state.table(), state.ledger().version().orElseThrow());
     if (version < 0) {
       rewind.toNothing(LedgerEntry.undoOfAll());
     } else {
       rewind.to(version);
     }
-  }
-
-  private DeltaStore table() {
-    return state.table();
-  }
-
-  private Ledger ledger() {
-    return state.ledger();
   }
 }

@@ -12,25 +12,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The way back through a dimension's standing loads, and what blocks it. */
-public final class UndoLimits {
+public record UndoLimits(DeltaStore table, Ledger ledger) {
 
-  private final DeltaStore table;
-  private final Ledger ledger;
-  private final List<LedgerEntry> standing;
-
-  UndoLimits(DeltaStore table, Ledger ledger) {
-    this.table = table;
-    this.ledger = ledger;
-    this.standing = ledger.history().standing();
-  }
-
-  /** How far back undo reaches. */
-  public static MaintainReport.Reach reach(DeltaStore table, Ledger ledger) {
-    return new UndoLimits(table, ledger).reach();
-  }
-
-  /** Each try reads a version, and there may be thousands, so this halves the range. */
-  private MaintainReport.Reach reach() {
+  /**
+   * How far back undo reaches. Each try reads a version, and there may be thousands, so this halves
+   * the range.
+   */
+  public MaintainReport.Reach reach() {
+    List<LedgerEntry> standing = ledger.history().standing();
     int blocked = -1;
     int open = standing.size();
     String limit = null;
@@ -50,6 +39,7 @@ public final class UndoLimits {
 
   /** Why the standing loads from this position on cannot be undone, if there is a reason. */
   Optional<String> obstacle(int first) {
+    List<LedgerEntry> standing = ledger.history().standing();
     LedgerEntry oldest = standing.get(first);
     return finalWork(standing.subList(first, standing.size()))
         .or(() -> lostFiles(oldest))
