@@ -25,6 +25,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The columns of one scan in other types, and the first fault of each row. A cast that cannot lose
@@ -40,6 +41,7 @@ final class CheckedCasts {
 
   private final Job job;
   private final Scan part;
+  private final StructType columns;
 
   /** Conversions get a column of their own, so that each runs once however often it is used. */
   private final Map<String, Column> converted = new LinkedHashMap<>();
@@ -50,6 +52,7 @@ final class CheckedCasts {
   CheckedCasts(Job job, Scan part) {
     this.job = job;
     this.part = part;
+    this.columns = part.columns();
     Column rounded = List.of(part.rows().columns()).contains(ROUNDED) ? col(ROUNDED) : lit(false);
     faults.add(new RowFault(col(Scan.FAULT).isNotNull(), col(Scan.FAULT), rounded));
   }
@@ -154,6 +157,6 @@ final class CheckedCasts {
   }
 
   private StructField field(String name) {
-    return ColumnNames.find(part.columns(), name).orElseThrow();
+    return ColumnNames.find(columns, name).orElseThrow();
   }
 }
