@@ -34,7 +34,7 @@ class SpellingTest {
 
   @Tag("ci")
   @ParameterizedTest
-  @EnumSource(names = {"BROADCAST", "SHUFFLE"})
+  @EnumSource(names = {"BROADCAST", "JOIN"})
   void alsoWhereHashesDecideWhoIsLookedAt(Way way) {
     loadTextThenNumbers(way.bed(""));
   }
