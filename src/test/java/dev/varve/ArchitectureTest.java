@@ -21,8 +21,12 @@ class ArchitectureTest {
   private static final List<String> ORDER =
       List.of(
           """
-          cli varve init load report lookup adopt maintain undo erase audit source plan ledger table
-          spark catalyst history schema job text model"""
+          cli cli.command cli.startup cli.output varve
+          init load report lookup adopt maintain undo erase audit
+          source source.pending source.delta source.query source.jdbc source.columnar source.json
+          source.csv source.text source.shape source.files
+          plan plan.check plan.member plan.compare
+          ledger table spark catalyst history schema job text model"""
               .split("\\s+"));
 
   @Test
@@ -65,11 +69,42 @@ class ArchitectureTest {
         .check(VARVE);
   }
 
+  @Test
+  void catalystStaysInOnePackage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..internal.catalyst")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.spark.sql.catalyst..",
+            "org.apache.spark.sql.execution..",
+            "org.apache.spark.sql.internal..",
+            "org.apache.spark.sql.classic..",
+            "org.apache.spark.unsafe..")
+        .check(VARVE);
+  }
+
+  @Test
+  void noResultRestsOnAnAccumulator() {
+    noClasses().should().dependOnClassesThat().haveNameMatching(".*Accumulator.*").check(VARVE);
+  }
+
+  @Test
+  void noTwoInternalTypesShareAName() {
+    assertThat(
+            VARVE.stream()
+                .filter(it -> it.getPackageName().contains(".internal."))
+                .map(JavaClass::getSimpleName)
+                .filter(name -> name.matches("\\w+")))
+        .doesNotHaveDuplicates();
+  }
+
   private static int rank(JavaClass type) {
     return ORDER.indexOf(part(type));
   }
 
   private static String part(JavaClass type) {
-    return type.getPackageName().replaceFirst("^dev\\.(varve\\.)?(internal\\.)?(\\w+).*", "$3");
+    return type.getPackageName().replaceFirst("^dev\\.(varve\\.)?(internal\\.)?", "");
   }
 }

@@ -13,7 +13,6 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** Turns a job file into a {@link Job}, or throws {@link InvalidJobException}. */
@@ -47,9 +46,7 @@ public final class JobFile {
   public static Job read(String path, Configuration hadoop) {
     try {
       Path given = new Path(BaseFolder.working(hadoop).resolve(path));
-      FileSystem found = given.getFileSystem(hadoop);
-      // A job file is there to be edited, which a checksum left beside it would call corruption.
-      FileSystem files = found instanceof LocalFileSystem local ? local.getRaw() : found;
+      FileSystem files = BaseFolder.plainFiles(given, hadoop);
       Path file = files.makeQualified(given);
       if (files.getFileStatus(file).isDirectory()) {
         throw new InvalidJobException(path + " is a folder. Name one job file.");

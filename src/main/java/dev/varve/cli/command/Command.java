@@ -1,9 +1,8 @@
 package dev.varve.cli.command;
 
-import dev.varve.cli.CommandLine;
 import java.util.List;
 
-/** One word after {@code varve}. To add one, extend this and list it in {@link CommandLine}. */
+/** One word after {@code varve}. To add one, extend this and list it in {@code CommandLine}. */
 public abstract class Command {
 
   private final String name;

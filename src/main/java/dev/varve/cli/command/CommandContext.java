@@ -21,8 +21,6 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -70,9 +68,7 @@ public final class CommandContext {
   OutputStream create(String typed) {
     Path file = new Path(path(typed));
     try {
-      FileSystem files = file.getFileSystem(hadoop());
-      // The raw file system leaves no checksum file beside it.
-      return (files instanceof LocalFileSystem local ? local.getRaw() : files).create(file, true);
+      return BaseFolder.plainFiles(file, hadoop()).create(file, true);
     } catch (IOException e) {
       throw new InvalidJobException("Cannot write " + typed + ": " + e.getMessage(), e);
     }

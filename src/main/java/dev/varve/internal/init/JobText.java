@@ -15,8 +15,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** The job file that {@code init} writes. It is put together as text, for the sake of comments. */
@@ -36,7 +34,7 @@ public final class JobText {
 
   public void requireNew() {
     try {
-      if (files().exists(file)) {
+      if (BaseFolder.plainFiles(file, hadoop).exists(file)) {
         throw new InvalidJobException(file + " exists already. Remove it, or choose another name.");
       }
     } catch (IOException e) {
@@ -53,7 +51,7 @@ public final class JobText {
             + badRows(proposal);
     // A file that would not load is better not written.
     JobFile.parse(name, text, file.getParent().toString());
-    try (OutputStream out = files().create(file, false)) {
+    try (OutputStream out = BaseFolder.plainFiles(file, hadoop).create(file, false)) {
       out.write(text.getBytes(UTF_8));
     } catch (IOException e) {
       throw unwritable(e);
@@ -173,12 +171,6 @@ public final class JobText {
             .matcher(text.replace("\\", "\\\\").replace("\"", "\\\""))
             .replaceAll(it -> "\\\\u%04x".formatted((int) it.group().charAt(0)));
     return '"' + escaped + '"';
-  }
-
-  /** The raw file system leaves no checksum file, which the first edit would make wrong. */
-  private FileSystem files() throws IOException {
-    FileSystem files = file.getFileSystem(hadoop);
-    return files instanceof LocalFileSystem local ? local.getRaw() : files;
   }
 
   private InvalidJobException unwritable(IOException cause) {

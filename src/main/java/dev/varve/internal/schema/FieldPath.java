@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.ArrayType;
@@ -42,13 +41,13 @@ public record FieldPath(String column, List<String> path) implements Serializabl
   }
 
   private void collect(DataType type, List<FieldPath> found) {
-    for (Map.Entry<String, DataType> step : steps(type)) {
+    for (StructField step : steps(type)) {
       FieldPath inner =
-          new FieldPath(column, Stream.concat(path.stream(), Stream.of(step.getKey())).toList());
+          new FieldPath(column, Stream.concat(path.stream(), Stream.of(step.name())).toList());
       if (type instanceof StructType) {
         found.add(inner);
       }
-      inner.collect(step.getValue(), found);
+      inner.collect(step.dataType(), found);
     }
   }
 
@@ -84,28 +83,23 @@ public record FieldPath(String column, List<String> path) implements Serializabl
   private static Optional<DataType> follow(List<String> path, DataType from) {
     Optional<DataType> reached = Optional.of(from);
     for (String name : path) {
-      reached =
-          reached.stream()
-              .flatMap(type -> steps(type).stream())
-              .filter(step -> step.getKey().equalsIgnoreCase(name))
-              .map(Map.Entry::getValue)
-              .findFirst();
+      reached = reached.flatMap(type -> step(type, name)).map(StructField::dataType);
     }
     return reached;
   }
 
-  private static List<Map.Entry<String, DataType>> steps(DataType type) {
-    List<Map.Entry<String, DataType>> steps = new ArrayList<>();
+  /** The steps into a type: its fields, its element, or its key and value. */
+  public static List<StructField> steps(DataType type) {
+    StructType steps = new StructType();
     if (type instanceof ArrayType array) {
-      steps.add(Map.entry(ELEMENT, array.elementType()));
+      steps = steps.add(ELEMENT, array.elementType());
     } else if (type instanceof MapType map) {
-      steps.add(Map.entry(KEY, map.keyType()));
-      steps.add(Map.entry(VALUE, map.valueType()));
-    } else if (type instanceof StructType struct) {
-      for (StructField field : struct.fields()) {
-        steps.add(Map.entry(field.name(), field.dataType()));
-      }
+      steps = steps.add(KEY, map.keyType()).add(VALUE, map.valueType());
     }
-    return steps;
+    return List.of((type instanceof StructType struct ? struct : steps).fields());
+  }
+
+  public static Optional<StructField> step(DataType type, String name) {
+    return steps(type).stream().filter(it -> it.name().equalsIgnoreCase(name)).findFirst();
   }
 }

@@ -5,24 +5,21 @@ import dev.varve.internal.source.csv.CsvReader;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.files.Format;
+import dev.varve.internal.source.files.InputFile;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.internal.source.json.JsonReader;
-import dev.varve.internal.source.pending.PathContents;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.text.Compression;
 import dev.varve.job.Location;
 import dev.varve.model.Input;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
 /** Hands the files of some inputs to the readers of their formats. */
-public final class FileSource {
-
-  /** A file, and the input that it belongs to. */
-  public record Listed(Input input, DataFile file) implements Serializable {}
+final class FileSource {
 
   private FileSource() {}
 
@@ -31,12 +28,12 @@ public final class FileSource {
         reading.steps(kind).source().location() instanceof Location.Path path
             ? path
             : new Location.Path("", null, Map.of());
-    Map<Format, List<Listed>> byFormat = new EnumMap<>(Format.class);
+    Map<Format, List<InputFile>> byFormat = new EnumMap<>(Format.class);
     for (Input input : inputs) {
       for (DataFile file : files(reading, input)) {
         byFormat
             .computeIfAbsent(Format.of(file, settings.format()), it -> new ArrayList<>())
-            .add(new Listed(input, file));
+            .add(new InputFile(input, file));
       }
     }
     List<Scan> parts = new ArrayList<>();

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -54,5 +55,14 @@ public record BaseFolder(String path) {
     } catch (IllegalArgumentException e) {
       throw new InvalidJobException(Secrets.redact("\"%s\" is not a path.".formatted(other)));
     }
+  }
+
+  /**
+   * A path's file system, without the checksums of Hadoop's local one. Those fail on a colon in a
+   * name and on a file that was edited by hand, and leave a second file beside each.
+   */
+  public static FileSystem plainFiles(Path path, Configuration hadoop) throws IOException {
+    FileSystem files = path.getFileSystem(hadoop);
+    return files instanceof LocalFileSystem local ? local.getRaw() : files;
   }
 }

@@ -21,17 +21,19 @@ public final class ReservedNames {
               + "|_varve_(action|never)",
           Pattern.CASE_INSENSITIVE);
 
-  private static final Set<String> OF_CHANGE_FEED =
-      ColumnNames.setOf(
-          List.of("_change_type", "_commit_version", "_commit_timestamp", "__is_cdc"));
+  /** The columns that a change feed adds to a table's. */
+  public static final List<String> OF_CHANGE_FEED =
+      List.of("_change_type", "_commit_version", "_commit_timestamp");
 
   private ReservedNames() {}
 
   /** Those of {@code columns} that a table with these properties cannot have. */
   public static List<String> taken(Collection<String> columns, Map<String, String> properties) {
     boolean feed = isOn(properties, "delta.enableChangeDataFeed");
+    Set<String> ofFeed = ColumnNames.setOf(OF_CHANGE_FEED);
+    ofFeed.add("__is_cdc");
     return columns.stream()
-        .filter(it -> TAKEN.matcher(it).matches() || (feed && OF_CHANGE_FEED.contains(it)))
+        .filter(it -> TAKEN.matcher(it).matches() || (feed && ofFeed.contains(it)))
         .toList();
   }
 

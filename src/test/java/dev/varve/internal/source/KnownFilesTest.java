@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.internal.source.pending.FileDigests;
-import dev.varve.internal.source.pending.PathContents;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.util.List;

@@ -16,6 +16,7 @@ import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -82,17 +83,7 @@ public final class PlannerInput {
   public static Dataset<Row> observations(Dataset<Row> rows, Shape shape) {
     requireType(rows, KEY, shape.key());
     requireType(rows, SourceBatch.VALUES, shape.attributes());
-    return pack(
-        rows,
-        OBSERVATION,
-        col(SourceBatch.EXTRACT),
-        col(SourceBatch.AT),
-        col(SourceBatch.ORDER),
-        col(SourceBatch.DELETED),
-        col(SourceBatch.VALUES),
-        col(SourceBatch.PROBLEM),
-        col(SourceBatch.RAW),
-        col(SourceBatch.FILE));
+    return pack(rows, OBSERVATION);
   }
 
   /** An internal row that is read as another type gives wrong values rather than an error. */
@@ -132,22 +123,8 @@ public final class PlannerInput {
   }
 
   public static Dataset<Row> versions(Dataset<Row> rows, Hashes hashes) {
-    return pack(
-        rows,
-        VERSION,
-        col(VersionColumns.ID),
-        col(VersionColumns.START),
-        col(VersionColumns.SHOWN_START),
-        col(VersionColumns.END),
-        col(VersionColumns.VALUES),
-        col(VersionColumns.COMPANIONS),
-        col(VersionColumns.NUMBER),
-        col(VersionColumns.OPERATION),
-        col(VersionColumns.DELETED),
-        col(VersionColumns.INFERRED),
-        col(VersionColumns.LOAD_ID),
-        col(VersionColumns.HASH).eqNullSafe(hashes.values()).as(FRESH),
-        col(VersionColumns.INHERITED));
+    Column fresh = col(VersionColumns.HASH).eqNullSafe(hashes.values());
+    return pack(rows.withColumn(FRESH, fresh).drop(VersionColumns.HASH), VERSION);
   }
 
   private static StoredRow storedRow(NamedRow row, PlanContext context) {
@@ -190,14 +167,7 @@ public final class PlannerInput {
   }
 
   public static Dataset<Row> events(Dataset<Row> rows) {
-    return pack(
-        rows,
-        EVENT,
-        col(EventColumns.KIND),
-        col(EventColumns.AT),
-        col(EventColumns.DETAIL),
-        col(EventColumns.LOAD_ID),
-        col(EventColumns.FILE));
+    return pack(rows, EVENT);
   }
 
   private static Event event(NamedRow row) {
@@ -224,8 +194,9 @@ public final class PlannerInput {
     }
   }
 
-  private static Dataset<Row> pack(Dataset<Row> rows, String name, Column... fields) {
-    return rows.select(col(KEY), struct(fields).as(name));
+  private static Dataset<Row> pack(Dataset<Row> rows, String name) {
+    Stream<Column> fields = Stream.of(rows.drop(KEY).columns()).map(it -> col(it));
+    return rows.select(col(KEY), struct(fields.toArray(Column[]::new)).as(name));
   }
 
   private static Values attributes(NamedRow row, PlanContext context) {

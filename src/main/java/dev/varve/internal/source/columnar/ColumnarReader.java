@@ -6,12 +6,12 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.source.FileSource.Listed;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.Format;
+import dev.varve.internal.source.files.InputFile;
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.Input;
 import java.io.IOException;
@@ -65,9 +65,9 @@ public final class ColumnarReader {
     this.options = options;
   }
 
-  public List<Scan> read(List<Listed> files) {
+  public List<Scan> read(List<InputFile> files) {
     List<?> schemas = schemas(files);
-    Map<ScanKey, List<Listed>> groups = new LinkedHashMap<>();
+    Map<ScanKey, List<InputFile>> groups = new LinkedHashMap<>();
     for (int i = 0; i < files.size(); i++) {
       ScanKey scan = keyOf(files.get(i).file(), schemas.get(i));
       groups.computeIfAbsent(scan, it -> new ArrayList<>()).add(files.get(i));
@@ -75,7 +75,7 @@ public final class ColumnarReader {
     return groups.entrySet().stream().map(it -> scan(it.getKey(), it.getValue())).toList();
   }
 
-  private Scan scan(ScanKey scan, List<Listed> files) {
+  private Scan scan(ScanKey scan, List<InputFile> files) {
     DataFrameReader reader =
         reading
             .spark()
@@ -103,7 +103,7 @@ public final class ColumnarReader {
 
     Map<String, Integer> extracts = new HashMap<>();
     Map<String, String> names = new HashMap<>();
-    for (Listed it : files) {
+    for (InputFile it : files) {
       String path = it.file().location().toUri().getPath();
       extracts.put(path, reading.extract(it.input(), scan));
       names.put(path, it.file().path());
@@ -151,7 +151,7 @@ public final class ColumnarReader {
   }
 
   /** For each file, a value that is equal where one schema serves. */
-  private List<?> schemas(List<Listed> files) {
+  private List<?> schemas(List<InputFile> files) {
     return switch (format) {
       case PARQUET ->
           ParquetLayout.of(
@@ -161,7 +161,7 @@ public final class ColumnarReader {
     };
   }
 
-  private static <T> List<T> ofEach(List<Listed> files, FunctionRaisingIOE<Path, T> reader) {
+  private static <T> List<T> ofEach(List<InputFile> files, FunctionRaisingIOE<Path, T> reader) {
     return files.parallelStream()
         .map(
             listed -> {

@@ -1,9 +1,9 @@
 package dev.varve.internal.source.columnar;
 
 import dev.varve.internal.catalyst.ParquetSchema;
-import dev.varve.internal.source.scan.ReadContext;
 import dev.varve.internal.source.shape.CharColumns;
 import dev.varve.internal.source.shape.NestedTypes;
+import dev.varve.internal.source.shape.ReadContext;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import java.io.IOException;

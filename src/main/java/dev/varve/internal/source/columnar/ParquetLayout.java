@@ -4,9 +4,9 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.types.DataTypes.NullType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.NestedTypes;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.shape.Types;
 import java.util.ArrayList;

@@ -5,10 +5,10 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import static org.apache.spark.sql.types.DataTypes.createStructField;
 import static org.apache.spark.sql.types.DataTypes.createStructType;
 
-import dev.varve.internal.source.FileSource.Listed;
 import dev.varve.internal.source.files.DataFile;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.files.InputFile;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.text.FileSplit;
 import dev.varve.internal.source.text.Lines;
@@ -30,12 +30,12 @@ public final class CsvReader {
   private CsvReader() {}
 
   public static List<Scan> read(
-      ReadContext reading, Input.Kind kind, List<Listed> files, Map<String, String> given) {
+      ReadContext reading, Input.Kind kind, List<InputFile> files, Map<String, String> given) {
     SourceTransforms steps = reading.steps(kind);
     TextOptions options = TextOptions.of(steps.setting(), given, reading.ofFacts());
     HeaderSearch search = new HeaderSearch(reading.job(), steps, options);
     Map<Set<String>, TextScan> scans = new LinkedHashMap<>();
-    for (Listed listed : files) {
+    for (InputFile listed : files) {
       FileSplit whole = FileSplit.whole(listed.file(), options.encoding());
       Optional<Header> found;
       try (Lines lines = whole.lines(reading.hadoop())) {

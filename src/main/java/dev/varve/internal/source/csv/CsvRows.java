@@ -1,6 +1,7 @@
 package dev.varve.internal.source.csv;
 
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.text.Lines;
 import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.source.text.TextOptions;
@@ -17,11 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a split of a delimited file, each judged against the header. */
-public final class CsvRows {
-
-  /** The one fault that leaves a row's cells where they belong. */
-  public static final String TOTALS =
-      "the last row looks like totals, not like a member. Remove it, or leave it out with where. If it is a member, set totalsRow: false in options.";
+final class CsvRows {
 
   private static final String ABOVE_HEADER =
       "the line is above the header, but could be a row. Put the header first. If it is a title, remove it, or leave it out with where on the key.";
@@ -168,7 +165,7 @@ public final class CsvRows {
     if (repeatsHeader(record)) {
       return "the row repeats the header. Remove it, or leave it out with where.";
     }
-    return last && options.totalsRow() && looksLikeTotals(record.filled()) ? TOTALS : null;
+    return last && options.totalsRow() && looksLikeTotals(record.filled()) ? Scan.TOTALS : null;
   }
 
   private boolean repeatsHeader(CsvRecord record) {

@@ -1,14 +1,11 @@
 package dev.varve.internal.source.delta;
 
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.max;
-import static org.apache.spark.sql.functions.not;
 
-import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.query.DataFrameSource;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaErrors;
 import dev.varve.internal.table.DeltaStore;
@@ -24,20 +21,9 @@ import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.expressions.Window;
 
 /** A Delta table's change data feed, as changes. */
 public record ChangeFeed(String name, DeltaStore table) {
-
-  /** Whether the row shows what a commit took away: a deleted row, or one before its update. */
-  public static final String GONE = Scan.NOTE + "gone";
-
-  public static final String VERSION = Scan.NOTE + "version";
-  public static final String COMMITTED = Scan.NOTE + "committed";
-
-  /** The feed's own columns, which a job may use but does not store unless it says so. */
-  public static final List<String> COLUMNS =
-      List.of("_change_type", "_commit_version", "_commit_timestamp");
 
   public static ChangeFeed at(SparkSession caller, SparkSession spark, Location location) {
     DeltaSource source = DeltaSource.find(caller, spark, location).orElse(null);
@@ -129,25 +115,11 @@ public record ChangeFeed(String name, DeltaStore table) {
     Dataset<Row> noted =
         rows.select(
             col("*"),
-            col("_change_type").isin("delete", "update_preimage").as(GONE),
-            col("_commit_version").as(VERSION),
-            col("_commit_timestamp").as(COMMITTED));
+            col("_change_type").isin("delete", "update_preimage").as(Scan.GONE),
+            col("_commit_version").as(Scan.VERSION),
+            col("_commit_timestamp").as(Scan.COMMITTED));
     Scan part = Scan.whole(reading, input, noted);
     return new Scan(part.kind(), Scan.Origin.FEED, part.name(), part.rows(), part.extracts());
-  }
-
-  /**
-   * Drops what a commit took away from a member that it also wrote. What is left of such rows ends
-   * a member, be it by a delete, by an update of the key or by one that {@code where} leaves out.
-   *
-   * @param rows observations, with the notes {@link #GONE} and {@link #VERSION}
-   */
-  public static Dataset<Row> netOfEachCommit(Dataset<Row> rows) {
-    String written = Scan.NOTE + "written";
-    return rows.withColumn(
-            written, max(not(col(GONE))).over(Window.partitionBy(SourceBatch.KEY, VERSION)))
-        .where(not(col(GONE).and(col(written))))
-        .drop(written, GONE, VERSION);
   }
 
   static RefusedException lost(String what) {

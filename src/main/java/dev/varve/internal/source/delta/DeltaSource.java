@@ -1,11 +1,11 @@
 package dev.varve.internal.source.delta;
 
 import dev.varve.internal.catalyst.SessionInternals;
-import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.query.DataFrameSource;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.text.ColumnNames;

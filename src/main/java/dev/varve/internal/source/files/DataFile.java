@@ -1,5 +1,6 @@
 package dev.varve.internal.source.files;
 
+import dev.varve.internal.text.BaseFolder;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.io.FileNotFoundException;
@@ -9,6 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,10 @@ public record DataFile(String path, long size, long modified, Map<String, String
 
   public Path location() {
     return new Path(path);
+  }
+
+  public FSDataInputStream open(Configuration hadoop) throws IOException {
+    return BaseFolder.plainFiles(location(), hadoop).open(location());
   }
 
   public @Nullable String partitionValue(String column) {

@@ -1,6 +1,5 @@
 package dev.varve.internal.source.files;
 
-import dev.varve.internal.source.pending.PathContents;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;

@@ -1,7 +1,7 @@
 package dev.varve.internal.source.jdbc;
 
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.shape.ReadContext;
 import dev.varve.internal.text.Secrets;
 import dev.varve.job.Location;
 import dev.varve.model.RefusedException;

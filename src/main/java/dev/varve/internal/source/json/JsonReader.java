@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.source.FileSource.Listed;
 import dev.varve.internal.source.files.Format;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
+import dev.varve.internal.source.files.InputFile;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.source.text.FileSplit;
@@ -52,7 +52,7 @@ public final class JsonReader {
 
   /** Extracts that have the same fields, at every depth, share a scan. */
   public static List<Scan> read(
-      ReadContext reading, Input.Kind kind, List<Listed> files, Map<String, String> given) {
+      ReadContext reading, Input.Kind kind, List<InputFile> files, Map<String, String> given) {
     JsonReader reader = new JsonReader(reading, kind, given);
     Map<Integer, List<Survey>> byExtract =
         reader.survey(files).stream().collect(groupingBy(Survey::extract, TreeMap::new, toList()));
@@ -68,10 +68,10 @@ public final class JsonReader {
         .toList();
   }
 
-  private List<Survey> survey(List<Listed> files) {
+  private List<Survey> survey(List<InputFile> files) {
     Set<String> asText = asText();
     List<SplitTask<Survey>> tasks = new ArrayList<>();
-    for (Listed listed : files) {
+    for (InputFile listed : files) {
       int extract = reading.extract(listed.input(), Format.JSON);
       FileSplit whole = FileSplit.whole(listed.file(), options.encoding());
       boolean multiLine;

@@ -1,5 +1,6 @@
 package dev.varve.internal.source.pending;
 
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.model.Input;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ record Candidate(Input input, @Nullable PathContents contents, @Nullable Input l
     // Of an input that lay elsewhere they say nothing, but format 1 kept nothing better.
     return last != null
         && (last.digest() == null || last.name().equals(input.name()))
-        && InputHistory.looksSame(last, input);
+        && PathContents.looksSame(last, input);
   }
 
   /** Whether it holds the same as {@code last}. */

@@ -1,23 +1,20 @@
 package dev.varve.internal.source.pending;
 
 import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.internal.source.files.ReadFailures;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import java.util.zip.Checksum;
-import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
@@ -45,7 +42,7 @@ public record FileDigests(SparkSession spark, Configuration hadoop) {
       Checksum high = new CRC32C();
       Checksum low = new CRC32();
       byte[] bytes = new byte[(int) Math.min(size(), 1 << 16)];
-      try (FSDataInputStream in = open(hadoop)) {
+      try (FSDataInputStream in = file.open(hadoop)) {
         in.seek(start);
         for (long left = size(); left > 0; ) {
           int length = in.read(bytes, 0, (int) Math.min(left, bytes.length));
@@ -61,18 +58,6 @@ public record FileDigests(SparkSession spark, Configuration hadoop) {
       }
       return (high.getValue() << 32) | low.getValue();
     }
-
-    /** Hadoop's local checksums fail on a colon in the name, and on a file mended by hand. */
-    private FSDataInputStream open(Configuration hadoop) throws IOException {
-      FileSystem files = file.location().getFileSystem(hadoop);
-      return (files instanceof LocalFileSystem local ? local.getRaw() : files)
-          .open(file.location());
-    }
-  }
-
-  /** A short digest of some lines, in whatever order. */
-  static String ofLines(Stream<String> lines) {
-    return DigestUtils.sha256Hex(lines.sorted().collect(Collectors.joining("\n"))).substring(0, 24);
   }
 
   /** One digest for each of the contents. The names of a folder's parts make no difference. */
@@ -121,7 +106,7 @@ public record FileDigests(SparkSession spark, Configuration hadoop) {
           lines.add(line.toString());
         }
       }
-      digests.add(ofLines(lines.stream()));
+      digests.add(PathContents.digest(lines.stream()));
     }
     return digests;
   }

@@ -2,7 +2,7 @@ package dev.varve.internal.source.pending;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.model.Input;
 import dev.varve.model.Input.Kind;
 import java.time.Instant;
@@ -11,7 +11,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -38,17 +37,6 @@ public final class InputHistory {
       }
     }
     applied.forEach(input -> lastByFileName.put(fileName(input), input));
-  }
-
-  /** Whether two inputs are alike in all that can be told without reading them. */
-  static boolean looksSame(Input one, Input other) {
-    return one.size() == other.size()
-        && DataFile.sameTime(one.modified(), other.modified())
-        && Objects.equals(one.tableId(), other.tableId())
-        && Objects.equals(one.version(), other.version())
-        && (one.parts() == null
-            || other.parts() == null
-            || one.parts().listing().equals(other.parts().listing()));
   }
 
   /** All of them, even those that were skipped. */
@@ -114,7 +102,7 @@ public final class InputHistory {
     List<Input> twins = new ArrayList<>(byContent.getOrDefault(content(input), List.of()));
     twins.addAll(byContent.getOrDefault(underAnyName(input), List.of()));
     byContent.getOrDefault(looks(input), List.of()).stream()
-        .filter(it -> looksSame(it, input))
+        .filter(it -> PathContents.looksSame(it, input))
         .filter(it -> lastAtPath(it).filter(now -> now.digest() == null).isPresent())
         .forEach(twins::add);
     return twins;

@@ -2,6 +2,7 @@ package dev.varve.internal.source.pending;
 
 import dev.varve.internal.source.delta.ChangeFeed;
 import dev.varve.internal.source.files.DataFile;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.internal.source.files.PathPattern;
 import dev.varve.job.Location;
 import dev.varve.job.Source;

@@ -1,5 +1,6 @@
 package dev.varve.internal.source.pending;
 
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;

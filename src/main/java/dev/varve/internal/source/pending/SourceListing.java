@@ -1,9 +1,10 @@
 package dev.varve.internal.source.pending;
 
-import dev.varve.internal.source.DataFrameSource;
 import dev.varve.internal.source.delta.DeltaSource;
 import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.PathContents;
 import dev.varve.internal.source.files.PathPattern;
+import dev.varve.internal.source.query.DataFrameSource;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.job.Source;

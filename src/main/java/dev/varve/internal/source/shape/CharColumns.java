@@ -3,6 +3,7 @@ package dev.varve.internal.source.shape;
 import static org.apache.spark.sql.functions.rtrim;
 
 import dev.varve.internal.catalyst.CharVarchar;
+import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.text.ColumnNames;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +52,7 @@ public final class CharColumns {
 
   private static DataType noted(DataType type) {
     List<StructField> parts = new ArrayList<>();
-    for (StructField part : NestedTypes.parts(type)) {
+    for (StructField part : FieldPath.steps(type)) {
       Metadata note = CharVarchar.metadataOf(part.dataType());
       parts.add(new StructField(part.name(), noted(part.dataType()), true, note));
     }

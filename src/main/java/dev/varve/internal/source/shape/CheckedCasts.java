@@ -8,7 +8,6 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.catalyst.LegacyTimes;
+import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.source.shape.Conversion.Unfit;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.ColumnType;
@@ -109,10 +110,10 @@ public final class ConversionRules {
   private Conversion nested(DataType from, DataType to) {
     List<Conversion> parts = new ArrayList<>();
     List<Integer> positions = new ArrayList<>();
-    for (StructField part : NestedTypes.parts(to)) {
-      Optional<StructField> given = NestedTypes.find(from, part.name());
+    for (StructField part : FieldPath.steps(to)) {
+      Optional<StructField> given = FieldPath.step(from, part.name());
       parts.add(between(given.orElse(part).dataType(), part.dataType()));
-      positions.add(given.map(NestedTypes.parts(from)::indexOf).orElse(-1));
+      positions.add(given.map(FieldPath.steps(from)::indexOf).orElse(-1));
     }
     if (to instanceof StructType) {
       return structs(parts, positions);

@@ -5,8 +5,6 @@ import static org.apache.spark.sql.types.DataTypes.NullType;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Shape;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;

@@ -8,7 +8,6 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.catalyst.ParsedExpression;
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.Secrets;
 import dev.varve.model.InvalidJobException;

@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -34,17 +33,7 @@ public final class NestedTypes {
 
   private NestedTypes() {}
 
-  static List<StructField> parts(DataType type) {
-    if (type instanceof ArrayType array) {
-      return List.of(field(FieldPath.ELEMENT, array.elementType()));
-    }
-    if (type instanceof MapType map) {
-      return List.of(field(FieldPath.KEY, map.keyType()), field(FieldPath.VALUE, map.valueType()));
-    }
-    return type instanceof StructType struct ? List.of(struct.fields()) : List.of();
-  }
-
-  /** The reverse of {@link #parts}. */
+  /** The reverse of {@link FieldPath#steps}. */
   static DataType withParts(DataType type, List<StructField> parts) {
     if (type instanceof ArrayType) {
       return DataTypes.createArrayType(parts.get(0).dataType());
@@ -58,7 +47,8 @@ public final class NestedTypes {
   /** The type with a new type for each part, which is then nullable and has no metadata. */
   static DataType mapParts(DataType type, Function<StructField, DataType> change) {
     return withParts(
-        type, parts(type).stream().map(it -> field(it.name(), change.apply(it))).toList());
+        type,
+        FieldPath.steps(type).stream().map(it -> field(it.name(), change.apply(it))).toList());
   }
 
   static DataType mapLeaves(DataType type, UnaryOperator<DataType> change) {
@@ -74,12 +64,10 @@ public final class NestedTypes {
     }
     return areAlike(one, other)
         ? mapParts(
-            one, it -> zip(it.dataType(), find(other, it.name()).orElse(it).dataType(), choose))
+            one,
+            it ->
+                zip(it.dataType(), FieldPath.step(other, it.name()).orElse(it).dataType(), choose))
         : choose.apply(one, other);
-  }
-
-  static Optional<StructField> find(DataType type, String part) {
-    return parts(type).stream().filter(it -> it.name().equalsIgnoreCase(part)).findFirst();
   }
 
   /** Whether both are structs, both arrays or both maps. */
@@ -89,7 +77,8 @@ public final class NestedTypes {
 
   /** Whether the type passes a test, or a part of it does at any depth. */
   public static boolean has(DataType type, Predicate<DataType> test) {
-    return test.test(type) || parts(type).stream().anyMatch(it -> has(it.dataType(), test));
+    return test.test(type)
+        || FieldPath.steps(type).stream().anyMatch(it -> has(it.dataType(), test));
   }
 
   /** The leaves of a column by their paths, depth first. */
@@ -103,7 +92,8 @@ public final class NestedTypes {
 
   private static Map<List<String>, DataType> leaves(List<String> path, DataType type) {
     Map<List<String>, DataType> leaves = new LinkedHashMap<>();
-    parts(type).forEach(it -> leaves.putAll(leaves(below(path, it.name()), it.dataType())));
+    FieldPath.steps(type)
+        .forEach(it -> leaves.putAll(leaves(below(path, it.name()), it.dataType())));
     return leaves.isEmpty() ? Map.of(path, type) : leaves;
   }
 
@@ -122,7 +112,7 @@ public final class NestedTypes {
     if (Collections.disjoint(edits.keySet(), leaves(path, type).keySet())) {
       return value;
     }
-    List<StructField> parts = parts(type);
+    List<StructField> parts = FieldPath.steps(type);
     if (type instanceof ArrayType) {
       return transform(value, it -> rewrite(it, path, parts.get(0), edits));
     }

@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.element_at;
 import static org.apache.spark.sql.functions.greatest;
 import static org.apache.spark.sql.functions.hex;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.unix_micros;
@@ -23,9 +24,6 @@ import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.Structs;
-import dev.varve.internal.source.delta.ChangeFeed;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
@@ -39,6 +37,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
@@ -85,10 +84,9 @@ final class ObservationRows {
             when(bad, part.raw()).as(SourceBatch.RAW),
             file.as(SourceBatch.FILE),
             rounded.as(CheckedCasts.ROUNDED));
-    Stream<Column> commit =
-        feed ? Stream.of(col(ChangeFeed.GONE), col(ChangeFeed.VERSION)) : Stream.empty();
+    Stream<Column> commit = feed ? Stream.of(col(Scan.GONE), col(Scan.VERSION)) : Stream.empty();
     Dataset<Row> rows = casts.rows().select(Stream.concat(columns, commit).toArray(Column[]::new));
-    return feed ? ChangeFeed.netOfEachCommit(rows) : rows;
+    return feed ? netOfEachCommit(rows) : rows;
   }
 
   private Column key(StructType columns) {
@@ -132,7 +130,7 @@ final class ObservationRows {
   private Column effectiveTime(List<Extract> extracts) {
     String column = source.effectiveAt();
     if (column == null) {
-      return feed ? col(ChangeFeed.COMMITTED) : asOf(extracts.stream().map(Extract::asOf).toList());
+      return feed ? col(Scan.COMMITTED) : asOf(extracts.stream().map(Extract::asOf).toList());
     }
     if (casts.typeOf(column) instanceof NumericType) {
       throw new RefusedException(
@@ -142,7 +140,7 @@ final class ObservationRows {
     Column at = casts.to(column, TimestampType);
     if (feed) {
       // A row that is gone carries the time of its last update, which is not when it went.
-      at = when(col(ChangeFeed.GONE), greatest(at, col(ChangeFeed.COMMITTED))).otherwise(at);
+      at = when(col(Scan.GONE), greatest(at, col(Scan.COMMITTED))).otherwise(at);
     }
     casts.faultIf(
         at.isNull(),
@@ -162,7 +160,7 @@ final class ObservationRows {
   private Column order() {
     List<Column> ranks = new ArrayList<>(source.orderBy().stream().map(this::rank).toList());
     if (feed) {
-      ranks.add(number(col(ChangeFeed.VERSION)));
+      ranks.add(number(col(Scan.VERSION)));
     }
     return array(ranks.toArray(Column[]::new)).cast(DataTypes.createArrayType(StringType));
   }
@@ -203,5 +201,18 @@ final class ObservationRows {
 
   private static Column number(Column value) {
     return concat(lit("#"), value.cast(StringType));
+  }
+
+  /**
+   * Drops what a commit took away from a member that it also wrote. What is left of such rows ends
+   * a member, be it by a delete, by an update of the key or by one that {@code where} leaves out.
+   */
+  private static Dataset<Row> netOfEachCommit(Dataset<Row> rows) {
+    String written = Scan.NOTE + "written";
+    return rows.withColumn(
+            written,
+            max(not(col(Scan.GONE))).over(Window.partitionBy(SourceBatch.KEY, Scan.VERSION)))
+        .where(not(col(Scan.GONE).and(col(written))))
+        .drop(written, Scan.GONE, Scan.VERSION);
   }
 }

@@ -8,10 +8,8 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.LooseText;
 import dev.varve.internal.schema.Shape;
-import dev.varve.internal.source.delta.ChangeFeed;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.ReservedNames;
 import dev.varve.job.Job;
 import dev.varve.job.Role;
 import dev.varve.model.Input;
@@ -49,7 +47,7 @@ final class SchemaEvolution {
     key = ColumnNames.setOf(job.key());
     controls = reading.steps(Input.Kind.CHANGES).controls();
     if (reading.steps(Input.Kind.CHANGES).source().changeFeed()) {
-      controls.addAll(ChangeFeed.COLUMNS);
+      controls.addAll(ReservedNames.OF_CHANGE_FEED);
     }
     for (StructType columns : List.of(table.key(), table.attributes())) {
       Stream.of(columns.fields()).forEach(it -> put(it.name(), Types.plain(it.dataType())));

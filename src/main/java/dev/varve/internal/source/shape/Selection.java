@@ -9,7 +9,6 @@ import static org.apache.spark.sql.types.DataTypes.NullType;
 
 import dev.varve.internal.catalyst.AnalyzedPlans;
 import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.InvalidJobException;
 import java.util.Arrays;

@@ -2,8 +2,6 @@ package dev.varve.internal.source.shape;
 
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Shape;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.ReservedNames;
 import dev.varve.job.Job;

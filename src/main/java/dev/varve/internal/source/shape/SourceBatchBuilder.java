@@ -4,8 +4,6 @@ import dev.varve.internal.catalyst.AnalyzedPlans;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

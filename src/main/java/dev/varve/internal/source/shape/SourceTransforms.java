@@ -7,9 +7,6 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Shape;
-import dev.varve.internal.source.csv.CsvRows;
-import dev.varve.internal.source.delta.ChangeFeed;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Role;
@@ -132,7 +129,7 @@ public final class SourceTransforms {
 
   private static boolean isNoteOfFeed(Scan part, String column) {
     return part.origin() == Scan.Origin.FEED
-        && List.of(ChangeFeed.GONE, ChangeFeed.VERSION, ChangeFeed.COMMITTED).contains(column);
+        && List.of(Scan.GONE, Scan.VERSION, Scan.COMMITTED).contains(column);
   }
 
   private Scan renamed(Scan part) {
@@ -161,7 +158,7 @@ public final class SourceTransforms {
   private Scan filtered(Scan part, JobSql sql) {
     // Totals aside, only the key of a bad row is trusted, so only a condition on the key may leave
     // it out.
-    Column trusted = col(Scan.FAULT).isNull().or(col(Scan.FAULT).equalTo(CsvRows.TOTALS));
+    Column trusted = col(Scan.FAULT).isNull().or(col(Scan.FAULT).equalTo(Scan.TOTALS));
     boolean onKey = keySources().containsAll(sql.reads(part));
     return sql.asCondition(
         part,
@@ -170,7 +167,7 @@ public final class SourceTransforms {
   }
 
   private Scan withDeletes(Scan part) {
-    Column gone = part.origin() == Scan.Origin.FEED ? col(ChangeFeed.GONE) : lit(false);
+    Column gone = part.origin() == Scan.Origin.FEED ? col(Scan.GONE) : lit(false);
     if (deleteWhen.isEmpty()) {
       return part.with(part.rows().withColumn(Scan.DELETED, gone));
     }

@@ -10,6 +10,7 @@ import static org.apache.spark.sql.types.DataTypes.ShortType;
 import static org.apache.spark.sql.types.DataTypes.TimestampNTZType;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.internal.schema.FieldPath;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import java.util.ArrayList;
@@ -76,8 +77,8 @@ public final class Types {
     if (!NestedTypes.areAlike(from, to)) {
       return from instanceof NullType || from.equals(to) || widens(from, to);
     }
-    List<StructField> given = NestedTypes.parts(from);
-    List<StructField> wanted = NestedTypes.parts(to);
+    List<StructField> given = FieldPath.steps(from);
+    List<StructField> wanted = FieldPath.steps(to);
     return given.size() == wanted.size()
         && IntStream.range(0, given.size())
             .allMatch(
@@ -97,12 +98,12 @@ public final class Types {
       return stored;
     }
     List<StructField> parts = new ArrayList<>();
-    for (StructField own : NestedTypes.parts(stored)) {
-      DataType given = NestedTypes.find(source, own.name()).orElse(own).dataType();
+    for (StructField own : FieldPath.steps(stored)) {
+      DataType given = FieldPath.step(source, own.name()).orElse(own).dataType();
       parts.add(NestedTypes.field(own.name(), withFieldsOf(own.dataType(), given)));
     }
-    NestedTypes.parts(source).stream()
-        .filter(it -> NestedTypes.find(stored, it.name()).isEmpty())
+    FieldPath.steps(source).stream()
+        .filter(it -> FieldPath.step(stored, it.name()).isEmpty())
         .forEach(parts::add);
     return NestedTypes.withParts(stored, parts);
   }

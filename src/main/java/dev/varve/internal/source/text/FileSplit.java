@@ -10,8 +10,6 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 
 /** Whole lines of a text file, from byte {@code start} up to {@code end}, for one task to read. */
 public record FileSplit(DataFile file, String encoding, long start, long end, long linesBefore)
@@ -46,9 +44,7 @@ public record FileSplit(DataFile file, String encoding, long start, long end, lo
   InputStream open(Configuration hadoop) {
     FSDataInputStream bytes = null;
     try {
-      // Hadoop's local checksums fail on a colon in the name, and on a file mended by hand.
-      FileSystem files = file.location().getFileSystem(hadoop);
-      bytes = (files instanceof LocalFileSystem it ? it.getRaw() : files).open(file.location());
+      bytes = file.open(hadoop);
       if (start > 0 && start < file.size()) {
         bytes.seek(start);
       }

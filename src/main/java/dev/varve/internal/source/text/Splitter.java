@@ -1,7 +1,7 @@
 package dev.varve.internal.source.text;
 
 import dev.varve.internal.source.files.ReadFailures;
-import dev.varve.internal.source.scan.ReadContext;
+import dev.varve.internal.source.shape.ReadContext;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,10 @@
-package dev.varve.internal.source;
+package dev.varve.internal.source.query;
 
 import dev.varve.internal.catalyst.SqlQueries;
 import dev.varve.internal.source.jdbc.JdbcReader;
-import dev.varve.internal.source.scan.ReadContext;
-import dev.varve.internal.source.scan.Scan;
 import dev.varve.internal.source.shape.JobSql;
+import dev.varve.internal.source.shape.ReadContext;
+import dev.varve.internal.source.shape.Scan;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Location;
 import dev.varve.model.Input;
@@ -29,7 +29,8 @@ public final class DataFrameSource {
     return location instanceof Location.Jdbc jdbc ? JdbcReader.name(jdbc) : "the query";
   }
 
-  static Scan read(SparkSession caller, ReadContext reading, Location location, Input input) {
+  public static Scan read(
+      SparkSession caller, ReadContext reading, Location location, Input input) {
     if (location instanceof Location.Jdbc jdbc) {
       return Scan.whole(reading, input, JdbcReader.read(reading, jdbc));
     }
@@ -64,7 +65,7 @@ public final class DataFrameSource {
   }
 
   /** Computes rows in their own session, and brings the result over to the load's. */
-  static Scan copy(ReadContext reading, Dataset<Row> rows, Input input) {
+  public static Scan copy(ReadContext reading, Dataset<Row> rows, Input input) {
     if (rows.isStreaming()) {
       throw new InvalidJobException(
           "A stream cannot be loaded as a whole. Load each batch from foreachBatch.");

@@ -1,11 +1,10 @@
-package dev.varve.internal.source.scan;
+package dev.varve.internal.source.shape;
 
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FilesUnchanged;
-import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.job.Job;
 import dev.varve.job.Source;

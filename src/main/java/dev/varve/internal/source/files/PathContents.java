@@ -1,15 +1,18 @@
-package dev.varve.internal.source.pending;
+package dev.varve.internal.source.files;
 
-import dev.varve.internal.source.files.DataFile;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /**
  * What a listing found at a path.
@@ -28,7 +31,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
   private static final String STARTED = "_started_";
 
   /** A change file by itself. Its folders give no columns. */
-  static PathContents alone(DataFile file) {
+  public static PathContents alone(DataFile file) {
     DataFile plain = new DataFile(file.path(), file.size(), file.modified(), Map.of());
     return new PathContents(List.of(plain), List.of(), false);
   }
@@ -37,7 +40,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
-  Input input(Input.Kind kind, String name, Instant asOf) {
+  public Input input(Input.Kind kind, String name, Instant asOf) {
     Input all = DataFile.input(kind, name, asOf, files);
     return folder ? all.withParts(new Input.Parts(listing(), hasSuccess())) : all;
   }
@@ -47,7 +50,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
   }
 
   /** Says why the files are not all there yet, if a writer's marker shows that. */
-  Optional<String> unfinished(String name) {
+  public Optional<String> unfinished(String name) {
     return hidden.stream()
         .filter(it -> IN_PROGRESS.matcher(fileName(it)).matches())
         .findFirst()
@@ -59,7 +62,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
   }
 
   /** True of the files that Databricks has written, but not yet committed. */
-  Predicate<DataFile> uncommitted() {
+  public Predicate<DataFile> uncommitted() {
     List<String> marks =
         openWrites().stream()
             .map(it -> "-tid-" + fileName(it).substring(STARTED.length()) + "-")
@@ -77,7 +80,7 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
 
   /** Refuses unless these are still the files, and all the files, of an input. */
   public void requireToBe(Input input) {
-    if (!InputHistory.looksSame(input, input(input.kind(), input.name(), input.asOf()))) {
+    if (!looksSame(input, input(input.kind(), input.name(), input.asOf()))) {
       throw DataFile.changed(input.name());
     }
     Optional<String> unfinished = unfinished(input.name());
@@ -87,7 +90,22 @@ public record PathContents(List<DataFile> files, List<String> hidden, boolean fo
   }
 
   private String listing() {
-    return FileDigests.ofLines(
-        files.stream().map(it -> it.path() + " " + it.size() + " " + it.modified()));
+    return digest(files.stream().map(it -> it.path() + " " + it.size() + " " + it.modified()));
+  }
+
+  /** Whether two inputs are alike in all that can be told without reading them. */
+  public static boolean looksSame(Input one, Input other) {
+    return one.size() == other.size()
+        && DataFile.sameTime(one.modified(), other.modified())
+        && Objects.equals(one.tableId(), other.tableId())
+        && Objects.equals(one.version(), other.version())
+        && (one.parts() == null
+            || other.parts() == null
+            || one.parts().listing().equals(other.parts().listing()));
+  }
+
+  /** A short digest of some lines, in whatever order. */
+  public static String digest(Stream<String> lines) {
+    return DigestUtils.sha256Hex(lines.sorted().collect(Collectors.joining("\n"))).substring(0, 24);
   }
 }

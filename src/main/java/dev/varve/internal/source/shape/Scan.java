@@ -1,4 +1,4 @@
-package dev.varve.internal.source.scan;
+package dev.varve.internal.source.shape;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
@@ -7,7 +7,6 @@ import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.source.shape.SourceTransforms;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
@@ -71,6 +70,16 @@ public record Scan(
 
   /** Whether the row deletes its member. Only {@link SourceTransforms#apply} adds this note. */
   public static final String DELETED = NOTE + "deleted";
+
+  /** In a change feed: whether the row is a deleted one, or one as it was before its update. */
+  public static final String GONE = NOTE + "gone";
+
+  public static final String VERSION = NOTE + "version";
+  public static final String COMMITTED = NOTE + "committed";
+
+  /** The one fault that leaves a row's cells where they belong. */
+  public static final String TOTALS =
+      "the last row looks like totals, not like a member. Remove it, or leave it out with where. If it is a member, set totalsRow: false in options.";
 
   public Scan(
       Input.Kind kind, Origin origin, String name, Dataset<Row> rows, Set<Integer> extracts) {
