@@ -5,6 +5,7 @@ import dev.varve.internal.load.PrivateSession;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.JobSources;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.model.LoadOptions;
@@ -31,7 +32,7 @@ public final class Init {
         sources.read(sources.pending(LoadOptions.DEFAULT, List.of()), Shape.NONE)) {
       return Proposal.of(all);
     } catch (Exception e) {
-      JobSources.explain(e)
+      ReadFailures.explain(e)
           .ifPresent(
               refusal -> {
                 throw refusal;

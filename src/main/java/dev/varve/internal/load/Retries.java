@@ -1,14 +1,11 @@
 package dev.varve.internal.load;
 
-import dev.varve.internal.source.JobSources;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.table.DeltaErrors;
 import dev.varve.model.ConflictException;
 import dev.varve.model.VarveException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Does work again when another writer came first, and digs known failures out of Spark's. */
 public final class Retries {
@@ -42,26 +39,13 @@ public final class Retries {
   }
 
   private static Optional<VarveException> explain(Throwable failure) {
-    for (Throwable cause : reasons(failure)) {
+    for (Throwable cause : ReadFailures.reasons(failure)) {
       Optional<VarveException> known =
           cause instanceof VarveException own ? Optional.of(own) : DeltaErrors.explain(cause);
       if (known.isPresent()) {
         return known;
       }
     }
-    return JobSources.explain(failure).map(VarveException.class::cast);
-  }
-
-  /** A failure's causes, then what they suppressed: Spark so attaches a check at a task's end. */
-  private static List<Throwable> reasons(Throwable failure) {
-    List<Throwable> reasons = new ArrayList<>(ExceptionUtils.getThrowableList(failure));
-    for (int i = 0; i < reasons.size(); i++) {
-      for (Throwable suppressed : reasons.get(i).getSuppressed()) {
-        List<Throwable> more = new ArrayList<>(ExceptionUtils.getThrowableList(suppressed));
-        more.removeAll(reasons);
-        reasons.addAll(more);
-      }
-    }
-    return reasons;
+    return ReadFailures.explain(failure).map(VarveException.class::cast);
   }
 }

@@ -38,7 +38,7 @@ public final class Report {
       List<TimeAxis.Mark> marks,
       Activity activity,
       boolean sound,
-      List<Check> checks,
+      List<RuleResult> checks,
       boolean named,
       List<MemberChart> timelines) {}
 
@@ -49,7 +49,7 @@ public final class Report {
   }
 
   /** One rule of the audit. {@code broken} is empty if it holds. */
-  record Check(String rule, String broken, List<String> samples) {}
+  record RuleResult(String rule, String broken, List<String> samples) {}
 
   private Report() {}
 
@@ -97,8 +97,8 @@ public final class Report {
         Chart.of("Versions begun", growth, Point::versions, true));
   }
 
-  private static Check check(AuditReport.Finding finding) {
-    return new Check(
+  private static RuleResult check(AuditReport.Finding finding) {
+    return new RuleResult(
         finding.rule().text(),
         finding.rows() == 0 ? "" : ReportText.count(finding.rows(), "row"),
         finding.samples().keySet().stream().map(ReportText::cut).toList());

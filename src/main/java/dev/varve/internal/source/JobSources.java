@@ -84,18 +84,13 @@ public final class JobSources {
     return observe(reading, it -> List.of(DataFrameSource.copy(it, rows, input)));
   }
 
-  /** The refusal behind a failure of a Spark job, if a source was at fault. */
-  public static Optional<RefusedException> explain(Throwable failure) {
-    return ReadFailures.explain(failure);
-  }
-
   private static SourceBatch observe(
       ReadContext reading, Function<ReadContext, List<Scan>> reader) {
     try {
       return SourceBatchBuilder.build(reading, reader.apply(reading));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
       reading.resources().close();
-      Optional<RefusedException> refusal = explain(e);
+      Optional<RefusedException> refusal = ReadFailures.explain(e);
       if (refusal.isPresent()) {
         throw refusal.get();
       }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.fault.ObjectStore;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.util.List;
@@ -72,10 +73,10 @@ class ObjectStoreTest {
               catchThrowable(() -> sources.pending(DEFAULT, List.of())),
               catchThrowable(() -> sources.read(inputs, Shape.NONE)))) {
         assertThat(failure).isNotInstanceOf(RefusedException.class).hasMessageContaining("part-");
-        assertThat(JobSources.explain(failure)).isEmpty();
+        assertThat(ReadFailures.explain(failure)).isEmpty();
       }
       if (format.equals("parquet")) { // Text has been read by now.
-        assertThat(JobSources.explain(catchThrowable(read.rows()::collectAsList))).isEmpty();
+        assertThat(ReadFailures.explain(catchThrowable(read.rows()::collectAsList))).isEmpty();
       }
     }
   }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.source.Folder.Read;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.util.HexFormat;
@@ -153,7 +154,7 @@ class ParquetTypesTest {
   }
 
   private RefusedException refusal(String... job) {
-    return JobSources.explain(catchThrowable(() -> folder.read(job))).orElseThrow();
+    return ReadFailures.explain(catchThrowable(() -> folder.read(job))).orElseThrow();
   }
 
   /** Writes a.parquet, with one row whose id is 1. */

@@ -10,6 +10,7 @@ import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.files.DataFile;
 import dev.varve.internal.source.files.FileListing;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.internal.spark.InWriteCheck;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
@@ -75,7 +76,7 @@ class SnapshotFilesTest {
       folder.file("s/b.csv", "id\n2\n");
       Column checked = InWriteCheck.afterEachTask(Folder.LOAD, read.unchanged());
 
-      assertThat(JobSources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
+      assertThat(ReadFailures.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
           .hasValueSatisfying(it -> assertThat(it).hasMessageContaining("not ready"));
     }
   }
@@ -92,7 +93,7 @@ class SnapshotFilesTest {
       folder.touch(files.get(1).path(), day(1));
 
       assertThat(first.collectAsList()).hasSize(1);
-      assertThat(JobSources.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
+      assertThat(ReadFailures.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
           .hasValueSatisfying(it -> assertThat(it).hasMessageContaining(files.get(1).path()));
     }
   }

@@ -12,6 +12,7 @@ import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.Folder.Read;
+import dev.varve.internal.source.files.ReadFailures;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadOptions;
@@ -127,12 +128,12 @@ class TypedSourcesTest {
 
     assertThatThrownBy(read.unchanged()::run).hasMessageContaining(name + " changed");
     assertThatThrownBy(() -> sources.read(inputs, Shape.NONE)).hasMessageContaining("changed");
-    assertThat(JobSources.explain(catchThrowable(read.rows()::collectAsList)).orElseThrow())
+    assertThat(ReadFailures.explain(catchThrowable(read.rows()::collectAsList)).orElseThrow())
         .hasMessageContaining(name);
     assertThatThrownBy(() -> folder.read("snapshots: {path: s}"))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll(name, "damaged");
-    assertThat(JobSources.explain(new IllegalStateException())).isEmpty();
+    assertThat(ReadFailures.explain(new IllegalStateException())).isEmpty();
   }
 
   @Test

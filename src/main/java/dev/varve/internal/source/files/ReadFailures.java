@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,7 +44,7 @@ public final class ReadFailures {
   private ReadFailures() {}
 
   public static Optional<RefusedException> explain(Throwable failure) {
-    List<Throwable> causes = behind(failure);
+    List<Throwable> causes = reasons(failure);
     for (Throwable cause : causes) {
       if (cause instanceof VarveException) {
         return cause instanceof RefusedException refusal ? Optional.of(refusal) : Optional.empty();
@@ -69,14 +70,17 @@ public final class ReadFailures {
     return Optional.empty();
   }
 
-  /** The causes, then the suppressed failures, which is where a task's listeners leave theirs. */
-  private static List<Throwable> behind(Throwable failure) {
-    List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
-    Stream<Throwable> suppressed =
-        causes.stream()
-            .flatMap(it -> Stream.of(it.getSuppressed()))
-            .flatMap(it -> ExceptionUtils.getThrowableList(it).stream());
-    return Stream.concat(causes.stream(), suppressed).toList();
+  /** A failure's causes, then what they suppressed: Spark so attaches a check at a task's end. */
+  public static List<Throwable> reasons(Throwable failure) {
+    List<Throwable> reasons = new ArrayList<>(ExceptionUtils.getThrowableList(failure));
+    for (int i = 0; i < reasons.size(); i++) {
+      for (Throwable suppressed : reasons.get(i).getSuppressed()) {
+        List<Throwable> more = new ArrayList<>(ExceptionUtils.getThrowableList(suppressed));
+        more.removeAll(reasons);
+        reasons.addAll(more);
+      }
+    }
+    return reasons;
   }
 
   /** A refusal if the file is at fault, or else a failure that another run may not meet. */
