@@ -110,9 +110,11 @@ public final class Varve {
         caller,
         job,
         "loading",
-        spark ->
-            Retries.run(() -> new Backlog(spark, job, new JobSources(caller, spark, job), options))
-                .work());
+        spark -> {
+          JobSources sources = new JobSources(caller, spark, job);
+          Backlog backlog = Retries.run(() -> Backlog.find(spark, job, sources, options));
+          return backlog.work();
+        });
   }
 
   /** Applies rows that list every member, as the job's {@code snapshots} would be. */
@@ -135,7 +137,7 @@ public final class Varve {
             spark ->
                 new Load(
                         job,
-                        ErasureRepair.open(spark, job, options.dryRun()),
+                        ErasureRepair.openAndMend(spark, job, options.dryRun()),
                         List.of(input),
                         List.of(),
                         options,

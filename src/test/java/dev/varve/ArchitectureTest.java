@@ -41,7 +41,7 @@ class ArchitectureTest {
   }
 
   @Test
-  void readingAndPlanningKnowNothingOfTheTableOrOfEachOther() {
+  void planningKnowsNoTableAndReadingNoPlanOrLedger() {
     noClasses()
         .that()
         .resideInAPackage("..internal.plan..")

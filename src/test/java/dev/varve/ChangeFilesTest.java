@@ -39,6 +39,18 @@ class ChangeFilesTest {
   }
 
   @Test
+  void columnarFilesUnderARelativePathKeepTheirNames() {
+    Bed bed = Bed.of("changes: {}");
+    Bed.members("A:red").write().parquet(bed.folder() + "/c");
+    Bed.members("B:red").write().mode("append").parquet(bed.folder() + "/c");
+    Path relative = Path.of("").toAbsolutePath().relativize(bed.folder().resolve("c"));
+
+    LoadOptions dryRun = LoadOptions.DEFAULT.withSource(relative.toString()).withDryRun(true);
+
+    assertThat(bed.varve().load(dryRun).get(0).counts().added()).isEqualTo(2);
+  }
+
+  @Test
   @Tag("ci")
   void aDatedFileMayCorrectAndAddButTakesBackOnlyThroughUndo() throws IOException {
     Bed bed =
@@ -60,6 +72,18 @@ class ChangeFilesTest {
     assertThat(bed.histories())
         .containsExactly(
             entry("A", "red[1,2) blue[2,)"), entry("B", "pink[1,)"), entry("C", "red[1,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void aDatedPathThatARunNamesCannotDropAChangeEither() throws IOException {
+    Bed bed = Bed.of("changes: {path: elsewhere}");
+    LoadOptions dated = LoadOptions.DEFAULT.withSource(bed.folder() + "/{date}.csv");
+    bed.write("2024-01-01.csv", "id,colour / A,red / B,red");
+    bed.varve().load(dated);
+    bed.write("2024-01-01.csv", "id,colour / A,red");
+
+    assertThatThrownBy(() -> bed.varve().load(dated)).hasMessageContainingAll("\"B\"", "`undo`");
   }
 
   @Test

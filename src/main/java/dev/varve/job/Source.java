@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,12 @@ public record Source(
 
   /** Whether its files have their dates in their path. */
   public boolean isDated() {
-    return location instanceof Location.Path path && path.path().contains("{date}");
+    return isDated(this, null);
+  }
+
+  /** The same for a source that may be missing, where a run may read another path instead. */
+  public static boolean isDated(@Nullable Source source, @Nullable String instead) {
+    String own = source != null && source.location instanceof Location.Path it ? it.path() : "";
+    return Objects.requireNonNullElse(instead, own).contains("{date}");
   }
 }

@@ -46,30 +46,36 @@ final class YamlTree {
 
   private final String file;
   private final String text;
+  private final boolean merges;
 
   /** Aliases of aliases would otherwise multiply. */
   private final IdentityHashMap<Object, Node> converted = new IdentityHashMap<>();
 
-  private YamlTree(String file, String text) {
+  private YamlTree(String file, String text, boolean merges) {
+    this.merges = merges;
     this.file = file;
     this.text = text;
   }
 
   /** The settings in {@code text}; none if it holds only comments. */
   static Mapping parse(String file, String text) {
-    LoaderOptions options = new LoaderOptions();
-    options.setMergeOnCompose(true);
-    options.setMaxAliasesForCollections(MAX_ALIASES);
-    Yaml yaml = new Yaml(options);
-    YamlTree tree = new YamlTree(file, text);
+    YamlTree written = new YamlTree(file, text, false);
     try {
-      tree.check(yaml.parse(new StringReader(text)));
-      return tree.settings(yaml.composeAll(new StringReader(text)));
+      written.check(written.yaml().parse(new StringReader(text)));
+      written.settings(); // Once merged, a name that is set twice no longer shows.
+      return new YamlTree(file, text, true).settings();
     } catch (MarkedYAMLException e) {
-      throw tree.syntaxError(e);
-    } catch (YAMLException e) {
-      throw tree.notForAJob();
+      throw written.syntaxError(e);
+    } catch (YAMLException | NumberFormatException e) {
+      throw written.notForAJob();
     }
+  }
+
+  private Yaml yaml() {
+    LoaderOptions options = new LoaderOptions();
+    options.setMergeOnCompose(merges);
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    return new Yaml(options);
   }
 
   /** Refuses what would no longer show once the events are composed. */
@@ -102,9 +108,9 @@ final class YamlTree {
     }
   }
 
-  private Mapping settings(Iterable<org.yaml.snakeyaml.nodes.Node> documents) {
+  private Mapping settings() {
     Mapping settings = new Mapping(new Place(file, 1), Map.of());
-    for (var composed : documents) {
+    for (var composed : yaml().composeAll(new StringReader(text))) {
       Node document = node(composed);
       Place place = document.place();
       if (document instanceof Scalar scalar && scalar.isNull()) {
@@ -144,10 +150,8 @@ final class YamlTree {
       }
       Pair pair = new Pair(name.place(), name.text(), node(entry.getValueNode()));
       Pair first = entries.putIfAbsent(Mapping.fold(name.text()), pair);
-      // What is merged comes last, from further up, and yields to a name in any letter case.
-      boolean merged =
-          entry.getKeyNode().getStartMark().getIndex() < yaml.getStartMark().getIndex();
-      if (first != null && !merged) {
+      // What is merged comes last, and so yields to a name in any letter case.
+      if (first != null && !merges) {
         throw name.place()
             .problem(
                 "\"%s\" is already set on line %d. Keep one."

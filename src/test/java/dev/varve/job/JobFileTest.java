@@ -249,6 +249,9 @@ class JobFileTest {
           guards: {max_closed: 10}                 | a share from 0 to 1
           guards: {max_closed: NaN}                | a share from 0 to 1
           changes: {path: *cdc}                    | names no earlier anchor
+          changes: {<<: {path: a}, <<: {path: b}}  | "<<" is already set
+          changes: {&p path: a, *p : b}            | "path" is already set
+          changes: {where: "\\\\UFFFFFFFF"}       | not YAML that a job can hold
           changes: &c {<<: *c}                     | names no earlier anchor
           changes:\\n  where: ! deleted            | starts with "!"
           ---\\nkey: [b]                           | a second YAML document

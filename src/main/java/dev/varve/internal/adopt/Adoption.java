@@ -54,7 +54,7 @@ public record Adoption(DeltaStore table, Job job) {
     Ledger ledger = Ledger.open(table);
     long version = ledger.version().orElseThrow(this::noTable);
     Dimension found = Dimension.at(table, job, version);
-    List<LedgerEntry> withoutEvents = new EventsCheck(table, ledger).lost();
+    List<LedgerEntry> withoutEvents = EventsCheck.run(table, ledger).lost();
     Optional<Definition> known =
         ledger.history().standing().isEmpty()
             ? ledger.history().definition()

@@ -58,7 +58,7 @@ public final class ErasureRepair {
   }
 
   /** Opens a dimension for a load. A dry run takes it as it is. */
-  public static DimensionState open(SparkSession spark, Job job, boolean dryRun) {
+  public static DimensionState openAndMend(SparkSession spark, Job job, boolean dryRun) {
     DimensionState state = DimensionState.open(spark, job);
     return dryRun ? state : mend(state);
   }
@@ -73,14 +73,14 @@ public final class ErasureRepair {
     if (!state.hasErasures()) {
       return state;
     }
-    new EventsCheck(state.table(), state.ledger()).require();
+    EventsCheck.run(state.table(), state.ledger()).require();
     return new ErasureRepair(state).erase(state.erasures().orElseThrow());
   }
 
   /** Each load of format 2 made sure that none was back, so only what came after it counts. */
   private boolean isPossible() {
     CommitLog log = state.table().log();
-    return last.varve() == 1
+    return last.hasFirstFormat()
         || !state.history().standing().contains(last)
         || last.action() == Action.ADOPT
         || restoreOfRejects().isPresent()

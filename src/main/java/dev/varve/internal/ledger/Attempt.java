@@ -77,7 +77,8 @@ public final class Attempt implements AutoCloseable {
   }
 
   /**
-   * Finds the commit in the log, copies its entry to the ledger, and releases the lock.
+   * Finds the commit in the log, copies its entry to the ledger, and releases the lock. A load that
+   * Delta let in after another writer's commit is taken back, by a RESTORE.
    *
    * @throws ConflictException if another writer came first
    */

@@ -36,7 +36,11 @@ public final class EventsCheck {
   private final boolean hasReceipt;
   private final List<LedgerEntry> lost;
 
-  public EventsCheck(DeltaStore dimension, Ledger ledger) {
+  public static EventsCheck run(DeltaStore dimension, Ledger ledger) {
+    return new EventsCheck(dimension, ledger);
+  }
+
+  private EventsCheck(DeltaStore dimension, Ledger ledger) {
     events = EventsTable.of(dimension).store();
     loads = LoadsTable.of(dimension).store();
     version = events.newestVersion();

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructType;
 
-/** A business key as JSON, so that side tables need no change when the key's type widens. */
+/** A business key as JSON, so that sibling tables need no change when the key's type widens. */
 public final class KeyText {
 
   private static final Map<String, String> OPTIONS =

@@ -36,7 +36,10 @@ public final class Ledger {
     this.entries = Stream.concat(recorded.stream(), recovery.missing().stream()).toList();
   }
 
-  /** Reads the ledger of a dimension, which need not exist. It changes no row or entry. */
+  /**
+   * Reads the ledger of a dimension, which need not exist. Only {@link EntryCompression} may write
+   * here.
+   */
   public static Ledger open(DeltaStore table) {
     LocationCheck.requireUsablePath(table);
     LoadsTable loads = LoadsTable.of(table);
@@ -153,7 +156,7 @@ public final class Ledger {
   }
 
   /**
-   * Begins the next entry.
+   * Takes the write lock, waiting for it if need be, and begins the next entry.
    *
    * @param afterCommit hears of what fails once the commit stands
    */

@@ -173,4 +173,8 @@ public record LedgerEntry(
         work == null ? Map.of() : work.changesByColumn(),
         work != null && undone);
   }
+
+  public boolean hasFirstFormat() {
+    return varve == 1;
+  }
 }

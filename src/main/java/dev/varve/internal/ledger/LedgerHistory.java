@@ -59,8 +59,8 @@ public record LedgerHistory(List<LedgerEntry> entries) {
     return entries.stream().map(it -> it.toPastLoad(!stands.contains(it.loadId()))).toList();
   }
 
-  /** The inputs that need not be read again. */
-  public List<Input> loaded() {
+  /** The inputs that need not be read again: those applied, and those skipped. */
+  public List<Input> recorded() {
     return works(standing())
         .flatMap(work -> Stream.concat(work.skipped().stream(), work.inputs().stream()))
         .toList();

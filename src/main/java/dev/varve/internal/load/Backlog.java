@@ -16,6 +16,7 @@ import dev.varve.model.RefusedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,60 +36,74 @@ public final class Backlog {
   private static final int MOST_SNAPSHOTS = 400;
 
   private static final int MOST_NAMED = 10;
+  private static final int NO_LIMIT = Integer.MAX_VALUE;
 
   private final SparkSession spark;
   private final Job job;
   private final JobSources sources;
   private final LoadOptions options;
-  private final List<Input> pending;
-  private final List<Input> skipped;
-  private final Set<Input> groupStarts;
+  private final List<Input> pending = new ArrayList<>();
+  private final List<Input> skipped = new ArrayList<>();
+  private final Set<Input> groupStarts = new HashSet<>();
 
   /** These two go with the first load. */
-  private List<Input> repeats;
+  private final List<Input> alreadyLoaded = new ArrayList<>();
 
-  private List<String> warnings;
+  private final List<String> warnings = new ArrayList<>();
 
   /** How many inputs the ledger had when the sources were listed. */
-  private final int loadedBefore;
+  private final int recordedBefore;
 
   /** The state that the sources were listed against, until a load has used it. */
   private Optional<DimensionState> fresh;
 
-  private Instant began = Instant.now();
+  private Instant began;
 
-  /** Lists the sources. That is done once, so that "now" stays the same in every attempt. */
-  public Backlog(SparkSession spark, Job job, JobSources sources, LoadOptions options) {
-    this.spark = spark;
+  /**
+   * Opens the dimension, and finds what is pending. That is done once, so that "now" stays the same
+   * in every attempt.
+   */
+  public static Backlog find(SparkSession spark, Job job, JobSources sources, LoadOptions options) {
+    Instant began = Instant.now();
+    DimensionState state = ErasureRepair.openAndMend(spark, job, options.dryRun());
+    PendingInputs found =
+        sources.search(options, state.history().recorded(), state.history().applied());
+    ChangeFiles changeFiles = new ChangeFiles(spark, sources, state.shape());
+    PreviousLoader.Split split =
+        PreviousLoader.of(job, state)
+            .map(it -> it.split(found.pending(), options, changeFiles))
+            .orElse(new PreviousLoader.Split(List.of(), found.pending()));
+
+    Backlog backlog = new Backlog(job, sources, options, state, began);
+    backlog.pending.addAll(split.rest());
+    backlog.skipped.addAll(found.skipped());
+    backlog.skipped.addAll(split.beforeAdoption());
+    backlog.alreadyLoaded.addAll(found.alreadyLoaded());
+    backlog.warnings.addAll(warnings(found, split.beforeAdoption()));
+    if (!options.dryRun()) {
+      backlog.groupStarts.addAll(new ChangeGroups(job, changeFiles).starts(split.rest()));
+    }
+    return backlog;
+  }
+
+  private Backlog(
+      Job job, JobSources sources, LoadOptions options, DimensionState state, Instant began) {
+    this.began = began;
+    this.spark = state.table().spark();
     this.job = job;
     this.sources = sources;
     this.options = options;
-    DimensionState state = ErasureRepair.open(spark, job, options.dryRun());
-    List<Input> loaded = state.history().loaded();
-    PendingInputs found = sources.search(options, loaded, state.history().applied());
-    ChangeFiles reader = new ChangeFiles(spark, sources, state.shape());
-    PreviousLoader.Split split =
-        PreviousLoader.of(job, state)
-            .map(it -> it.split(found.pending(), options, reader))
-            .orElse(new PreviousLoader.Split(List.of(), found.pending()));
-    List<Input> old = split.applied();
-    pending = new ArrayList<>(split.rest());
-    skipped = new ArrayList<>(found.skipped());
-    skipped.addAll(old);
-    repeats = found.repeats();
-    warnings = warnings(found, old);
-    groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, reader).starts(pending);
-    loadedBefore = loaded.size();
-    fresh = Optional.of(state);
+    this.recordedBefore = state.history().recorded().size();
+    this.fresh = Optional.of(state);
   }
 
   private static List<String> warnings(PendingInputs found, List<Input> old) {
     List<String> warnings = new ArrayList<>(found.notReady().stream().limit(MOST_NAMED).toList());
     warnings.addAll(found.remarks());
-    if (!found.passedOver().isEmpty()) {
+    if (!found.unmatched().isEmpty()) {
       warnings.add(
           "passed over, as the source's path does not match: %s. Rename what is to be loaded, or widen the path with *."
-              .formatted(someOf(found.passedOver())));
+              .formatted(someOf(found.unmatched())));
     }
     if (!old.isEmpty()) {
       warnings.add(
@@ -105,30 +120,38 @@ public final class Backlog {
         + (others == 0 ? "" : " and " + others + " more");
   }
 
+  /** Loads group after group. Of a group that is refused, what comes before the fault is loaded. */
   public List<LoadReport> work() {
     List<LoadReport> reports = new ArrayList<>();
-    int most = Integer.MAX_VALUE;
+    int mostInputs = NO_LIMIT;
     while (reports.isEmpty() || !pending.isEmpty() || !skipped.isEmpty()) {
-      int limit = most;
       try {
-        reports.add(done(Retries.run(() -> next(limit))));
-        most = Integer.MAX_VALUE;
+        reports.add(done(loadNext(mostInputs)));
+        mostInputs = NO_LIMIT;
       } catch (RefusedException e) {
-        most = soundPart(group(limit), e);
+        mostInputs = soundPartOrThrow(group(mostInputs), e);
       }
     }
     return List.copyOf(reports);
   }
 
-  private LoadReport next(int limit) {
-    DimensionState state = fresh.orElseGet(() -> ErasureRepair.open(spark, job, options.dryRun()));
+  private LoadReport loadNext(int mostInputs) {
+    return Retries.run(() -> tryNext(mostInputs));
+  }
+
+  private LoadReport tryNext(int mostInputs) {
+    DimensionState state =
+        fresh.orElseGet(() -> ErasureRepair.openAndMend(spark, job, options.dryRun()));
     fresh = Optional.empty();
     // Another process may have loaded some meanwhile. Doing so again could undo a correction.
     Set<Object> meanwhile =
-        state.history().loaded().stream().skip(loadedBefore).map(this::identity).collect(toSet());
+        state.history().recorded().stream()
+            .skip(recordedBefore)
+            .map(this::identity)
+            .collect(toSet());
     pending.removeIf(input -> meanwhile.contains(identity(input)));
 
-    List<Input> inputs = group(limit);
+    List<Input> inputs = group(mostInputs);
     if (inputs.isEmpty() && skipped.isEmpty() && !state.lacksUnknownMember()) {
       return nothingToDo(state);
     }
@@ -138,13 +161,13 @@ public final class Backlog {
               + " has no table yet to record a skipped file in. Pass LoadOptions.skip again when there is a file to load.");
     }
     if (!options.force()) {
-      new RetractionCheck(job, state, sources).refuseAmong(inputs);
+      new RetractionCheck(job, state, sources, options).refuseAmong(inputs);
     }
-    List<Input> passed = new ArrayList<>(nextSkipped());
-    if (meanwhile.isEmpty()) { // Else a repeat may no longer be what its name held last.
-      repeats.stream().limit(ChangeFiles.most(spark)).forEach(passed::add);
+    List<Input> recordOnly = new ArrayList<>(nextSkipped());
+    if (meanwhile.isEmpty()) { // Else these may no longer be what its name held last.
+      alreadyLoaded.stream().limit(ChangeFiles.most(spark)).forEach(recordOnly::add);
     }
-    Load load = new Load(job, state, inputs, List.copyOf(passed), options, began);
+    Load load = new Load(job, state, inputs, List.copyOf(recordOnly), options, began);
     return inputs.isEmpty() ? load.execute() : load.execute(shape -> sources.read(inputs, shape));
   }
 
@@ -155,7 +178,7 @@ public final class Backlog {
         : List.of(input.kind(), input.name(), input.digest());
   }
 
-  /** As many as a ledger entry should hold. */
+  /** A view of the first skipped files: no more than a load may have, as its entry lists them. */
   private List<Input> nextSkipped() {
     return options.dryRun()
         ? skipped
@@ -165,7 +188,7 @@ public final class Backlog {
   /**
    * The inputs of the next load. Changes start with the last snapshots, and a dry run takes all.
    */
-  private List<Input> group(int limit) {
+  private List<Input> group(int mostInputs) {
     long budget = ScopedConf.number(spark, GROUP_BYTES, DEFAULT_GROUP_BYTES);
     int count = 0;
     for (Input input : pending) {
@@ -179,14 +202,14 @@ public final class Backlog {
       }
       count++;
     }
-    return List.copyOf(pending.subList(0, Math.min(count, limit)));
+    return List.copyOf(pending.subList(0, Math.min(count, mostInputs)));
   }
 
   /**
    * How many inputs of a refused group to try by themselves, since those before the one at fault
    * are to be loaded. Where the refusal does not say which that is, halving finds it.
    */
-  private int soundPart(List<Input> refused, RefusedException refusal) {
+  private int soundPartOrThrow(List<Input> refused, RefusedException refusal) {
     List<Input> snapshots =
         refused.stream().filter(it -> it.kind() == Input.Kind.SNAPSHOT).toList();
     long sound =
@@ -217,8 +240,8 @@ public final class Backlog {
     options.listener().loaded(report);
     pending.subList(0, report.inputs().size()).clear();
     nextSkipped().clear();
-    repeats = List.of();
-    warnings = List.of();
+    alreadyLoaded.clear();
+    warnings.clear();
     began = Instant.now();
     return report;
   }

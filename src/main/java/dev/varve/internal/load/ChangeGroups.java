@@ -23,12 +23,12 @@ import org.apache.spark.sql.Row;
  * Parts a great many change files into loads. Files that speak of one member at one time stay in
  * one load, since in two the later would pass for a correction of the earlier.
  */
-record ChangeGroups(Job job, ChangeFiles reader) {
+record ChangeGroups(Job job, ChangeFiles changeFiles) {
 
   /** The files that must not join the load of the file before them. */
   Set<Input> starts(List<Input> pending) {
     List<Input> files = pending.stream().filter(it -> it.kind() == Input.Kind.CHANGES).toList();
-    int most = ChangeFiles.most(reader.spark());
+    int most = ChangeFiles.most(changeFiles.spark());
     // These rules judge a load's changes as a whole, and slices would slip through.
     boolean judgedWhole = job.guards().maxChanged() != null || job.type() == DimensionType.STATIC;
     if (files.size() <= most || judgedWhole) {
@@ -56,13 +56,13 @@ record ChangeGroups(Job job, ChangeFiles reader) {
     // As text, since files that are read apart may give a key different types.
     Column moment = xxhash64(col(SourceBatch.KEY).cast("string"), col(SourceBatch.AT));
     int[] tiedTo = new int[files.size()];
-    try (LoadCache resources = new LoadCache(reader.spark())) {
+    try (LoadCache cache = new LoadCache(changeFiles.spark())) {
       List<Dataset<Row>> moments = new ArrayList<>();
-      reader.read(
+      changeFiles.read(
           files,
           (rows, shape) ->
               moments.add(
-                  resources.freeze(
+                  cache.freeze(
                       rows.where(col(SourceBatch.PROBLEM).isNull())
                           .select(moment.as("moment"), col(ChangeFiles.POSITION)))));
       moments.stream()

@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One load: observations in, one commit out.
  *
- * @param skipped files to record as passed over
+ * @param skipped files to record in the ledger, but not load
  */
 public record Load(
     Job job,
@@ -62,10 +62,10 @@ public record Load(
   }
 
   public LoadReport execute(Function<Shape, SourceBatch> source) {
-    EventsCheck events = requireFit(state);
+    EventsCheck eventsCheck = requireFit(state);
     TableTotals before = state.totals();
-    try (ScopedConf unused =
-            DeltaSettings.forRows(spark(), smallInputs() ? before.rows() : Long.MAX_VALUE);
+    boolean fewRows = smallInputs() && ScopedConf.areFew(spark(), before.rows());
+    try (ScopedConf unused = DeltaSettings.forFewRows(spark(), fewRows);
         LoadCache cache = new LoadCache(spark());
         JobLabel label = new JobLabel(spark(), job.name())) {
       announce("reading", label);
@@ -84,7 +84,7 @@ public record Load(
       PostCommitSteps afterCommit = new PostCommitSteps();
       LedgerEntry entry = commit(work, plan, writer, batch, afterCommit);
       afterCommit.run(
-          () -> events.leaveReceipt(entry),
+          () -> eventsCheck.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
       return report(work, entry, List.of()).warning(doubts).warning(afterCommit.warnings());
     }
@@ -102,7 +102,7 @@ public record Load(
     } else {
       LocationCheck.requireOwnFolders(state.table());
     }
-    return new EventsCheck(state.table(), state.ledger()).require();
+    return EventsCheck.run(state.table(), state.ledger()).require();
   }
 
   private SourceBatch read(Function<Shape, SourceBatch> source, LoadCache cache) {
@@ -111,7 +111,7 @@ public record Load(
     // Only another tool or the first release can have stored a key with its accents apart.
     boolean accentsApart =
         state.history().isAdopted()
-            || state.history().entries().stream().anyMatch(entry -> entry.varve() == 1);
+            || state.history().entries().stream().anyMatch(LedgerEntry::hasFirstFormat);
     return KnownKeys.match(
         job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart, cache);
   }
@@ -119,7 +119,7 @@ public record Load(
   private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {
     StoredDimension stored = state.stored(batch.shape(), before);
     return new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
-        .plan(batch, new LoadRequest(inputs, state.history().loaded(), options));
+        .plan(batch, new LoadRequest(inputs, state.history().recorded(), options));
   }
 
   private DimensionWriter writerWithRoomFor(Plan plan) {
@@ -151,19 +151,21 @@ public record Load(
         Definition.of(job, plan.debuts(), state.definition()));
   }
 
-  /** The side tables come first: their rows count only once the dimension's commit names them. */
+  /**
+   * The sibling tables come first: their rows count only once the dimension's commit names them.
+   */
   private LedgerEntry commit(
       LoadRecord work,
       Plan plan,
       DimensionWriter writer,
       SourceBatch batch,
       PostCommitSteps afterCommit) {
-    long rows = plan.totals().rows() + plan.changes().removes();
-    try (ScopedConf unused = DeltaSettings.forRows(spark(), rows);
+    long mostRows = plan.totals().rows() + plan.changes().removes();
+    try (ScopedConf unused = DeltaSettings.forRows(spark(), mostRows);
         Attempt attempt = state.ledger().begin(work, afterCommit)) {
       try {
         appendEventsAndRejects(plan, attempt);
-        writer.write(plan.changes(), rows, attempt.tag(), batch.unchanged());
+        writer.write(plan.changes(), mostRows, attempt.tag(), batch.inputsUnchanged());
       } catch (Exception e) { // Scala throws checked exceptions without declaring them
         if (!attempt.standsDespite(e)) {
           throw e;

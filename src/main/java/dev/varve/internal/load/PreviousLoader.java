@@ -45,7 +45,7 @@ import org.apache.spark.sql.Row;
 record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Instant latestStart) {
 
   /** Pending inputs, by whether it has applied them. */
-  record Split(List<Input> applied, List<Input> rest) {}
+  record Split(List<Input> beforeAdoption, List<Input> rest) {}
 
   private static final String LAST_MOVE = "last_move";
 
@@ -89,7 +89,7 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
   }
 
   private boolean hasLoadedDeltaChanges() {
-    return state.history().loaded().stream()
+    return state.history().recorded().stream()
         .anyMatch(it -> it.kind() == Input.Kind.CHANGES && it.version() != null);
   }
 

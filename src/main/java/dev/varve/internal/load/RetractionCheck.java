@@ -14,6 +14,7 @@ import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventOrder;
+import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.source.JobSources;
 import dev.varve.internal.source.files.DataFile;
@@ -24,6 +25,7 @@ import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -43,9 +45,7 @@ import org.apache.spark.sql.Row;
  * Refuses a dated change file, or folder of them, that is written again without a change that it
  * had. Loading it would correct and add changes, but the one left out would stand.
  */
-record RetractionCheck(Job job, DimensionState state, JobSources sources) {
-
-  private static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+record RetractionCheck(Job job, DimensionState state, JobSources sources, LoadOptions options) {
 
   /** The files of one date in one folder, which may stand in for each other. */
   private record Delivery(String folder, Instant asOf) {
@@ -59,7 +59,7 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
 
   void refuseAmong(List<Input> inputs) {
     Source changes = job.changes();
-    if (changes == null || !changes.isDated()) {
+    if (changes == null || !(changes.isDated() || Source.isDated(changes, options.source()))) {
       return;
     }
     Map<Delivery, List<Loaded>> loaded =
@@ -109,8 +109,9 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
    * left it are more likely to have been archived than overwritten.
    */
   private Optional<PathContents> writtenByJob(String folder, Source changes) {
-    if (changes.location() instanceof Location.Path source
-        && new Path(PathPattern.root(source.path())).equals(new Path(folder))) {
+    String own = changes.location() instanceof Location.Path source ? source.path() : null;
+    if (Stream.of(own, options.source())
+        .anyMatch(it -> it != null && new Path(PathPattern.root(it)).equals(new Path(folder)))) {
       return Optional.empty();
     }
     FileListing listing = new FileListing(SessionInternals.hadoopConf(state.table().spark()));
@@ -119,7 +120,7 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources) {
 
   private void refuseIfShort(List<Input> files, List<Loaded> replaced, Source changes) {
     Loaded first = replaced.get(0);
-    Instant since = changes.effectiveAt() == null ? first.file().asOf() : EARLIEST;
+    Instant since = changes.effectiveAt() == null ? first.file().asOf() : FirstSeen.EARLIEST;
     try (SourceBatch now = sources.read(files, state.shape())) {
       Optional<Dataset<Row>> events =
           state.stored(now.shape(), state.totals()).eventsSince().apply(since);

@@ -62,7 +62,7 @@ record HistoryPass(PlanContext context, Hashes hashes, StoredDimension stored, L
     Grain grain = context.rules().grain();
     Instant since =
         context.order().spansLoads() && !context.extracts().stream().allMatch(Extract::isSnapshot)
-            ? FirstSeen.ALWAYS.at()
+            ? FirstSeen.EARLIEST
             : grain.start(grain.tick(flagged.earliest()));
     Dataset<Row> rows = PlannerInput.observations(flagged.observations(), context.shape());
     rows =

@@ -114,11 +114,12 @@ public final class Planner {
     boolean force = request.options().force();
     ColumnChecks columns = new ColumnChecks(context, draft.tally(), stored);
     new LoadChecks(job, context, draft.tally(), stored, columns, force).enforce();
-    if (request.isDated(job.snapshots()) && (job.snapshots() != null || job.changes() == null)) {
+    boolean readsSnapshots = job.snapshots() != null || job.changes() == null;
+    if (readsSnapshots && request.isDated(job.snapshots())) {
       new SnapshotDays(job, context.extracts(), stored)
           .refuseDoubtfulChanges(draft.events(), force);
     }
-    return columns.all();
+    return columns.firstSeen();
   }
 
   private ChangeSet changeSet(Draft draft, Rules rules, Shape shape, Hashes hashes) {

@@ -22,8 +22,11 @@ public record FirstSeen(
         @Nullable Map<String, FirstSeen> fields)
     implements Serializable {
 
+  /** Before any observation. */
+  public static final Instant EARLIEST = Instant.parse("0001-01-01T00:00:00Z");
+
   /** The debut of an attribute that the table had before Varve knew it. */
-  public static final FirstSeen ALWAYS = new FirstSeen(Instant.parse("0001-01-01T00:00:00Z"), 0);
+  public static final FirstSeen ALWAYS = new FirstSeen(EARLIEST, 0);
 
   public FirstSeen(Instant at, long loadId) {
     this(at, loadId, null);

@@ -3,7 +3,6 @@ package dev.varve.internal.schema;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.job.Location;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
@@ -17,17 +16,13 @@ import org.jspecify.annotations.Nullable;
  * What one load was asked to do.
  *
  * @param inputs those that it reads
- * @param loaded those of the earlier loads that stand
+ * @param recorded those of the earlier loads that stand, even if skipped
  */
-public record LoadRequest(List<Input> inputs, List<Input> loaded, LoadOptions options) {
+public record LoadRequest(List<Input> inputs, List<Input> recorded, LoadOptions options) {
 
   /** Whether a source's files take their dates from a {@code {date}} in the path. */
   public boolean isDated(@Nullable Source source) {
-    String path = options.source();
-    if (path == null && source != null && source.location() instanceof Location.Path own) {
-      path = own.path();
-    }
-    return path != null && path.contains("{date}");
+    return Source.isDated(source, options.source());
   }
 
   /** The change files that are read, with their modification times. */
@@ -37,7 +32,10 @@ public record LoadRequest(List<Input> inputs, List<Input> loaded, LoadOptions op
 
   /** Those of them that an earlier load has read too. */
   public Set<String> rewrittenFiles() {
-    return changeFiles(loaded).map(Input::name).filter(changeFiles()::containsKey).collect(toSet());
+    return changeFiles(recorded)
+        .map(Input::name)
+        .filter(changeFiles()::containsKey)
+        .collect(toSet());
   }
 
   private static Stream<Input> changeFiles(List<Input> inputs) {

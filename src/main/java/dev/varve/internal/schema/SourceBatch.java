@@ -17,11 +17,11 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param shape the stored shape, with types widened and new attributes appended as the rows need
  * @param extracts the snapshots, oldest first, then the changes
- * @param unchanged fails if a file is no longer the one that was listed
+ * @param inputsUnchanged fails if a file is no longer the one that was listed
  * @param release frees what was materialised for these rows
  */
 public record SourceBatch(
-    Dataset<Row> rows, Shape shape, List<Extract> extracts, Check unchanged, Runnable release)
+    Dataset<Row> rows, Shape shape, List<Extract> extracts, Check inputsUnchanged, Runnable release)
     implements AutoCloseable {
 
   /** Struct of the shape's key. Null only in a bad row whose key cannot be read. */
@@ -51,14 +51,14 @@ public record SourceBatch(
   /** String: a bad row as it was read. Null in a good row. */
   public static final String RAW = "raw";
 
+  /** String: the file that a change or a bad row came from. */
+  public static final String FILE = "file";
+
   /**
-   * In place of {@link #RAW}: this is no row of its own, but another key that a bad row may have
-   * meant. It only keeps that member from seeming absent.
+   * No column, but a value of {@link #RAW}: this is no row of its own, but another key that a bad
+   * row may have meant. It only keeps that member from seeming absent.
    */
   public static final String OTHER_READING = "";
-
-  /** String: the file that a change or a bad row came from, where the extract has several. */
-  public static final String FILE = "file";
 
   /** A check that can also run on an executor, and throws if it fails. */
   public interface Check extends Runnable, Serializable {

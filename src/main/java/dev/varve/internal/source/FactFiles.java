@@ -55,37 +55,37 @@ public final class FactFiles {
   }
 
   private static Dataset<Row> read(ReadContext reading, Input input) {
-    List<Scan> parts = FileSource.read(reading, input.kind(), List.of(input));
-    if (parts.isEmpty()) {
+    List<Scan> scans = FileSource.read(reading, input.kind(), List.of(input));
+    if (scans.isEmpty()) {
       throw new RefusedException(input.name() + " is empty: it has neither rows nor columns.");
     }
-    for (Scan part : parts) {
-      if (!types(part).equals(types(parts.get(0)))) {
+    for (Scan scan : scans) {
+      if (!types(scan).equals(types(scans.get(0)))) {
         throw new RefusedException(
             "%s and %s differ in their columns or types. Look them up one at a time."
-                .formatted(parts.get(0).name(), part.name()));
+                .formatted(scans.get(0).name(), scan.name()));
       }
     }
-    return parts.stream().map(FactFiles::checked).reduce(Dataset::unionByName).orElseThrow();
+    return scans.stream().map(FactFiles::checked).reduce(Dataset::unionByName).orElseThrow();
   }
 
-  private static Map<String, String> types(Scan part) {
-    return Stream.of(part.columns().fields())
+  private static Map<String, String> types(Scan scan) {
+    return Stream.of(scan.columns().fields())
         .collect(toMap(it -> ColumnNames.fold(it.name()), it -> it.dataType().catalogString()));
   }
 
-  private static Dataset<Row> checked(Scan part) {
-    if (part.origin().isText()) {
-      Column line = format_string("%s, line %s: %s", part.file(), col(Scan.ROW), col(Scan.FAULT));
-      Dataset<Row> bad = part.rows().where(col(Scan.FAULT).isNotNull());
+  private static Dataset<Row> checked(Scan scan) {
+    if (scan.origin().isText()) {
+      Column line = format_string("%s, line %s: %s", scan.file(), col(Scan.ROW), col(Scan.FAULT));
+      Dataset<Row> bad = scan.rows().where(col(Scan.FAULT).isNotNull());
       List<String> faults = bad.select(line).as(Encoders.STRING()).takeAsList(10);
       if (!faults.isEmpty()) {
         throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
       }
     }
     Stream<Column> columns =
-        Stream.of(part.columns().fields()).map(it -> column(it, part.origin()));
-    return part.rows().select(columns.toArray(Column[]::new));
+        Stream.of(scan.columns().fields()).map(it -> column(it, scan.origin()));
+    return scan.rows().select(columns.toArray(Column[]::new));
   }
 
   private static Column column(StructField field, Scan.Origin origin) {

@@ -36,17 +36,17 @@ final class FileSource {
             .add(new InputFile(input, file));
       }
     }
-    List<Scan> parts = new ArrayList<>();
+    List<Scan> scans = new ArrayList<>();
     byFormat.forEach(
         (format, files) ->
-            parts.addAll(
+            scans.addAll(
                 switch (format) {
                   case CSV -> CsvReader.read(reading, kind, files, settings.options());
                   case JSON -> JsonReader.read(reading, kind, files, settings.options());
                   default ->
                       new ColumnarReader(reading, kind, format, settings.options()).read(files);
                 }));
-    return parts;
+    return scans;
   }
 
   private static List<DataFile> files(ReadContext reading, Input input) {

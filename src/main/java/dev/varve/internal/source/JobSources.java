@@ -75,7 +75,7 @@ public final class JobSources {
   public SourceBatch read(List<Input> inputs, Shape stored) {
     return Splitter.retryingUncut(
         mayCut ->
-            observe(new ReadContext(spark, job, stored, inputs, mayCut), it -> parts(it, inputs)));
+            observe(new ReadContext(spark, job, stored, inputs, mayCut), it -> scans(it, inputs)));
   }
 
   /** Reads the caller's own rows as {@code input}. */
@@ -89,7 +89,7 @@ public final class JobSources {
     try {
       return SourceBatchBuilder.build(reading, reader.apply(reading));
     } catch (Exception e) { // Spark throws checked exceptions without declaring them.
-      reading.resources().close();
+      reading.cache().close();
       Optional<RefusedException> refusal = ReadFailures.explain(e);
       if (refusal.isPresent()) {
         throw refusal.get();
@@ -98,22 +98,22 @@ public final class JobSources {
     }
   }
 
-  private List<Scan> parts(ReadContext reading, List<Input> inputs) {
-    List<Scan> parts = new ArrayList<>();
+  private List<Scan> scans(ReadContext reading, List<Input> inputs) {
+    List<Scan> scans = new ArrayList<>();
     for (Input.Kind kind : Input.Kind.values()) {
       Location location = reading.steps(kind).source().location();
       List<Input> files = new ArrayList<>();
       for (Input input : inputs.stream().filter(it -> it.kind() == kind).toList()) {
         if (input.version() != null) {
-          parts.add(DeltaSource.read(caller, reading, input));
+          scans.add(DeltaSource.read(caller, reading, input));
         } else if (location != null && DataFrameSource.name(location).equals(input.name())) {
-          parts.add(DataFrameSource.read(caller, reading, location, input));
+          scans.add(DataFrameSource.read(caller, reading, location, input));
         } else {
           files.add(input);
         }
       }
-      parts.addAll(FileSource.read(reading, kind, files));
+      scans.addAll(FileSource.read(reading, kind, files));
     }
-    return parts;
+    return scans;
   }
 }

@@ -14,14 +14,6 @@ public final class ScopedConf implements AutoCloseable {
 
   private static final long DEFAULT_FEW_ROWS = 20_000;
 
-  private static final Map<String, String> FOR_FEW_ROWS =
-      Map.of(
-          "spark.sql.adaptive.enabled", "false",
-          "spark.sql.shuffle.partitions", "1",
-          "spark.sql.codegen.wholeStage", "false",
-          "spark.sql.codegen.factoryMode", "NO_CODEGEN",
-          "spark.sql.autoBroadcastJoinThreshold", "-1");
-
   private final RuntimeConfig conf;
   private final Map<String, Option<String>> before = new HashMap<>();
 
@@ -51,11 +43,6 @@ public final class ScopedConf implements AutoCloseable {
 
   public static boolean areFew(SparkSession spark, long rows) {
     return rows <= number(spark, FEW_ROWS, DEFAULT_FEW_ROWS);
-  }
-
-  /** Settings for work on at most this many rows. */
-  public static ScopedConf forRows(SparkSession spark, long rows) {
-    return apply(spark, areFew(spark, rows) ? FOR_FEW_ROWS : Map.of());
   }
 
   @Override

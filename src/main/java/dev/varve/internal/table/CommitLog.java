@@ -31,8 +31,9 @@ import org.apache.spark.util.SerializableConfiguration;
 import scala.collection.Iterator$;
 
 /**
- * A glance at the commit files of a table's {@code _delta_log}, as the Delta protocol lays them
- * out. Delta's own API answers these few questions with a Spark job each, and every load asks them.
+ * The commit files of a table's {@code _delta_log}, as the Delta protocol lays them out. Only
+ * {@link #replaceMetadata} writes. Delta's own API answers these few questions with a Spark job
+ * each, and every load asks them.
  */
 public record CommitLog(String table, SerializableConfiguration hadoop) implements Serializable {
 

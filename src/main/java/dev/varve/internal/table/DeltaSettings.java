@@ -25,9 +25,16 @@ public final class DeltaSettings {
   private static final String DELETION_VECTORS =
       "spark.databricks.delta.merge.deletionVectors.persistent";
 
-  /** Rewriting a small file is quicker than a deletion vector, and keeps the table in one piece. */
   private static final Map<String, String> FOR_FEW_ROWS =
-      Map.of("spark.databricks.delta.snapshotPartitions", "1", DELETION_VECTORS, "false");
+      Map.of(
+          "spark.sql.adaptive.enabled", "false",
+          "spark.sql.shuffle.partitions", "1",
+          "spark.sql.codegen.wholeStage", "false",
+          "spark.sql.codegen.factoryMode", "NO_CODEGEN",
+          "spark.sql.autoBroadcastJoinThreshold", "-1",
+          "spark.databricks.delta.snapshotPartitions", "1",
+          // Rewriting a small file is quicker, and keeps the table in one piece.
+          "spark.databricks.delta.merge.deletionVectors.persistent", "false");
 
   /** Delta's working columns as it writes deletion vectors. */
   private static final Set<String> TAKEN_BY_VECTORS =
@@ -37,8 +44,11 @@ public final class DeltaSettings {
 
   /** Spark's and Delta's settings for work on at most this many rows. */
   public static ScopedConf forRows(SparkSession spark, long rows) {
-    return ScopedConf.forRows(spark, rows)
-        .and(ScopedConf.areFew(spark, rows) ? FOR_FEW_ROWS : Map.of());
+    return forFewRows(spark, ScopedConf.areFew(spark, rows));
+  }
+
+  public static ScopedConf forFewRows(SparkSession spark, boolean few) {
+    return ScopedConf.apply(spark, few ? FOR_FEW_ROWS : Map.of());
   }
 
   /** Where a column's name would make deletion vectors fail, a MERGE rewrites files. */

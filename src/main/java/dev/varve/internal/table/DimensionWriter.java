@@ -75,7 +75,7 @@ public record DimensionWriter(
     Dataset<Row> rows = encode(changes);
     if (planned.isEmpty()) {
       inputsUnchanged.run();
-      begin(rows.drop(ACTION), tag);
+      writeFirst(rows.drop(ACTION), tag);
       return;
     }
     // A table that Varve made has had is_deleted from the start, so only is_inferred comes late.
@@ -93,12 +93,12 @@ public record DimensionWriter(
             flags.any()
                 ? DeltaSettings.forRows(table.spark(), storedRows)
                 : settings(changes, storedRows);
-        LoadCache resources = new LoadCache(table.spark())) {
+        LoadCache cache = new LoadCache(table.spark())) {
       conf.and(DeltaSettings.forMerge(names(planned.get(), rows))).and(tag.settings());
       DeltaMergeBuilder merge =
           merge(
               rows.coalesce(tasks(changes)),
-              touched(changes, storedRows, resources),
+              touched(changes, storedRows, cache),
               changes,
               InWriteCheck.afterEachTask(table.spark(), checks));
       flags.addTo(merge).execute();
@@ -136,7 +136,7 @@ public record DimensionWriter(
    * Delta refuses a commit that turns on column mapping and a change data feed and also adds rows.
    * Such a table is made empty first, so that its feed has the first load too.
    */
-  private void begin(Dataset<Row> rows, CommitTag tag) {
+  private void writeFirst(Dataset<Row> rows, CommitTag tag) {
     SparkSession spark = table.spark();
     if (!TableProperties.haveChangeFeed(job, spark)) {
       tag.on(spark, () -> create(rows));
@@ -163,7 +163,7 @@ public record DimensionWriter(
   }
 
   /** A condition on the table alone, without which MERGE would shuffle all of its rows. */
-  private Column touched(ChangeSet changes, long storedRows, LoadCache resources) {
+  private Column touched(ChangeSet changes, long storedRows, LoadCache cache) {
     Column id = col("target." + quote(job.layout().surrogateKey()));
     long count = changes.updates() + changes.removes();
     if (count == 0) {
@@ -171,7 +171,7 @@ public record DimensionWriter(
     }
     return ScopedConf.areFew(table.spark(), storedRows)
         ? lit(true)
-        : MergeTargetFilter.test(changes, id, resources);
+        : MergeTargetFilter.test(changes, id, cache);
   }
 
   private DeltaMergeBuilder merge(
@@ -187,7 +187,7 @@ public record DimensionWriter(
             .delta()
             .as("target")
             .merge(
-                rows.unionByName(sentry(passed), true).as("source"),
+                rows.unionByName(idleRow(passed), true).as("source"),
                 col("target." + id).equalTo(col("source." + id)).and(touched));
     // A MERGE needs one clause, and only this one writes no file when it has nothing to do.
     if (changes.removes() > 0 || changes.isEmpty()) {
@@ -204,7 +204,7 @@ public record DimensionWriter(
   }
 
   /** A row that matches nothing and does nothing, but that MERGE cannot read without the checks. */
-  private Dataset<Row> sentry(Column passed) {
+  private Dataset<Row> idleRow(Column passed) {
     return table
         .spark()
         .range(0, 1, 1, 1)

@@ -22,7 +22,7 @@ final class MergeTargetFilter {
   private MergeTargetFilter() {}
 
   /** Goes by the keys' low 32 bits, so beyond four billion keys it lets some other rows through. */
-  static Column test(ChangeSet changes, Column id, LoadCache resources) {
+  static Column test(ChangeSet changes, Column id, LoadCache cache) {
     Dataset<Row> ids =
         changes
             .rows()
@@ -37,7 +37,7 @@ final class MergeTargetFilter {
                   return some;
                 })
             .reduce((left, right) -> RoaringBitmap.or(left, right));
-    SharedValue<RoaringBitmap> shared = resources.broadcast(keys);
+    SharedValue<RoaringBitmap> shared = cache.broadcast(keys);
     UDF1<@Nullable Long, Boolean> test =
         key -> key != null && shared.get().contains(key.intValue());
     return udf(test, DataTypes.BooleanType).apply(id.cast(DataTypes.LongType));

@@ -14,7 +14,7 @@ import dev.varve.internal.plan.member.MemberPlanner;
 import dev.varve.internal.plan.member.OrderRules;
 import dev.varve.internal.plan.member.PlanContext;
 import dev.varve.internal.plan.member.PlannerInput.Event;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.plan.member.PlannerInput.StoredRow;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.EventColumns;
@@ -199,8 +199,8 @@ final class MemoryTable {
         loadId);
   }
 
-  private static List<Sighting> sightings(Batch batch, int member) {
-    List<Sighting> rows = new ArrayList<>();
+  private static List<SourceRow> sightings(Batch batch, int member) {
+    List<SourceRow> rows = new ArrayList<>();
     int extract = 0;
     for (Arrivals.Extract snapshot : batch.snapshots()) {
       Rank rank = Rank.ofSnapshot(snapshot.asOf());
@@ -224,9 +224,9 @@ final class MemoryTable {
     return rows;
   }
 
-  private static Sighting sighting(int extract, Rank rank, State state) {
+  private static SourceRow sighting(int extract, Rank rank, State state) {
     Values values = state == null ? null : Values.of(state.cells().toArray());
-    return new Sighting(extract, rank, values, null, null, null);
+    return new SourceRow(extract, rank, values, null, null, null);
   }
 
   /** Stores what the planner puts out as a table would, with null for what is not known. */

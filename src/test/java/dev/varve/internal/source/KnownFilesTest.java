@@ -48,11 +48,13 @@ class KnownFilesTest {
     runs.load();
     deliver("c/a.csv", LEEDS, 2);
     deliver("c/b.csv", PARIS, 3);
-    assertThat(runs.look().repeats()).map(Input::modified).containsExactly(day(2).toEpochMilli());
+    assertThat(runs.look().alreadyLoaded())
+        .map(Input::modified)
+        .containsExactly(day(2).toEpochMilli());
 
     assertThat(runs.load()).containsExactly("c/b.csv");
     deliver("c/c.csv", PARIS, 4);
-    assertThat(runs.look().repeats()).isEmpty();
+    assertThat(runs.look().alreadyLoaded()).isEmpty();
   }
 
   @Test
@@ -230,6 +232,6 @@ class KnownFilesTest {
         .forEach(name -> folder.file(name, LEEDS));
     runs.with("snapshots: {path: 'c_{date}.csv'}", "changes: {path: 'c_{date}.delta.csv'}");
 
-    assertThat(runs.look().passedOver()).map(PathContents::fileName).isEqualTo(near);
+    assertThat(runs.look().unmatched()).map(PathContents::fileName).isEqualTo(near);
   }
 }

@@ -34,7 +34,7 @@ class ObjectStoreTest {
     for (String kind : List.of("snapshots", "changes")) {
       List<Input> inputs = sources(kind).pending(DEFAULT, List.of());
       SourceBatch read = sources(kind).read(inputs, Shape.NONE);
-      read.unchanged().run();
+      read.inputsUnchanged().run();
 
       assertThat(Folder.collect(read).good()).containsExactly("1: Leeds");
       assertThat(sources(kind).pending(DEFAULT, inputs)).isEmpty();

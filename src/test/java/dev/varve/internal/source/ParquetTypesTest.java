@@ -67,6 +67,14 @@ class ParquetTypesTest {
   }
 
   @Test
+  void aNameThatGrowsInLowerCaseIsStillFound() throws IOException {
+    write("optional int64 İlk (TIMESTAMP(NANOS,true));", row -> row.append("İlk", 1_000L));
+
+    assertThat(folder.read("snapshots: {path: a.parquet}").good())
+        .containsExactly("1: 1970-01-01T00:00:00.000001Z");
+  }
+
+  @Test
   void whatCannotBeKeptIsRefusedOnlyWhereItIsUsed() throws IOException {
     write(
         """

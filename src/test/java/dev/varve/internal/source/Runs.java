@@ -36,7 +36,7 @@ final class Runs {
   List<String> load(LoadOptions options) {
     PendingInputs found = look(options);
     recorded.addAll(found.skipped());
-    recorded.addAll(found.repeats());
+    recorded.addAll(found.alreadyLoaded());
     recorded.addAll(found.pending());
     applied.addAll(found.pending());
     return found.pending().stream().map(it -> it.name().replace(folder.root + "/", "")).toList();

@@ -72,9 +72,9 @@ class SnapshotFilesTest {
   void aFolderThatGainsAPartDuringTheLoadIsNotReady() {
     JobSources sources = folder.file("s/a.csv", ROWS).sources("snapshots: {path: s}");
     try (SourceBatch read = sources.read(sources.pending(DEFAULT, List.of()), Shape.NONE)) {
-      read.unchanged().run();
+      read.inputsUnchanged().run();
       folder.file("s/b.csv", "id\n2\n");
-      Column checked = InWriteCheck.afterEachTask(Folder.LOAD, read.unchanged());
+      Column checked = InWriteCheck.afterEachTask(Folder.LOAD, read.inputsUnchanged());
 
       assertThat(ReadFailures.explain(catchThrowable(read.rows().where(checked)::collectAsList)))
           .hasValueSatisfying(it -> assertThat(it).hasMessageContaining("not ready"));
@@ -88,7 +88,7 @@ class SnapshotFilesTest {
     List<DataFile> files =
         new FileListing(Folder.LOAD.sessionState().newHadoopConf()).files(folder.path("s"));
     try (SourceBatch read = sources.read(sources.pending(DEFAULT, List.of()), Shape.NONE)) {
-      Column checked = InWriteCheck.onOwnFiles(Folder.LOAD, read.unchanged());
+      Column checked = InWriteCheck.onOwnFiles(Folder.LOAD, read.inputsUnchanged());
       Dataset<Row> first = Folder.LOAD.read().parquet(files.get(0).path()).where(checked);
       folder.touch(files.get(1).path(), day(1));
 

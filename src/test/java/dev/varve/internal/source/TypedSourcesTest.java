@@ -118,7 +118,7 @@ class TypedSourcesTest {
     JobSources sources = folder.table("s", "parquet", ROWS).sources("snapshots: {path: s}");
     List<Input> inputs = sources.pending(LoadOptions.DEFAULT, List.of());
     SourceBatch read = sources.read(inputs, Shape.NONE);
-    read.unchanged().run();
+    read.inputsUnchanged().run();
     Path file;
     try (Stream<Path> files = Files.list(folder.root.resolve("s"))) {
       file = files.filter(it -> it.toString().endsWith(".parquet")).findAny().orElseThrow();
@@ -126,7 +126,7 @@ class TypedSourcesTest {
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 100));
     String name = file.getFileName().toString();
 
-    assertThatThrownBy(read.unchanged()::run).hasMessageContaining(name + " changed");
+    assertThatThrownBy(read.inputsUnchanged()::run).hasMessageContaining(name + " changed");
     assertThatThrownBy(() -> sources.read(inputs, Shape.NONE)).hasMessageContaining("changed");
     assertThat(ReadFailures.explain(catchThrowable(read.rows()::collectAsList)).orElseThrow())
         .hasMessageContaining(name);

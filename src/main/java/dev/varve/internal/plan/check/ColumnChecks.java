@@ -41,7 +41,7 @@ public final class ColumnChecks {
   private final PlanContext context;
   private final Tally tally;
   private final StoredDimension stored;
-  private final StoredFirstSeen past;
+  private final StoredFirstSeen firstSeen;
   private final List<FieldPath> fields;
   private final Map<FieldPath, FirstSeen> debuts = new LinkedHashMap<>();
 
@@ -52,7 +52,7 @@ public final class ColumnChecks {
     this.context = context;
     this.tally = tally;
     this.stored = stored;
-    this.past = new StoredFirstSeen(context.shape(), stored, context.loadId());
+    this.firstSeen = new StoredFirstSeen(context.shape(), stored, context.loadId());
     this.fields = context.shape().fields();
     Stream.concat(
             Arrays.stream(context.shape().attributes().fieldNames()).map(FieldPath::of),
@@ -61,10 +61,10 @@ public final class ColumnChecks {
   }
 
   private void date(FieldPath field) {
-    Optional<Instant> known = past.of(field).map(FirstSeen::at);
+    Optional<Instant> known = firstSeen.of(field).map(FirstSeen::at);
     boolean offered = context.extracts().stream().anyMatch(it -> it.has(field));
     boolean missed = !offered && context.extracts().stream().anyMatch(it -> it.omits(field));
-    if (missed && (known.isEmpty() || past.isAssumed(field))) {
+    if (missed && (known.isEmpty() || firstSeen.isAssumed(field))) {
       if (!holdsValues(field)) {
         return;
       }
@@ -75,11 +75,11 @@ public final class ColumnChecks {
     Stream.concat(known.stream(), timesWith(field))
         .min(Comparator.naturalOrder())
         .or(() -> offered ? Optional.of(context.extracts().get(0).asOf()) : Optional.empty())
-        .ifPresent(at -> debuts.put(field, new FirstSeen(at, past.addedInLoad(field))));
+        .ifPresent(at -> debuts.put(field, new FirstSeen(at, firstSeen.addedInLoad(field))));
   }
 
   /** By attribute, for those that have been observed. */
-  public Map<String, FirstSeen> all() {
+  public Map<String, FirstSeen> firstSeen() {
     Map<String, FirstSeen> all = new LinkedHashMap<>();
     debuts.forEach(
         (field, debut) -> {
@@ -146,7 +146,7 @@ public final class ColumnChecks {
   private void checkNotGoneAgain(Extract extract) {
     for (FieldPath field : debuts.keySet()) {
       boolean stillThere =
-          past.of(field).isPresent()
+          firstSeen.of(field).isPresent()
               || context.extracts().stream()
                   .filter(it -> it.has(field))
                   .anyMatch(it -> !it.isSnapshot() || !stored.hasSnapshotAfter(it.asOf()));

@@ -24,7 +24,7 @@ public record LoadChecks(
     PlanContext context,
     Tally tally,
     StoredDimension stored,
-    ColumnChecks debuts,
+    ColumnChecks columns,
     boolean force) {
 
   private static final String FORCE = "If this is right, run once with LoadOptions.force";
@@ -33,7 +33,7 @@ public record LoadChecks(
     for (int position = 0; position < context.extracts().size(); position++) {
       Extract extract = context.extracts().get(position);
       ExtractTally found = tally.extracts.get(position);
-      debuts.check(position);
+      columns.check(position);
       checkRules(extract, found);
       if (!force) {
         checkTime(extract, found);

@@ -50,7 +50,7 @@ record FirstSnapshot(Sides sides) implements Comparison {
       sizes.put((int) counts[i], counts[i + 1]);
     }
     // The write reads the source again, and must find the files that were surveyed.
-    Column unchanged = InWriteCheck.onOwnFiles(sides.spark(), source.unchanged());
+    Column unchanged = InWriteCheck.onOwnFiles(sides.spark(), source.inputsUnchanged());
     return Optional.of(new Differences.AllNew(source.rows().where(unchanged), sizes));
   }
 

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
+import static org.apache.spark.sql.functions.count_distinct;
 import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.filter;
 import static org.apache.spark.sql.functions.lit;
@@ -49,7 +50,9 @@ record JoinComparison(Sides sides) implements Comparison {
     // Every change flags its member, so changes alone need no join.
     boolean changesOnly = sides.snapshots().isEmpty();
     Dataset<Row> changed = changesOnly ? rows : sides.cache().cache(changedMembers());
-    Row found = changed.agg(count("*").as(ROWS), min(AT).as(AT)).first();
+    // A member can differ in each of many snapshots, and must not swell the filter as often.
+    Column members = sides.snapshots().size() > 1 ? count_distinct(member) : count("*");
+    Row found = changed.agg(members.as(ROWS), min(AT).as(AT)).first();
     Column flagged =
         KeyFilter.of(changed, member, found.<Long>getAs(ROWS)).test(sides.cache(), member);
     return Optional.of(

@@ -37,7 +37,7 @@ record WholeTable(Sides sides, long mostRows) implements Comparison {
   public Optional<Differences> compare() {
     StoredDimension stored = sides.stored();
     if (stored.versions().isEmpty()) {
-      return everyMember(FirstSeen.ALWAYS.at());
+      return everyMember(FirstSeen.EARLIEST);
     }
     return stored.needsEveryMember() || stored.totals().rows() <= mostRows
         ? everyMember(sides.earliest(oldestChange()))

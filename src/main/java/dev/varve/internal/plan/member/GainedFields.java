@@ -37,7 +37,8 @@ public record GainedFields(Map<Integer, List<Gained>> byColumn) implements Seria
       FieldPath field, long addedInLoad, long debutTick, Instant knownFrom, Instant offeredFrom)
       implements Serializable {}
 
-  static GainedFields of(Shape shape, List<Extract> extracts, StoredFirstSeen past, Grain grain) {
+  static GainedFields of(
+      Shape shape, List<Extract> extracts, StoredFirstSeen firstSeen, Grain grain) {
     Map<Integer, List<Gained>> byColumn = new HashMap<>();
     for (FieldPath field : shape.fields()) {
       Instant offeredFrom =
@@ -46,9 +47,9 @@ public record GainedFields(Map<Integer, List<Gained>> byColumn) implements Seria
               .map(Extract::asOf)
               .min(Comparator.naturalOrder())
               .orElse(Instant.MAX);
-      FirstSeen debut = past.of(field).orElse(null);
+      FirstSeen debut = firstSeen.of(field).orElse(null);
       boolean cameWithColumn =
-          past.of(field).equals(past.of(FieldPath.of(field.column())))
+          firstSeen.of(field).equals(firstSeen.of(FieldPath.of(field.column())))
               && extracts.stream().allMatch(it -> it.has(field));
       boolean observed = debut != null || !offeredFrom.equals(Instant.MAX);
       if (observed && !cameWithColumn) {
@@ -57,8 +58,8 @@ public record GainedFields(Map<Integer, List<Gained>> byColumn) implements Seria
             .add(
                 new Gained(
                     field,
-                    past.addedInLoad(field),
-                    past.tick(field, grain),
+                    firstSeen.addedInLoad(field),
+                    firstSeen.tick(field, grain),
                     debut == null ? Instant.MAX : debut.at(),
                     offeredFrom));
       }

@@ -9,7 +9,7 @@ import dev.varve.internal.history.Revision;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.history.Version;
 import dev.varve.internal.plan.member.PlannerInput.Event;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.plan.member.PlannerInput.StoredRow;
 import dev.varve.internal.schema.EventColumns.Kind;
 import dev.varve.internal.schema.LoadedSnapshot;
@@ -27,7 +27,7 @@ public final class MemberPlanner {
   private final MemberTally tally;
   private final MemberOutput output;
 
-  private final List<Sighting> sightings = new ArrayList<>();
+  private final List<SourceRow> rows = new ArrayList<>();
   private final StoredHistory stored = new StoredHistory();
   private final Erasure erasure = new Erasure();
   private final Past past;
@@ -44,8 +44,8 @@ public final class MemberPlanner {
     this.precedents = new Precedents(context, past, erasure);
   }
 
-  public void add(Sighting row) {
-    sightings.add(context.order().ranked(row));
+  public void add(SourceRow row) {
+    rows.add(context.order().ranked(row));
     tally.of(row.extract()).rows += row.isOtherReading() ? 0 : 1;
   }
 
@@ -70,7 +70,7 @@ public final class MemberPlanner {
   /** Call this once, when all of the member's rows have been added. */
   public void plan() {
     Rejections rejections = new Rejections(key, context, erasure, tally, output);
-    Screening screening = Screening.of(sightings, context.extracts(), context.horizon());
+    Screening screening = Screening.of(rows, context.extracts(), context.horizon());
     rejections.reject(screening);
     screening.unobserved().forEach(this::noteUnobserved);
     if (key == null || context.extracts().isEmpty()) {
@@ -78,9 +78,9 @@ public final class MemberPlanner {
     }
 
     List<Version> versions = stored.versions(context.rules().grain());
-    List<Sighting> seen = screening.observations();
+    List<SourceRow> seen = screening.observations();
     if (stored.awaitsListing(versions)) {
-      seen = seen.stream().dropWhile(Sighting::isAbsence).toList();
+      seen = seen.stream().dropWhile(SourceRow::isAbsence).toList();
       if (seen.isEmpty()) {
         return;
       }
@@ -91,7 +91,7 @@ public final class MemberPlanner {
       return;
     }
 
-    List<Sighting> observations = precedents.sift(seen, rejections::leaveOut);
+    List<SourceRow> observations = precedents.sift(seen, rejections::leaveOut);
     screening.repeats().forEach(tally::repeated);
     apply(observations, history);
 
@@ -112,10 +112,10 @@ public final class MemberPlanner {
     emit(Kind.QUARANTINED, context.extracts().get(extract).asOf(), List.of(), null);
   }
 
-  private void apply(List<Sighting> observations, History history) {
+  private void apply(List<SourceRow> observations, History history) {
     BitSet superseded = superseded(observations);
     for (int i = 0; i < observations.size(); i++) {
-      Sighting row = observations.get(i);
+      SourceRow row = observations.get(i);
       record(row);
       if (superseded.get(i)) {
         tally.unchanged(row);
@@ -128,10 +128,10 @@ public final class MemberPlanner {
   }
 
   /** Those for which a later one of the same tick counts instead. */
-  private BitSet superseded(List<Sighting> observations) {
+  private BitSet superseded(List<SourceRow> observations) {
     BitSet superseded = new BitSet();
     for (int i = observations.size() - 2; i >= 0; i--) {
-      Sighting next = observations.get(i + 1);
+      SourceRow next = observations.get(i + 1);
       superseded.set(
           i, tick(next) == tick(observations.get(i)) && (counts(next) || superseded.get(i + 1)));
     }
@@ -139,7 +139,7 @@ public final class MemberPlanner {
   }
 
   /** Notes that an observation was made, whether or not it changes anything. */
-  private void record(Sighting row) {
+  private void record(SourceRow row) {
     Rank rank = Screening.rank(row);
     if (row.values() != null) {
       tally.of(row.extract()).givesValuesAt(rank.at());
@@ -150,7 +150,7 @@ public final class MemberPlanner {
   }
 
   /** Some types of dimension pass over deletes and absences. */
-  private boolean counts(Sighting row) {
+  private boolean counts(SourceRow row) {
     return row.values() != null || context.rules().endsMembers();
   }
 
@@ -175,7 +175,7 @@ public final class MemberPlanner {
     }
   }
 
-  private long tick(Sighting row) {
+  private long tick(SourceRow row) {
     return context.rules().grain().tick(Screening.rank(row).at());
   }
 }

@@ -5,7 +5,7 @@ import dev.varve.internal.history.Effect;
 import dev.varve.internal.history.Outcome;
 import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.job.Role;
 import java.util.StringJoiner;
 import org.apache.spark.sql.types.StructField;
@@ -30,18 +30,18 @@ final class MemberTally {
   }
 
   /** Counts a row that does nothing. An absence from a snapshot is no row. */
-  void unchanged(Sighting row) {
+  void unchanged(SourceRow row) {
     if (!row.isAbsence()) {
       of(row.extract()).count(Outcome.UNCHANGED, 1);
     }
   }
 
-  void repeated(Sighting row) {
+  void repeated(SourceRow row) {
     of(row.extract()).repeats++;
     unchanged(row);
   }
 
-  void applied(Sighting row, Outcome outcome, Effect effect) {
+  void applied(SourceRow row, Outcome outcome, Effect effect) {
     ExtractTally extract = of(row.extract());
     extract.count(outcome, 1);
     if (outcome == Outcome.STILL_ABSENT) {
@@ -63,7 +63,7 @@ final class MemberTally {
     }
   }
 
-  private void altered(Sighting row, Fault how) {
+  private void altered(SourceRow row, Fault how) {
     of(row.extract()).note(how, this::name);
     if (!row.isSnapshot() && !alteredByChange) {
       alteredByChange = true;
@@ -91,7 +91,7 @@ final class MemberTally {
   }
 
   /** The member, with the time and file of one of its rows. */
-  String where(Sighting row) {
+  String where(SourceRow row) {
     Rank rank = Screening.rank(row);
     return name()
         + (rank.snapshot() ? "" : " at " + rank.at())

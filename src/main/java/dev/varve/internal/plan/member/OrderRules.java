@@ -1,7 +1,7 @@
 package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.Rank;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.schema.EventOrder;
 import dev.varve.internal.schema.LoadRequest;
 import dev.varve.job.Job;
@@ -29,6 +29,7 @@ public record OrderRules(
   public static OrderRules of(Job job, LoadRequest request) {
     Source changes = Objects.requireNonNullElse(job.changes(), Source.PLAIN);
     boolean timed = changes.effectiveAt() != null || changes.changeFeed();
+    // Where the clock decides, orders are not compared across loads, as if they restarted.
     boolean clockDecides =
         timed
             || changes.orderBy().isEmpty()
@@ -44,7 +45,7 @@ public record OrderRules(
   }
 
   /** The row, ranked by its file before its own order where numbers restart. */
-  Sighting ranked(Sighting row) {
+  SourceRow ranked(SourceRow row) {
     Rank rank = row.rank();
     String file = row.file();
     if (rank == null || rank.snapshot() || file == null || !fileTimes.containsKey(file)) {

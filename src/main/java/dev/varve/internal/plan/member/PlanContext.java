@@ -53,23 +53,23 @@ public record PlanContext(
     Rules rules = Rules.of(job, names);
     List<FieldPath> columns = names.stream().map(FieldPath::of).toList();
     List<Extract> extracts = observations.extracts();
-    StoredFirstSeen past = new StoredFirstSeen(observations.shape(), stored, loadId);
+    StoredFirstSeen firstSeen = new StoredFirstSeen(observations.shape(), stored, loadId);
     Double daysAhead = job.guards().maxDaysAhead();
     return new PlanContext(
         rules,
         observations.shape(),
         companions(rules, observations.shape()),
         extracts,
-        lacking(extracts, columns, past),
-        columns.stream().map(past::addedInLoad).toList(),
-        columns.stream().map(column -> past.tick(column, rules.grain())).toList(),
+        lacking(extracts, columns, firstSeen),
+        columns.stream().map(firstSeen::addedInLoad).toList(),
+        columns.stream().map(column -> firstSeen.tick(column, rules.grain())).toList(),
         Past.byTick(rules.grain(), stored.snapshots()),
         daysAhead == null || request.options().force()
             ? Instant.MAX
             : Instant.now().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
         OrderRules.of(job, request),
         job.type() == DimensionType.STATIC,
-        GainedFields.of(observations.shape(), extracts, past, rules.grain()),
+        GainedFields.of(observations.shape(), extracts, firstSeen, rules.grain()),
         loadId);
   }
 
@@ -81,12 +81,12 @@ public record PlanContext(
 
   /** A column that nothing has observed counts as null, or no row could ever get its hash. */
   private static List<List<Integer>> lacking(
-      List<Extract> extracts, List<FieldPath> columns, StoredFirstSeen past) {
+      List<Extract> extracts, List<FieldPath> columns, StoredFirstSeen firstSeen) {
     List<Integer> observed =
         IntStream.range(0, columns.size())
             .filter(
                 i ->
-                    past.of(columns.get(i)).isPresent()
+                    firstSeen.of(columns.get(i)).isPresent()
                         || extracts.stream().anyMatch(it -> it.has(columns.get(i))))
             .boxed()
             .toList();

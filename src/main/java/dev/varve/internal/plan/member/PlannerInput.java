@@ -39,9 +39,10 @@ public final class PlannerInput {
   private static final String FRESH = "fresh";
 
   /**
-   * One row of a source. It has no rank if its time cannot be read, and no values if it deletes.
+   * One row of a source, or its absence from a snapshot. It has no rank if its time cannot be read,
+   * and no values if it is bad, deletes or is absent.
    */
-  public record Sighting(
+  public record SourceRow(
       int extract,
       @Nullable Rank rank,
       @Nullable Values values,
@@ -49,8 +50,8 @@ public final class PlannerInput {
       @Nullable String raw,
       @Nullable String file) {
 
-    Sighting with(Rank other) {
-      return new Sighting(extract, other, values, problem, raw, file);
+    SourceRow with(Rank other) {
+      return new SourceRow(extract, other, values, problem, raw, file);
     }
 
     boolean isSnapshot() {
@@ -95,7 +96,7 @@ public final class PlannerInput {
     }
   }
 
-  private static Sighting sighting(NamedRow row, PlanContext context) {
+  private static SourceRow sourceRow(NamedRow row, PlanContext context) {
     int extract = row.getInt(SourceBatch.EXTRACT);
     String problem = row.getString(SourceBatch.PROBLEM);
     Rank rank =
@@ -113,7 +114,7 @@ public final class PlannerInput {
     if (values != null && rank != null) {
       values = context.gained().observed(values, context.extracts().get(extract), rank.at());
     }
-    return new Sighting(
+    return new SourceRow(
         extract,
         rank,
         values,
@@ -186,7 +187,7 @@ public final class PlannerInput {
   /** Hands a row that goes in to its member's planner. */
   static void deliver(NamedRow row, PlanContext context, MemberPlanner member) {
     if (!row.isNull(OBSERVATION)) {
-      member.add(sighting(row.getStruct(OBSERVATION), context));
+      member.add(sourceRow(row.getStruct(OBSERVATION), context));
     } else if (!row.isNull(VERSION)) {
       member.add(storedRow(row.getStruct(VERSION), context));
     } else {

@@ -5,7 +5,7 @@ import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.history.Version;
 import dev.varve.internal.plan.member.PlannerInput.Event;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventOrder;
 import dev.varve.internal.schema.Validity;
@@ -67,14 +67,14 @@ final class Precedents {
   }
 
   /** The observations that are to be applied, by rank as they came. The others get a ruling. */
-  List<Sighting> sift(List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+  List<SourceRow> sift(List<SourceRow> observations, BiConsumer<SourceRow, Ruling> rulings) {
     if (changes.isEmpty() && !rules.spansLoads()) {
       return observations;
     }
-    List<Sighting> inOrder = rules.spansLoads() ? inOrder(observations, rulings) : observations;
-    List<Sighting> kept = new ArrayList<>();
-    for (Sighting row : inOrder) {
-      Sighting placed =
+    List<SourceRow> inOrder = rules.spansLoads() ? inOrder(observations, rulings) : observations;
+    List<SourceRow> kept = new ArrayList<>();
+    for (SourceRow row : inOrder) {
+      SourceRow placed =
           row.isSnapshot() ? row : placed(row, inOrder.get(inOrder.size() - 1), rulings);
       if (placed != null) {
         kept.add(placed);
@@ -85,14 +85,14 @@ final class Precedents {
   }
 
   /** Leaves out the changes whose order has not moved on since an earlier time. */
-  private List<Sighting> inOrder(
-      List<Sighting> observations, BiConsumer<Sighting, Ruling> rulings) {
+  private List<SourceRow> inOrder(
+      List<SourceRow> observations, BiConsumer<SourceRow, Ruling> rulings) {
     // Only the top change of an instant counts, so those below it go or stay with it.
-    NavigableMap<Instant, Sighting> tops = new TreeMap<>();
+    NavigableMap<Instant, SourceRow> tops = new TreeMap<>();
     observations.stream().filter(row -> !row.isSnapshot()).forEach(row -> tops.put(at(row), row));
     Map<Instant, Ruling> behind = new TreeMap<>();
     Rank last = null;
-    for (Sighting top : tops.values()) {
+    for (SourceRow top : tops.values()) {
       Ruling ruling = behind(top, last);
       if (ruling == null) {
         last = Screening.rank(top);
@@ -100,8 +100,8 @@ final class Precedents {
         behind.put(at(top), ruling);
       }
     }
-    List<Sighting> kept = new ArrayList<>();
-    for (Sighting row : observations) {
+    List<SourceRow> kept = new ArrayList<>();
+    for (SourceRow row : observations) {
       Ruling ruling = row.isSnapshot() ? null : behind.get(at(row));
       if (ruling == null) {
         kept.add(row);
@@ -115,7 +115,7 @@ final class Precedents {
   /**
    * Judges a change by the last one before its time, be that loaded or {@code last} of this load.
    */
-  private @Nullable Ruling behind(Sighting row, @Nullable Rank last) {
+  private @Nullable Ruling behind(SourceRow row, @Nullable Rank last) {
     Map.Entry<Rank, List<Event>> loaded = changes.lowerEntry(new Rank(at(row), false, List.of()));
     boolean loadedIsLast = loaded != null && (last == null || loaded.getKey().compareTo(last) > 0);
     Rank before = loaded != null && loadedIsLast ? loaded.getKey() : last;
@@ -144,7 +144,7 @@ final class Precedents {
   }
 
   /** Compares a row with a loaded change. A part of its order that was erased is equal to any. */
-  private int advance(Sighting row, Rank loaded) {
+  private int advance(SourceRow row, Rank loaded) {
     List<@Nullable String> order = new ArrayList<>(Screening.rank(row).order());
     for (int i = 0; erasure.any() && i < Math.min(order.size(), loaded.order().size()); i++) {
       order.set(i, loaded.order().get(i) == null ? null : order.get(i));
@@ -153,8 +153,8 @@ final class Precedents {
   }
 
   /** The change at the time at which it is to apply, or null if it has got a ruling. */
-  private @Nullable Sighting placed(
-      Sighting row, Sighting lastInLoad, BiConsumer<Sighting, Ruling> rulings) {
+  private @Nullable SourceRow placed(
+      SourceRow row, SourceRow lastInLoad, BiConsumer<SourceRow, Ruling> rulings) {
     Map.Entry<Rank, List<Event>> nearest = changes.floorEntry(Screening.rank(row));
     if (nearest == null) {
       return row;
@@ -194,7 +194,7 @@ final class Precedents {
   /**
    * Whether the table still shows what some changes of one rank said, and the row says otherwise.
    */
-  private boolean disputes(Sighting row, List<Event> peers) {
+  private boolean disputes(SourceRow row, List<Event> peers) {
     Event said = lastWord(peers);
     Values values = erasure.blank(row.values());
     if (past.outranks(rank(said))) {
@@ -212,14 +212,14 @@ final class Precedents {
   }
 
   /** Whether the row's file brought one of the changes. Events of format 1 name no file. */
-  private boolean corrects(Sighting row, List<Event> peers) {
+  private boolean corrects(SourceRow row, List<Event> peers) {
     String file = row.file();
     return file != null
         && rules.rewrittenFiles().contains(file)
         && peers.stream().anyMatch(it -> it.file() == null || file.equals(it.file()));
   }
 
-  private static Sighting putOff(Sighting row, Instant to) {
+  private static SourceRow putOff(SourceRow row, Instant to) {
     return row.with(new Rank(to, false, EventOrder.putOff(at(row), Screening.rank(row).order())));
   }
 
@@ -242,7 +242,7 @@ final class Precedents {
     return new Rank(change.at(), false, change.detail());
   }
 
-  private static Instant at(Sighting row) {
+  private static Instant at(SourceRow row) {
     return Screening.rank(row).at();
   }
 

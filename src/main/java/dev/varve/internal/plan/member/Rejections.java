@@ -3,7 +3,7 @@ package dev.varve.internal.plan.member;
 import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.plan.member.MemberOutput.Reject;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.schema.RejectColumns;
 import org.jspecify.annotations.Nullable;
 
@@ -17,16 +17,16 @@ record Rejections(
 
   /** Rejects the rows that are at fault in themselves, or at odds with others of this load. */
   void reject(Screening screening) {
-    for (Sighting row : screening.bad()) {
+    for (SourceRow row : screening.bad()) {
       String problem = String.valueOf(row.problem());
       tally.of(row.extract()).note(Fault.BAD_ROW, () -> erasure.any() ? tally.name() : problem);
       reject(row, problem);
     }
-    for (Sighting row : screening.future()) {
+    for (SourceRow row : screening.future()) {
       reject(row, Fault.FUTURE, "is further in the future than guards.max_days_ahead allows");
     }
     Rank noted = null;
-    for (Sighting row : screening.rivals()) {
+    for (SourceRow row : screening.rivals()) {
       Rank rank = Screening.rank(row);
       if (noted == null || noted.compareTo(rank) != 0) {
         tally.of(row.extract()).note(Fault.DUPLICATE, () -> tally.where(row));
@@ -39,7 +39,7 @@ record Rejections(
   }
 
   /** Leaves out a change that is behind, or at odds with, one of an earlier load. */
-  void leaveOut(Sighting row, Precedents.Ruling ruling) {
+  void leaveOut(SourceRow row, Precedents.Ruling ruling) {
     switch (ruling) {
       case OUTDATED -> tally.unchanged(row);
       case SAME_TIME ->
@@ -55,12 +55,12 @@ record Rejections(
     }
   }
 
-  private void reject(Sighting row, Fault fault, String complaint) {
+  private void reject(SourceRow row, Fault fault, String complaint) {
     tally.of(row.extract()).note(fault, () -> tally.where(row));
     reject(row, tally.where(row) + " " + complaint);
   }
 
-  private void reject(Sighting row, String reason) {
+  private void reject(SourceRow row, String reason) {
     tally.of(row.extract()).rejected++;
     String source = row.file() != null ? row.file() : context.extracts().get(row.extract()).name();
     output.reject(

@@ -2,7 +2,7 @@ package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
-import dev.varve.internal.plan.member.PlannerInput.Sighting;
+import dev.varve.internal.plan.member.PlannerInput.SourceRow;
 import dev.varve.internal.schema.Extract;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,16 +24,16 @@ import java.util.Set;
  * @param unobserved the snapshots that say nothing of the member, since its row was set aside
  */
 record Screening(
-    List<Sighting> observations,
-    List<Sighting> repeats,
-    List<Sighting> bad,
-    List<Sighting> future,
-    List<Sighting> rivals,
+    List<SourceRow> observations,
+    List<SourceRow> repeats,
+    List<SourceRow> bad,
+    List<SourceRow> future,
+    List<SourceRow> rivals,
     Set<Integer> unobserved) {
 
-  private static final Comparator<Sighting> BY_RANK = Comparator.comparing(Screening::rank);
+  private static final Comparator<SourceRow> BY_RANK = Comparator.comparing(Screening::rank);
 
-  static Screening of(List<Sighting> rows, List<Extract> extracts, Instant horizon) {
+  static Screening of(List<SourceRow> rows, List<Extract> extracts, Instant horizon) {
     Screening result =
         new Screening(
             new ArrayList<>(),
@@ -43,9 +43,9 @@ record Screening(
             new ArrayList<>(),
             new HashSet<>());
     boolean[] listed = new boolean[extracts.size()];
-    List<Sighting> good = new ArrayList<>();
+    List<SourceRow> good = new ArrayList<>();
     boolean[] meant = new boolean[extracts.size()];
-    for (Sighting row : rows) {
+    for (SourceRow row : rows) {
       if (row.isOtherReading()) {
         meant[row.extract()] = true;
         continue;
@@ -67,7 +67,7 @@ record Screening(
         result.unobserved.add(extract);
       } else {
         Rank rank = Rank.ofSnapshot(extracts.get(extract).asOf());
-        good.add(new Sighting(extract, rank, null, null, null, null));
+        good.add(new SourceRow(extract, rank, null, null, null, null));
       }
     }
     good.sort(BY_RANK);
@@ -81,13 +81,13 @@ record Screening(
   }
 
   /** The rank of a row that is not bad. */
-  static Rank rank(Sighting row) {
+  static Rank rank(SourceRow row) {
     return Objects.requireNonNull(row.rank());
   }
 
-  private void settle(List<Sighting> peers, List<Extract> extracts) {
-    Sighting first = peers.get(0);
-    List<Sighting> others = peers.subList(1, peers.size());
+  private void settle(List<SourceRow> peers, List<Extract> extracts) {
+    SourceRow first = peers.get(0);
+    List<SourceRow> others = peers.subList(1, peers.size());
     if (!unobserved.contains(first.extract()) && others.stream().allMatch(it -> alike(first, it))) {
       observations.add(first);
       repeats.addAll(others);
@@ -96,14 +96,14 @@ record Screening(
     }
   }
 
-  private void setAside(Sighting row, List<Sighting> pile, List<Extract> extracts) {
+  private void setAside(SourceRow row, List<SourceRow> pile, List<Extract> extracts) {
     pile.add(row);
     if (extracts.get(row.extract()).isSnapshot()) {
       unobserved.add(row.extract());
     }
   }
 
-  private static boolean alike(Sighting left, Sighting right) {
+  private static boolean alike(SourceRow left, SourceRow right) {
     Values these = left.values();
     Values those = right.values();
     if (these == null || those == null) {

@@ -104,13 +104,13 @@ public final class ColumnarReader {
     Map<String, Integer> extracts = new HashMap<>();
     Map<String, String> names = new HashMap<>();
     for (InputFile it : files) {
-      String path = it.file().location().toUri().getPath();
-      extracts.put(path, reading.extract(it.input(), scan));
+      String path = it.file().uriPath(reading.hadoop());
+      extracts.put(path, reading.register(it.input(), scan));
       names.put(path, it.file().path());
     }
     Column metadata = rows.metadataColumn("_metadata");
     Column uri = metadata.getField("file_path");
-    Scan part =
+    Scan read =
         Scan.typed(
                 kind,
                 first,
@@ -120,7 +120,7 @@ public final class ColumnarReader {
                 uri,
                 format == Format.PARQUET ? metadata.getField("row_index").plus(1) : lit(null))
             .withFile(ofFile(col(Scan.FILE), names, StringType));
-    return parquet == null ? part : parquet.finish(reading, part);
+    return parquet == null ? read : parquet.finish(reading, read);
   }
 
   /** Spark takes every path for a glob. */

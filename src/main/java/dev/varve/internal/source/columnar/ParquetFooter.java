@@ -75,7 +75,8 @@ record ParquetFooter(
     for (StructField field : noted.fields()) {
       String name = ColumnNames.fold(field.name());
       boolean isForeign = foreign.keySet().stream().anyMatch(leaf -> leaf.get(0).equals(name));
-      fields.add(plain(isForeign ? ColumnNames.find(found.columns(), name).orElseThrow() : field));
+      fields.add(
+          plain(isForeign ? ColumnNames.find(found.columns(), field.name()).orElseThrow() : field));
     }
     return new ParquetFooter(new StructType(fields.toArray(StructField[]::new)), foreign, nulls);
   }

@@ -42,7 +42,7 @@ public final class CsvReader {
         found = search.find(lines);
       }
       if (found.isEmpty()) {
-        reading.extract(listed.input(), Set.of());
+        reading.register(listed.input(), Set.of());
         continue;
       }
       Header header = found.get();
@@ -51,7 +51,7 @@ public final class CsvReader {
       TextScan scan = scans.computeIfAbsent(layout, it -> allText(columns));
       List<String> order = List.of(scan.columns().fieldNames());
       List<Integer> key = search.positions(header.names(), steps.keySources());
-      int extract = reading.extract(listed.input(), layout);
+      int extract = reading.register(listed.input(), layout);
       for (FileSplit split : Splitter.split(reading, whole, options.quote())) {
         scan.add(split, extract, lines -> new CsvRows(lines, options, header, order, key)::next);
       }

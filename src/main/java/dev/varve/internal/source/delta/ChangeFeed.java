@@ -103,7 +103,7 @@ public record ChangeFeed(String name, DeltaStore table) {
   Scan read(ReadContext reading, Input input, FeedRange range) {
     Dataset<Row> rows;
     try {
-      rows = reading.resources().freeze(new FeedReader(table).read(range));
+      rows = reading.cache().freeze(new FeedReader(table).read(range));
     } catch (Exception e) {
       if (!DeltaErrors.isGone(e)) {
         throw e;
@@ -118,8 +118,8 @@ public record ChangeFeed(String name, DeltaStore table) {
             col("_change_type").isin("delete", "update_preimage").as(Scan.GONE),
             col("_commit_version").as(Scan.VERSION),
             col("_commit_timestamp").as(Scan.COMMITTED));
-    Scan part = Scan.whole(reading, input, noted);
-    return new Scan(part.kind(), Scan.Origin.FEED, part.name(), part.rows(), part.extracts());
+    Scan scan = Scan.whole(reading, input, noted);
+    return new Scan(scan.kind(), Scan.Origin.FEED, scan.name(), scan.rows(), scan.extracts());
   }
 
   static RefusedException lost(String what) {

@@ -44,6 +44,15 @@ public record DataFile(String path, long size, long modified, Map<String, String
     return new Path(path);
   }
 
+  /** The path in the URI by which Spark names the file. */
+  public String uriPath(Configuration hadoop) {
+    try {
+      return location().getFileSystem(hadoop).makeQualified(location()).toUri().getPath();
+    } catch (IOException e) {
+      throw ReadFailures.unreadable(path, e);
+    }
+  }
+
   public FSDataInputStream open(Configuration hadoop) throws IOException {
     return BaseFolder.plainFiles(location(), hadoop).open(location());
   }

@@ -100,7 +100,7 @@ public final class FileListing {
   }
 
   /** What looked as if it was meant for one of the paths listed so far, and matched none. */
-  public List<String> passedOver() {
+  public List<String> unmatched() {
     return nearMisses.stream().filter(it -> !matched.contains(it)).toList();
   }
 

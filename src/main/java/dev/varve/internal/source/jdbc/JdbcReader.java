@@ -60,10 +60,10 @@ public final class JdbcReader {
     options.putAll(jdbc.options());
     Dataset<Row> plain = load(reading, options);
     if (!ExactResults.protects(plain.schema())) {
-      return reading.resources().freeze(plain);
+      return reading.cache().freeze(plain);
     }
     DatabaseTypes types = DatabaseTypes.of(options, plain.schema());
-    return types.withNumbers(reading.resources().freeze(load(reading, types.exact(options))));
+    return types.withNumbers(reading.cache().freeze(load(reading, types.exact(options))));
   }
 
   private static Dataset<Row> load(ReadContext reading, Map<String, String> options) {

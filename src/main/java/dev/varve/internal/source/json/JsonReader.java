@@ -72,7 +72,7 @@ public final class JsonReader {
     Set<String> asText = asText();
     List<SplitTask<Survey>> tasks = new ArrayList<>();
     for (InputFile listed : files) {
-      int extract = reading.extract(listed.input(), Format.JSON);
+      int extract = reading.register(listed.input(), Format.JSON);
       FileSplit whole = FileSplit.whole(listed.file(), options.encoding());
       boolean multiLine;
       try (Lines lines = whole.lines(reading.hadoop())) {

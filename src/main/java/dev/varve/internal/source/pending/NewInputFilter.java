@@ -48,7 +48,7 @@ final class NewInputFilter {
   private final SourceListing listing;
   private final FileDigests digests;
 
-  private final List<Input> repeats = new ArrayList<>();
+  private final List<Input> alreadyLoaded = new ArrayList<>();
   private final List<Candidate> undigested = new ArrayList<>();
 
   NewInputFilter(SourceListing listing, FileDigests digests) {
@@ -84,14 +84,14 @@ final class NewInputFilter {
         fresh.add(candidate);
       } else if (last != null && candidate.isAsBefore()) {
         if (!candidate.looksKnown()) {
-          repeats.add(input.withAsOf(last.asOf()));
+          alreadyLoaded.add(input.withAsOf(last.asOf()));
         } else if (last.digest() == null && input.size() > 0 && !candidate.keepsItsTime()) {
           undigested.add(candidate.with(input.withAsOf(last.asOf())));
         }
       } else {
         Optional<Input> origin = moves.flatMap(it -> it.origin(input, arrived));
         if (origin.isPresent()) {
-          repeats.add(input.withAsOf(origin.get().asOf()));
+          alreadyLoaded.add(input.withAsOf(origin.get().asOf()));
         } else {
           refuseDoubt(
               candidate,
@@ -104,9 +104,9 @@ final class NewInputFilter {
   }
 
   /** The known files that the ledger should learn more of. This reads some. */
-  List<Input> repeats() {
+  List<Input> alreadyLoaded() {
     List<Candidate> upgraded = UPGRADED.newestOf(undigested.stream());
-    return Stream.concat(repeats.stream(), digested(upgraded).stream().map(Candidate::input))
+    return Stream.concat(alreadyLoaded.stream(), digested(upgraded).stream().map(Candidate::input))
         .toList();
   }
 

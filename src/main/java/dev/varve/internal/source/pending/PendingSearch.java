@@ -28,7 +28,6 @@ public final class PendingSearch {
   private final LoadOptions options;
   private final SourceListing listing;
   private final NewInputFilter filter;
-  private final List<String> remarks = new ArrayList<>();
 
   public PendingSearch(
       SparkSession caller, SparkSession spark, Job job, LoadOptions options, InputHistory history) {
@@ -38,7 +37,15 @@ public final class PendingSearch {
     this.options = options;
     this.listing =
         new SourceListing(
-            caller, spark, job, options, options.asOfOrNow(), history, files, new ArrayList<>());
+            caller,
+            spark,
+            job,
+            options,
+            options.asOfOrNow(),
+            history,
+            files,
+            new ArrayList<>(),
+            new ArrayList<>());
     this.filter = new NewInputFilter(listing, new FileDigests(spark, hadoop));
   }
 
@@ -47,10 +54,16 @@ public final class PendingSearch {
         new ArrayList<>(options.source() == null ? inJobsSources() : inGiven(options.source()));
     List<Input> skipped = toSkip(pending);
     pending.removeAll(Set.copyOf(skipped));
-    // Repeats are worth no commit of their own.
-    List<Input> repeats = pending.isEmpty() || options.dryRun() ? List.of() : filter.repeats();
+    // These are worth no commit of their own.
+    List<Input> alreadyLoaded =
+        pending.isEmpty() || options.dryRun() ? List.of() : filter.alreadyLoaded();
     return new PendingInputs(
-        pending, skipped, repeats, listing.notReady(), listing.files().passedOver(), remarks);
+        pending,
+        skipped,
+        alreadyLoaded,
+        listing.notReady(),
+        listing.files().unmatched(),
+        listing.remarks());
   }
 
   private List<Input> inGiven(String path) {
@@ -77,7 +90,7 @@ public final class PendingSearch {
   }
 
   private List<Input> snapshots(Location location) {
-    return new PendingSnapshots(listing, filter, remarks).at(location);
+    return new PendingSnapshots(listing, filter).at(location);
   }
 
   private List<Input> changes(Location location) {

@@ -27,17 +27,14 @@ final class PendingSnapshots {
   private final Job job;
   private final LoadOptions options;
   private final InputHistory history;
-  private final List<String> remarks;
 
-  /** Adds to {@code remarks} what the job's owner may not expect. */
-  PendingSnapshots(SourceListing listing, NewInputFilter filter, List<String> remarks) {
+  PendingSnapshots(SourceListing listing, NewInputFilter filter) {
     this.listing = listing;
     this.filter = filter;
     this.readiness = new SnapshotReadiness(listing);
     this.job = listing.job();
     this.options = listing.options();
     this.history = listing.history();
-    this.remarks = remarks;
   }
 
   List<Input> at(Location location) {
@@ -52,9 +49,11 @@ final class PendingSnapshots {
     boolean changedSince =
         history.lastApplied().filter(it -> it.kind() == Kind.CHANGES).isPresent();
     if (fresh.isEmpty() && listing.notReady().isEmpty() && !found.looksKnown() && changedSince) {
-      remarks.add(
-          "%s was written again as it was, so the changes loaded since it stand. If it is a new export that overrides them, load it with LoadOptions.asOf TIME and LoadOptions.force."
-              .formatted(found.input().name()));
+      listing
+          .remarks()
+          .add(
+              "%s was written again as it was, so the changes loaded since it stand. If it is a new export that overrides them, load it with LoadOptions.asOf TIME and LoadOptions.force."
+                  .formatted(found.input().name()));
     }
     return fresh;
   }

@@ -3,7 +3,6 @@ package dev.varve.internal.source.pending;
 import dev.varve.internal.source.delta.DeltaSource;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.internal.source.files.PathContents;
-import dev.varve.internal.source.files.PathPattern;
 import dev.varve.internal.source.query.DataFrameSource;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
@@ -26,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param now the run's as-of
  * @param notReady collects what has to wait for its writer, and why
+ * @param remarks collects what else the job's owner may not expect
  */
 record SourceListing(
     SparkSession caller,
@@ -35,7 +35,8 @@ record SourceListing(
     Instant now,
     InputHistory history,
     FileListing files,
-    List<String> notReady) {
+    List<String> notReady,
+    List<String> remarks) {
 
   /** All that a location holds, as one input. */
   Candidate whole(Kind kind, Location location) {
@@ -67,7 +68,7 @@ record SourceListing(
       return files.isEmptyPrefix(pattern) ? new TreeMap<>() : files.byDate(pattern);
     }
     SortedMap<LocalDate, List<String>> found = files.byDate(pattern);
-    List<String> near = files.passedOver();
+    List<String> near = files.unmatched();
     String hint = near.isEmpty() ? "" : " %s was passed over.".formatted(near.get(near.size() - 1));
     if (found.isEmpty()) {
       throw new RefusedException(
@@ -95,11 +96,7 @@ record SourceListing(
   /** Whether an input is that of a day in a {@code {date}} path. */
   boolean isDated(Input input, LocalDate day) {
     Source source = input.kind() == Kind.SNAPSHOT ? job.snapshots() : job.changes();
-    boolean dated =
-        options.source() != null
-            ? PathPattern.isDated(options.source())
-            : source != null && source.isDated();
-    return dated && day(input.asOf()).equals(day);
+    return Source.isDated(source, options.source()) && day(input.asOf()).equals(day);
   }
 
   /** Refuses an old as-of for inputs that show the present. */

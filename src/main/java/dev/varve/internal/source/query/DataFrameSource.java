@@ -74,7 +74,7 @@ public final class DataFrameSource {
     SparkSession spark = reading.spark();
     String view = "varve_" + UUID.randomUUID().toString().replace("-", "");
     try {
-      reading.resources().freeze(rows).createGlobalTempView(view);
+      reading.cache().freeze(rows).createGlobalTempView(view);
       String database = spark.conf().get("spark.sql.globalTempDatabase");
       return Scan.whole(reading, input, spark.table(ColumnNames.quote(database) + "." + view));
     } catch (AnalysisException e) {

@@ -39,7 +39,7 @@ final class CheckedCasts {
   private record RowFault(Column condition, Column message, Column rounded) {}
 
   private final Job job;
-  private final Scan part;
+  private final Scan scan;
   private final StructType columns;
 
   /** Conversions get a column of their own, so that each runs once however often it is used. */
@@ -48,22 +48,22 @@ final class CheckedCasts {
   private final List<RowFault> faults = new ArrayList<>();
   private Column keyLost = col(Scan.KEY_LOST);
 
-  CheckedCasts(Job job, Scan part) {
+  CheckedCasts(Job job, Scan scan) {
     this.job = job;
-    this.part = part;
-    this.columns = part.columns();
-    Column rounded = List.of(part.rows().columns()).contains(ROUNDED) ? col(ROUNDED) : lit(false);
+    this.scan = scan;
+    this.columns = scan.columns();
+    Column rounded = List.of(scan.rows().columns()).contains(ROUNDED) ? col(ROUNDED) : lit(false);
     faults.add(new RowFault(col(Scan.FAULT).isNotNull(), col(Scan.FAULT), rounded));
   }
 
   /** The scan with the named columns in their declared types, and its notes brought up to date. */
-  static Scan withDeclaredTypes(Job job, Scan part, Set<String> names) {
+  static Scan withDeclaredTypes(Job job, Scan scan, Set<String> names) {
     if (names.isEmpty()) {
-      return part;
+      return scan;
     }
-    CheckedCasts casts = new CheckedCasts(job, part);
+    CheckedCasts casts = new CheckedCasts(job, scan);
     List<Column> columns =
-        Stream.of(part.columns().fieldNames())
+        Stream.of(scan.columns().fieldNames())
             .map(
                 it ->
                     names.contains(it)
@@ -72,7 +72,7 @@ final class CheckedCasts {
             .toList();
     Map<String, Column> notes =
         Map.of(Scan.FAULT, casts.fault(), Scan.KEY_LOST, casts.keyLost, ROUNDED, casts.isRounded());
-    Scan typed = part.with(casts.rows().withColumns(notes)).select(columns);
+    Scan typed = scan.with(casts.rows().withColumns(notes)).select(columns);
     return typed.with(typed.rows().drop(casts.converted.keySet().toArray(String[]::new)));
   }
 
@@ -96,9 +96,9 @@ final class CheckedCasts {
       // Even to the same type, as that sheds the source's metadata, such as a VARCHAR's limit.
       return source.cast(type);
     }
-    boolean json = part.origin() == Scan.Origin.JSON;
+    boolean json = scan.origin() == Scan.Origin.JSON;
     ConversionRules rules =
-        new ConversionRules(part.name(), json, field.name(), job.types().get(name), job.timezone());
+        new ConversionRules(scan.name(), json, field.name(), job.types().get(name), job.timezone());
     Conversion conversion = rules.between(from, declared).then(rules.between(declared, type));
     String note = Scan.NOTE + "cast" + converted.size();
     converted.put(note, conversion.of(source, type));
@@ -147,7 +147,7 @@ final class CheckedCasts {
 
   /** The rows that the casts so far can be applied to. */
   Dataset<Row> rows() {
-    return converted.isEmpty() ? part.rows() : part.rows().withColumns(converted);
+    return converted.isEmpty() ? scan.rows() : scan.rows().withColumns(converted);
   }
 
   private Column ofFirstFault(Function<RowFault, Column> what) {

@@ -23,11 +23,11 @@ final class ExtractColumns {
 
   private ExtractColumns() {}
 
-  static void requireContent(ReadContext reading, List<Scan> parts) {
+  static void requireContent(ReadContext reading, List<Scan> scans) {
     List<List<Input>> extracts = reading.extracts();
     for (int i = 0; i < extracts.size(); i++) {
       Input input = extracts.get(i).get(0);
-      if (input.kind() == Input.Kind.SNAPSHOT && partsOf(i, parts).isEmpty()) {
+      if (input.kind() == Input.Kind.SNAPSHOT && scansOf(i, scans).isEmpty()) {
         throw new RefusedException(
             "%s is empty: it has neither rows nor columns. Export it again, or pass over its date with LoadOptions.skip."
                 .formatted(input.name()));
@@ -35,10 +35,10 @@ final class ExtractColumns {
     }
   }
 
-  static List<Extract> describe(ReadContext reading, List<Scan> parts, Shape shape) {
+  static List<Extract> describe(ReadContext reading, List<Scan> scans, Shape shape) {
     List<Extract> extracts = new ArrayList<>();
     for (List<Input> inputs : reading.extracts()) {
-      extracts.add(describe(reading, inputs, partsOf(extracts.size(), parts), shape));
+      extracts.add(describe(reading, inputs, scansOf(extracts.size(), scans), shape));
     }
     // A new field that no source has can only come from types.
     for (FieldPath field : shape.newFields()) {
@@ -53,12 +53,12 @@ final class ExtractColumns {
   }
 
   private static Extract describe(
-      ReadContext reading, List<Input> inputs, List<Scan> parts, Shape shape) {
+      ReadContext reading, List<Input> inputs, List<Scan> scans, Shape shape) {
     Set<String> lacks = new HashSet<>();
     for (String column : shape.attributes().fieldNames()) {
       List<Scan> without =
-          parts.stream().filter(it -> ColumnNames.find(it.columns(), column).isEmpty()).toList();
-      if (without.size() == parts.size()) {
+          scans.stream().filter(it -> ColumnNames.find(it.columns(), column).isEmpty()).toList();
+      if (without.size() == scans.size()) {
         lacks.add(column);
       } else if (!without.isEmpty()) {
         throw uneven(without.get(0), "column " + column, "give the column the role ignore");
@@ -68,8 +68,8 @@ final class ExtractColumns {
     Set<FieldPath> lacked = new HashSet<>();
     for (FieldPath field : shape.fields()) {
       Optional<Scan> without =
-          parts.stream().filter(it -> lacks(reading.job(), it, field)).findFirst();
-      if (parts.stream().noneMatch(it -> offers(reading, it, field))) {
+          scans.stream().filter(it -> lacks(reading.job(), it, field)).findFirst();
+      if (scans.stream().noneMatch(it -> offers(reading, it, field))) {
         absent.add(field);
         without.ifPresent(it -> lacked.add(field));
       } else if (without.isPresent()) {
@@ -82,43 +82,43 @@ final class ExtractColumns {
   }
 
   /** Once a column has its declared type, nothing shows any more which fields it came without. */
-  static void requireDeclaredFields(Job job, Scan part, String column) {
+  static void requireDeclaredFields(Job job, Scan scan, String column) {
     for (FieldPath field : FieldPath.in(column, Types.declared(job, column, NullType))) {
-      if (lacks(job, part, field)) {
+      if (lacks(job, scan, field)) {
         throw new RefusedException(
             "%s has no field %s, which types names. Correct types, or rebuild the column with named_struct in select."
-                .formatted(part.name(), field));
+                .formatted(scan.name(), field));
       }
     }
   }
 
-  private static boolean lacks(Job job, Scan part, FieldPath field) {
+  private static boolean lacks(Job job, Scan scan, FieldPath field) {
     ColumnType declared = job.types().get(field.column());
     return (declared != null && field.isLackedBy(declared.type()))
-        || (part.origin() != Scan.Origin.JSON && field.isLackedBy(type(part, field)));
+        || (scan.origin() != Scan.Origin.JSON && field.isLackedBy(type(scan, field)));
   }
 
-  private static boolean offers(ReadContext reading, Scan part, FieldPath field) {
+  private static boolean offers(ReadContext reading, Scan scan, FieldPath field) {
     ColumnType declared = reading.job().types().get(field.column());
     if (declared == null) {
-      return field.isIn(type(part, field));
+      return field.isIn(type(scan, field));
     }
     // What types names from the start is null in JSON until a record has it.
     boolean fromStart =
-        part.origin() == Scan.Origin.JSON
+        scan.origin() == Scan.Origin.JSON
             && (reading.stored().provisional()
                 || !reading.stored().has(FieldPath.of(field.column())));
-    return field.isIn(declared.type()) && (fromStart || field.isIn(type(part, field)));
+    return field.isIn(declared.type()) && (fromStart || field.isIn(type(scan, field)));
   }
 
-  private static DataType type(Scan part, FieldPath field) {
-    return ColumnNames.find(part.columns(), field.column())
+  private static DataType type(Scan scan, FieldPath field) {
+    return ColumnNames.find(scan.columns(), field.column())
         .map(StructField::dataType)
         .orElse(NullType);
   }
 
-  private static List<Scan> partsOf(int extract, List<Scan> parts) {
-    return parts.stream().filter(it -> it.extracts().contains(extract)).toList();
+  private static List<Scan> scansOf(int extract, List<Scan> scans) {
+    return scans.stream().filter(it -> it.extracts().contains(extract)).toList();
   }
 
   private static RefusedException uneven(Scan without, String what, String remedy) {

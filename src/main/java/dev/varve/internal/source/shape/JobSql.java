@@ -55,8 +55,8 @@ public record JobSql(String setting, ParsedExpression parsed) {
   }
 
   /** The rows that {@link #column} can be applied to. */
-  static Dataset<Row> scope(Scan part) {
-    return part.rows().withColumn(OWN, struct(own(part)));
+  static Dataset<Row> scope(Scan scan) {
+    return scan.rows().withColumn(OWN, struct(own(scan)));
   }
 
   /** The columns that it names. */
@@ -65,13 +65,13 @@ public record JobSql(String setting, ParsedExpression parsed) {
   }
 
   /** The columns that it reads, by name or through a star. */
-  Set<String> reads(Scan part) {
-    return parsed.readsAll() ? ColumnNames.setOf(part.columns()) : names();
+  Set<String> reads(Scan scan) {
+    return parsed.readsAll() ? ColumnNames.setOf(scan.columns()) : names();
   }
 
   /** What it gives by itself. */
-  Dataset<Row> alone(Scan part) {
-    return blaming(on(part), () -> part.rows().select(own(part)).select(expr(parsed.text())));
+  Dataset<Row> alone(Scan scan) {
+    return blaming(on(scan), () -> scan.rows().select(own(scan)).select(expr(parsed.text())));
   }
 
   /** For use once {@link #alone} has accepted it. */
@@ -80,22 +80,22 @@ public record JobSql(String setting, ParsedExpression parsed) {
   }
 
   /** The scan as {@code use} leaves it, which is given the rows and this as a condition. */
-  Scan asCondition(Scan part, BiFunction<Dataset<Row>, Column, Dataset<Row>> use) {
-    StructField[] given = alone(part).schema().fields();
+  Scan asCondition(Scan scan, BiFunction<Dataset<Row>, Column, Dataset<Row>> use) {
+    StructField[] given = alone(scan).schema().fields();
     if (given.length != 1
         || !List.of(BooleanType, StringType, NullType).contains(Types.plain(given[0].dataType()))) {
       throw new InvalidJobException(
-          "%s is not valid: it must be true or false for each row.".formatted(on(part)));
+          "%s is not valid: it must be true or false for each row.".formatted(on(scan)));
     }
-    return part.with(blaming(on(part), () -> use.apply(scope(part), column().cast(BooleanType))));
+    return scan.with(blaming(on(scan), () -> use.apply(scope(scan), column().cast(BooleanType))));
   }
 
   /** The subject of a message about it. */
-  String on(Scan part) {
-    return setting + ", on " + part.name() + ",";
+  String on(Scan scan) {
+    return setting + ", on " + scan.name() + ",";
   }
 
-  private static Column[] own(Scan part) {
-    return Stream.of(part.columns().fieldNames()).map(ColumnNames::column).toArray(Column[]::new);
+  private static Column[] own(Scan scan) {
+    return Stream.of(scan.columns().fieldNames()).map(ColumnNames::column).toArray(Column[]::new);
   }
 }

@@ -90,7 +90,8 @@ public final class KnownKeys {
         rows = readings.map(cache::freeze).map(rows::unionByName).orElse(rows);
       }
     }
-    return new SourceBatch(rows, read.shape(), read.extracts(), read.unchanged(), read.release());
+    return new SourceBatch(
+        rows, read.shape(), read.extracts(), read.inputsUnchanged(), read.release());
   }
 
   /** A member keeps the spelling that it has. */

@@ -50,16 +50,16 @@ final class ObservationRows {
 
   private final Job job;
   private final Source source;
-  private final Scan part;
+  private final Scan scan;
   private final CheckedCasts casts;
   private final boolean feed;
 
-  ObservationRows(ReadContext reading, Scan part) {
+  ObservationRows(ReadContext reading, Scan scan) {
     this.job = reading.job();
-    this.source = reading.steps(part.kind()).source();
-    this.part = part;
-    this.casts = new CheckedCasts(job, part);
-    this.feed = part.origin() == Scan.Origin.FEED;
+    this.source = reading.steps(scan.kind()).source();
+    this.scan = scan;
+    this.casts = new CheckedCasts(job, scan);
+    this.feed = scan.origin() == Scan.Origin.FEED;
   }
 
   /** With the note {@link CheckedCasts#ROUNDED}. Faults are reported in the order of the steps. */
@@ -71,7 +71,7 @@ final class ObservationRows {
     Column values = values(shape.attributes());
     Column fault = casts.fault();
     Column bad = fault.isNotNull();
-    Column file = part.kind() == Input.Kind.CHANGES ? part.file() : when(bad, part.file());
+    Column file = scan.kind() == Input.Kind.CHANGES ? scan.file() : when(bad, scan.file());
     Stream<Column> columns =
         Stream.of(
             key.as(SourceBatch.KEY),
@@ -81,7 +81,7 @@ final class ObservationRows {
             order.as(SourceBatch.ORDER),
             col(Scan.DELETED).as(SourceBatch.DELETED),
             when(bad, concat(place(), fault)).as(SourceBatch.PROBLEM),
-            when(bad, part.raw()).as(SourceBatch.RAW),
+            when(bad, scan.raw()).as(SourceBatch.RAW),
             file.as(SourceBatch.FILE),
             rounded.as(CheckedCasts.ROUNDED));
     Stream<Column> commit = feed ? Stream.of(col(Scan.GONE), col(Scan.VERSION)) : Stream.empty();
@@ -103,7 +103,7 @@ final class ObservationRows {
             "the key column %s is null. Correct it, leave the row out with where, or set allow_null_keys."
                 .formatted(name));
       }
-      if (part.origin().isText() && type.equals(StringType) && !job.types().containsKey(name)) {
+      if (scan.origin().isText() && type.equals(StringType) && !job.types().containsKey(name)) {
         casts.faultIf(RoundedKeys.isRounded(value), RoundedKeys.fault(name, value));
       }
       // Adding zero turns -0.0 into 0.0, which compares equal to it but hashes differently.
@@ -115,7 +115,7 @@ final class ObservationRows {
   }
 
   private Column values(StructType attributes) {
-    Set<String> present = ColumnNames.setOf(part.columns());
+    Set<String> present = ColumnNames.setOf(scan.columns());
     List<Column> fields = new ArrayList<>();
     for (StructField field : attributes.fields()) {
       Column value =
@@ -135,7 +135,7 @@ final class ObservationRows {
     if (casts.typeOf(column) instanceof NumericType) {
       throw new RefusedException(
           "effective_at names %s, which is a number in %s, so its unit is unknown. Make it a time in select, such as timestamp_millis(%s)."
-              .formatted(column, part.name(), column));
+              .formatted(column, scan.name(), column));
     }
     Column at = casts.to(column, TimestampType);
     if (feed) {
@@ -150,8 +150,8 @@ final class ObservationRows {
   }
 
   private Column asOf(List<Instant> asOfs) {
-    if (part.extracts().stream().map(asOfs::get).distinct().count() == 1) {
-      return lit(asOfs.get(part.extracts().iterator().next()));
+    if (scan.extracts().stream().map(asOfs::get).distinct().count() == 1) {
+      return lit(asOfs.get(scan.extracts().iterator().next()));
     }
     Column all = array(asOfs.stream().map(it -> lit(it)).toArray(Column[]::new));
     return element_at(all, col(Scan.EXTRACT).plus(1));
@@ -170,7 +170,7 @@ final class ObservationRows {
     if (type.equals(StringType) && !job.types().containsKey(column)) {
       throw new RefusedException(
           "order_by names %s, which is text in %s, and as text 9 sorts after 10. Give it a type in types: bigint for numbers, or string to sort as text."
-              .formatted(column, part.name()));
+              .formatted(column, scan.name()));
     }
     if (Types.isTime(type)) {
       return number(unix_micros(casts.to(column, TimestampType)));
@@ -189,14 +189,14 @@ final class ObservationRows {
     }
     throw new RefusedException(
         "order_by names %s, which is %s in %s. Pick the fields to order by with select."
-            .formatted(column, type.simpleString(), part.name()));
+            .formatted(column, type.simpleString(), scan.name()));
   }
 
   /** Such as "customers.csv, line 7: ". */
   private Column place() {
-    String unit = part.origin().isText() ? ", line " : ", row ";
+    String unit = scan.origin().isText() ? ", line " : ", row ";
     Column row = concat(lit(unit), col(Scan.ROW).cast(StringType));
-    return concat(part.file(), coalesce(row, lit("")), lit(": "));
+    return concat(scan.file(), coalesce(row, lit("")), lit(": "));
   }
 
   private static Column number(Column value) {

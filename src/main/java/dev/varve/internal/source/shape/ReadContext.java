@@ -37,7 +37,7 @@ public final class ReadContext {
   private final List<Set<Input>> extracts = new ArrayList<>();
   private final Map<String, DataFile> files = new HashMap<>();
   private final List<Input> folders = new ArrayList<>();
-  private final LoadCache resources;
+  private final LoadCache cache;
 
   public ReadContext(
       SparkSession spark, Job job, Shape stored, List<Input> inputs, boolean mayCut) {
@@ -58,16 +58,17 @@ public final class ReadContext {
     this.ofFacts = ofFacts;
     this.mayCut = mayCut;
     this.spark = spark;
-    this.resources = new LoadCache(spark);
+    this.cache = new LoadCache(spark);
     this.job = job;
     this.stored = stored;
     this.hadoop = SessionInternals.hadoopConf(spark);
     this.snapshots = steps("snapshots", job.snapshots());
     this.changes = steps("changes", job.changes());
+    // The extracts must start with the snapshots, oldest first, whatever is read first.
     inputs.stream()
         .filter(it -> it.kind() == Input.Kind.SNAPSHOT)
         .sorted(Comparator.comparing(Input::asOf))
-        .forEach(it -> extract(it, it));
+        .forEach(it -> register(it, it));
   }
 
   private SourceTransforms steps(String setting, @Nullable Source source) {
@@ -105,10 +106,10 @@ public final class ReadContext {
   }
 
   /**
-   * The position of the extract that an input's rows go to. A snapshot is one extract; changes
-   * share one if they have the same as-of and an equal {@code layout}.
+   * Assigns an input to an extract, and gives that one's position. A snapshot is one extract;
+   * changes share one if they have the same as-of and an equal {@code layout}.
    */
-  public int extract(Input input, Object layout) {
+  public int register(Input input, Object layout) {
     Object key = input.kind() == Input.Kind.SNAPSHOT ? input : List.of(input.asOf(), layout);
     int position = positions.computeIfAbsent(key, it -> extracts.size());
     if (position == extracts.size()) {
@@ -124,18 +125,18 @@ public final class ReadContext {
   }
 
   public void watch(Input input, List<DataFile> listed) {
-    listed.forEach(file -> files.put(file.location().toUri().getPath(), file));
+    listed.forEach(file -> files.put(file.uriPath(hadoop), file));
     if (input.parts() != null) {
       folders.add(input);
     }
   }
 
-  public SourceBatch.Check unchanged() {
+  public SourceBatch.Check inputsUnchanged() {
     return new FilesUnchanged(
         new HashMap<>(files), new ArrayList<>(folders), new SerializableConfiguration(hadoop));
   }
 
-  public LoadCache resources() {
-    return resources;
+  public LoadCache cache() {
+    return cache;
   }
 }

@@ -114,7 +114,7 @@ public record Scan(
 
   /** All the rows of an input that is not made of files. */
   public static Scan whole(ReadContext reading, Input input, Dataset<Row> rows) {
-    int extract = reading.extract(input, input);
+    int extract = reading.register(input, input);
     return typed(
         input.kind(),
         input.name(),

@@ -55,30 +55,30 @@ final class SchemaEvolution {
     stored = ColumnNames.setOf(fields.values().stream().map(StructField::name).toList());
   }
 
-  static Shape shape(ReadContext reading, List<Scan> parts) {
+  static Shape shape(ReadContext reading, List<Scan> scans) {
     SchemaEvolution evolution = new SchemaEvolution(reading);
     Set<String> known = ColumnNames.setOf(evolution.stored);
     known.addAll(evolution.controls);
-    parts.forEach(part -> known.addAll(ColumnNames.setOf(part.columns())));
+    scans.forEach(scan -> known.addAll(ColumnNames.setOf(scan.columns())));
     ShapeChecks.refuseTypos(reading, known);
 
-    for (Scan part : parts) {
-      Stream.of(part.columns().fields()).forEach(column -> evolution.take(part, column));
+    for (Scan scan : scans) {
+      Stream.of(scan.columns().fields()).forEach(column -> evolution.take(scan, column));
     }
-    parts.forEach(evolution::noteLooseText);
+    scans.forEach(evolution::noteLooseText);
     Shape shape = evolution.result();
-    ShapeChecks.requireStorable(reading, shape, parts);
+    ShapeChecks.requireStorable(reading, shape, scans);
     return shape;
   }
 
-  private void take(Scan part, StructField column) {
+  private void take(Scan scan, StructField column) {
     String name = column.name();
     boolean isNew = !key.contains(name) && !stored.contains(name);
-    if (isIgnored(name) || (isNew && !admits(part, name))) {
+    if (isIgnored(name) || (isNew && !admits(scan, name))) {
       return;
     }
     boolean declared = job.types().containsKey(name);
-    boolean inferred = !declared && part.origin() == Scan.Origin.JSON;
+    boolean inferred = !declared && scan.origin() == Scan.Origin.JSON;
     DataType type = Types.declared(job, name, column.dataType());
     DataType ifNew = inferred ? Types.roomy(type) : type;
     StructField had = fields.get(ColumnNames.fold(name));
@@ -86,7 +86,7 @@ final class SchemaEvolution {
       put(name, ifNew);
       return;
     }
-    DataType held = withNewFields(part, had, ifNew);
+    DataType held = withNewFields(scan, had, ifNew);
     if (inferred) {
       // One stray fraction must not change the type of a key.
       put(had.name(), key.contains(name) ? held : Types.widenFractions(held, type));
@@ -98,7 +98,7 @@ final class SchemaEvolution {
           "types makes %s %s, but the table stores it as %s, and a stored type can only widen. Correct types, or load it as a new column with rename."
               .formatted(name, type.simpleString(), had.dataType().simpleString()));
     }
-    if (part.origin().isText() && held.equals(FloatType) && wide.equals(DoubleType)) {
+    if (scan.origin().isText() && held.equals(FloatType) && wide.equals(DoubleType)) {
       throw new RefusedException(
           "%s is stored as float. Widened to double, its values would all differ from the text and seem changed. Load it as a new column with rename."
               .formatted(name));
@@ -106,20 +106,20 @@ final class SchemaEvolution {
     put(had.name(), wide);
   }
 
-  private boolean admits(Scan part, String name) {
+  private boolean admits(Scan scan, String name) {
     if (controls.contains(name) && !job.columns().containsKey(name)) {
       return false;
     }
     if (!table.provisional() && job.newColumns() == Job.NewColumns.REFUSE) {
       throw new RefusedException(
           "%s has a new column, %s, and new_columns is refuse. Set new_columns to add, or give the column the role ignore."
-              .formatted(part.name(), name));
+              .formatted(scan.name(), name));
     }
     return table.provisional() || job.newColumns() == Job.NewColumns.ADD;
   }
 
   /** A field that a stored struct lacks follows {@code new_columns}, as a column does. */
-  private DataType withNewFields(Scan part, StructField had, DataType type) {
+  private DataType withNewFields(Scan scan, StructField had, DataType type) {
     if (table.provisional() || !stored.contains(had.name())) {
       return Types.withFieldsOf(had.dataType(), type);
     }
@@ -133,31 +133,31 @@ final class SchemaEvolution {
     if (key.contains(had.name())) {
       throw new RefusedException(
           "%s has a new field in the key, %s, which would make every member another. List the stored fields in types."
-              .formatted(part.name(), added.get(0)));
+              .formatted(scan.name(), added.get(0)));
     }
     if (job.newColumns() == Job.NewColumns.REFUSE) {
       throw new RefusedException(
           "%s has a new field, %s, and new_columns is refuse. Set new_columns to add, or list the stored fields in types."
-              .formatted(part.name(), added.get(0)));
+              .formatted(scan.name(), added.get(0)));
     }
     // A field that is null throughout can wait until a value tells its type.
     return Types.withFieldsOf(had.dataType(), Types.withoutVoidFields(type));
   }
 
   /** Notes the text columns that a scan fills from CHAR or from numbers. */
-  private void noteLooseText(Scan part) {
-    for (StructField given : part.columns().fields()) {
+  private void noteLooseText(Scan scan) {
+    for (StructField given : scan.columns().fields()) {
       StructField column = fields.get(ColumnNames.fold(given.name()));
-      if (column != null && !isIgnored(column.name()) && isLoose(part, given, column)) {
-        DataType source = part.origin().isText() ? StringType : CharColumns.trueType(given);
-        loose.merge(column.name(), new LooseText(source, part.extracts()), SchemaEvolution::both);
+      if (column != null && !isIgnored(column.name()) && isLoose(scan, given, column)) {
+        DataType source = scan.origin().isText() ? StringType : CharColumns.trueType(given);
+        loose.merge(column.name(), new LooseText(source, scan.extracts()), SchemaEvolution::both);
       }
     }
   }
 
-  private boolean isLoose(Scan part, StructField given, StructField column) {
-    if (part.origin().isText()) { // JSON's numbers are text by now.
-      return part.origin() == Scan.Origin.JSON
+  private boolean isLoose(Scan scan, StructField given, StructField column) {
+    if (scan.origin().isText()) { // JSON's numbers are text by now.
+      return scan.origin() == Scan.Origin.JSON
           && key.contains(column.name())
           && column.dataType().equals(StringType);
     }

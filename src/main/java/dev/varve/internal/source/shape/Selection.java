@@ -36,7 +36,7 @@ final class Selection {
   private static final Column GOOD = col(Scan.FAULT).isNull();
   private static final Column BAD = col(Scan.FAULT).isNotNull();
 
-  private final Scan part;
+  private final Scan scan;
   private final List<String> entries;
   private final String setting;
   private final Set<String> key;
@@ -47,14 +47,14 @@ final class Selection {
   private int generators;
 
   Selection(SourceTransforms steps, Scan scan, List<String> key) {
-    this.part =
+    this.scan =
         scan.select(Stream.of(scan.columns().fields()).map(CharColumns::withFieldsNoted).toList());
     this.entries = List.copyOf(steps.source().select().keySet());
     this.setting = steps.setting() + ".select";
     this.key = ColumnNames.setOf(key);
     this.controls = steps.controls();
     this.taken = ColumnNames.setOf(entries);
-    this.rows = JobSql.scope(part);
+    this.rows = JobSql.scope(scan);
   }
 
   Scan apply(Map<String, JobSql> select) {
@@ -70,11 +70,11 @@ final class Selection {
     if (!name.equals(STAR)) {
       addOne(name, sql);
     } else if (sql.parsed().text().strip().equals(STAR)) {
-      keepOwn(ColumnNames.setOf(part.columns()));
+      keepOwn(ColumnNames.setOf(scan.columns()));
     } else if (inlinesNothing(sql)) {
       rows = rows.where(BAD).withColumn(Scan.KEY_LOST, lit(true));
       Stream.concat(key.stream(), controls.stream())
-          .filter(it -> ColumnNames.find(part.columns(), it).isEmpty())
+          .filter(it -> ColumnNames.find(scan.columns(), it).isEmpty())
           .forEach(it -> offer(it, lit(null)));
     } else {
       addMany(sql);
@@ -82,26 +82,26 @@ final class Selection {
   }
 
   private void addOne(String name, JobSql sql) {
-    Dataset<Row> alone = sql.alone(part);
+    Dataset<Row> alone = sql.alone(scan);
     if (alone.columns().length != 1) {
       throw new InvalidJobException(
           "%s gives %d columns. Put it under the entry \"*\", which takes many at once."
-              .formatted(sql.on(part), alone.columns().length));
+              .formatted(sql.on(scan), alone.columns().length));
     }
     Column value = sql.column();
     if (AnalyzedPlans.selectsGenerator(alone)) {
       columns.put(name, col(generate(value, 1, key.contains(name))[0]));
     } else {
       // The cells of a bad row may have slipped, and must not make the SQL fail.
-      boolean guarded = part.origin().isText() && !key.contains(name);
+      boolean guarded = scan.origin().isText() && !key.contains(name);
       columns.put(name, guarded ? when(GOOD, value) : value);
     }
   }
 
   private void addMany(JobSql sql) {
-    Dataset<Row> alone = sql.alone(part);
+    Dataset<Row> alone = sql.alone(scan);
     String[] names = alone.columns();
-    ColumnNames.requireDistinct(List.of(names), sql.on(part));
+    ColumnNames.requireDistinct(List.of(names), sql.on(scan));
     Column values = sql.column();
     if (AnalyzedPlans.selectsGenerator(alone)) {
       boolean givesKey =
@@ -117,11 +117,11 @@ final class Selection {
   /** JSON in which every such array is empty does not tell that its elements would be objects. */
   private boolean inlinesNothing(JobSql sql) {
     Optional<String> inlined = sql.parsed().inlined();
-    if (part.origin() != Scan.Origin.JSON || inlined.isEmpty()) {
+    if (scan.origin() != Scan.Origin.JSON || inlined.isEmpty()) {
       return false;
     }
     JobSql array = JobSql.parse(rows.sparkSession(), sql.setting(), inlined.get());
-    DataType type = array.alone(part).schema().apply(0).dataType();
+    DataType type = array.alone(scan).schema().apply(0).dataType();
     return (type instanceof ArrayType it ? it.elementType() : type).equals(NullType);
   }
 
@@ -139,14 +139,14 @@ final class Selection {
             .select(col("*"), generator.as(notes));
     Dataset<Row> bad =
         rows.where(BAD)
-            .withColumn(Scan.RAW, part.with(rows).raw())
+            .withColumn(Scan.RAW, scan.with(rows).raw())
             .withColumn(Scan.KEY_LOST, col(Scan.KEY_LOST).or(lit(givesKey)));
     rows = elements.unionByName(bad, true);
     return notes;
   }
 
   private void keepOwn(Set<String> names) {
-    Arrays.stream(part.columns().fieldNames())
+    Arrays.stream(scan.columns().fieldNames())
         .filter(names::contains)
         .forEach(name -> offer(name, ColumnNames.column(name)));
   }
@@ -162,7 +162,7 @@ final class Selection {
     keepOwn(controls);
     columns.keySet().forEach(name -> Scan.requireFree(name, setting));
     Scan selected =
-        part.with(rows)
+        scan.with(rows)
             .select(columns.entrySet().stream().map(it -> it.getValue().as(it.getKey())).toList());
     if (generators == 0) {
       return selected;

@@ -47,7 +47,7 @@ final class ShapeChecks {
     }
   }
 
-  static void requireStorable(ReadContext reading, Shape shape, List<Scan> parts) {
+  static void requireStorable(ReadContext reading, Shape shape, List<Scan> scans) {
     Job job = reading.job();
     List<String> attributes = List.of(shape.attributes().fieldNames());
     for (String name : ReservedNames.taken(attributes, job.target().properties())) {
@@ -69,13 +69,13 @@ final class ShapeChecks {
                   .formatted(column.name()));
         }
         if (!job.key().isEmpty()) { // Only init reads without a key, and it stores nothing.
-          requireType(column, ColumnNames.find(shape.key(), column.name()).isPresent(), parts);
+          requireType(column, ColumnNames.find(shape.key(), column.name()).isPresent(), scans);
         }
       }
     }
   }
 
-  private static void requireType(StructField column, boolean key, List<Scan> parts) {
+  private static void requireType(StructField column, boolean key, List<Scan> scans) {
     String name = column.name();
     DataType type = column.dataType();
     if (Types.isVoid(type)) {
@@ -88,14 +88,14 @@ final class ShapeChecks {
         && NestedTypes.leaves(name, type).values().stream().allMatch(ShapeChecks::isStorable)) {
       return;
     }
-    for (Scan part : parts) {
-      if (ColumnNames.find(part.columns(), name).isPresent()) {
+    for (Scan scan : scans) {
+      if (ColumnNames.find(scan.columns(), name).isPresent()) {
         throw new RefusedException(
             noKey
                 ? "The key column %s is %s in %s, and a map or a variant cannot be a key. Take the key out of it with select."
-                    .formatted(name, type.simpleString(), part.name())
+                    .formatted(name, type.simpleString(), scan.name())
                 : "%s has %s in column %s, which a Delta table cannot store. Convert it with SQL in select, such as string(%s), or give it the role ignore."
-                    .formatted(part.name(), type.simpleString(), name, name));
+                    .formatted(scan.name(), type.simpleString(), name, name));
       }
     }
   }

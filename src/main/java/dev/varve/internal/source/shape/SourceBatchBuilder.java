@@ -17,16 +17,17 @@ public final class SourceBatchBuilder {
 
   private SourceBatchBuilder() {}
 
-  public static SourceBatch build(ReadContext reading, List<Scan> scans) {
-    List<Scan> parts = transformed(reading, scans);
-    ExtractColumns.requireContent(reading, parts);
-    Shape shape = SchemaEvolution.shape(reading, parts);
-    List<Extract> extracts = ExtractColumns.describe(reading, parts, shape);
+  public static SourceBatch build(ReadContext reading, List<Scan> read) {
+    List<Scan> scans = transformed(reading, read);
+    ExtractColumns.requireContent(reading, scans);
+    Shape shape = SchemaEvolution.shape(reading, scans);
+    List<Extract> extracts = ExtractColumns.describe(reading, scans, shape);
     Dataset<Row> rows =
-        checkedRows(reading, parts, shape, extracts)
+        checkedRows(reading, scans, shape, extracts)
             .map(it -> RoundedKeys.refuseNumbers(reading.job(), it, extracts))
             .orElseGet(() -> SourceBatch.none(reading.spark(), shape).rows());
-    return new SourceBatch(rows, shape, extracts, reading.unchanged(), reading.resources()::close);
+    return new SourceBatch(
+        rows, shape, extracts, reading.inputsUnchanged(), reading.cache()::close);
   }
 
   /** After {@code rename}, {@code where}, {@code select} and {@code delete_when}, oldest first. */
@@ -41,20 +42,20 @@ public final class SourceBatchBuilder {
    * All rows in the types of the shape, cached unless a second scan is cheap and gives the same.
    */
   private static Optional<Dataset<Row>> checkedRows(
-      ReadContext reading, List<Scan> parts, Shape shape, List<Extract> extracts) {
+      ReadContext reading, List<Scan> scans, Shape shape, List<Extract> extracts) {
     List<Dataset<Row>> all = new ArrayList<>();
     List<Dataset<Row>> parsed = new ArrayList<>();
     List<Dataset<Row>> varying = new ArrayList<>();
-    for (Scan part : parts) {
-      Dataset<Row> rows = new ObservationRows(reading, part).of(shape, extracts);
+    for (Scan scan : scans) {
+      Dataset<Row> rows = new ObservationRows(reading, scan).of(shape, extracts);
       if (!AnalyzedPlans.isRepeatable(rows)) {
         varying.add(rows);
       } else {
-        (part.origin() == Scan.Origin.TYPED ? all : parsed).add(rows);
+        (scan.origin() == Scan.Origin.TYPED ? all : parsed).add(rows);
       }
     }
-    union(parsed).map(reading.resources()::materialise).ifPresent(all::add);
-    union(varying).map(reading.resources()::freeze).ifPresent(all::add);
+    union(parsed).map(reading.cache()::materialise).ifPresent(all::add);
+    union(varying).map(reading.cache()::freeze).ifPresent(all::add);
     return union(all);
   }
 

@@ -49,14 +49,14 @@ public final class SourceTransforms {
     deleteWhen = Optional.ofNullable(source.deleteWhen()).map(it -> parse.apply("delete_when", it));
   }
 
-  Scan apply(Scan scan) {
-    Scan part = withDeclaredTypes(renamed(withoutFalseNotes(scan)));
-    part = where.isPresent() ? filtered(part, where.get()) : part;
-    part = select.isEmpty() ? part : new Selection(this, part, job.key()).apply(select);
-    require(part, job.key(), "key");
-    require(part, source.orderBy(), setting + ".order_by");
-    require(part, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
-    return withDeletes(part);
+  Scan apply(Scan read) {
+    Scan scan = withDeclaredTypes(renamed(withoutFalseNotes(read)));
+    scan = where.isPresent() ? filtered(scan, where.get()) : scan;
+    scan = select.isEmpty() ? scan : new Selection(this, scan, job.key()).apply(select);
+    require(scan, job.key(), "key");
+    require(scan, source.orderBy(), setting + ".order_by");
+    require(scan, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
+    return withDeletes(scan);
   }
 
   public Source source() {
@@ -109,84 +109,84 @@ public final class SourceTransforms {
   }
 
   /** A source's column that is named like a note is renamed, left out as asked, or refused. */
-  private Scan withoutFalseNotes(Scan part) {
-    String[] names = part.rows().columns();
+  private Scan withoutFalseNotes(Scan scan) {
+    String[] names = scan.rows().columns();
     // A source's columns come first, and only a change feed puts notes of its own among them.
     int notes = List.of(names).lastIndexOf(Scan.EXTRACT);
     for (int i = 0; i < notes; i++) {
-      if (Scan.isLikeNote(names[i]) && !isNoteOfFeed(part, names[i])) {
+      if (Scan.isLikeNote(names[i]) && !isNoteOfFeed(scan, names[i])) {
         if (rename.containsKey(names[i])) {
           names[i] = renamed(names[i]);
         } else if (isLeftOut(names[i])) {
           names[i] = Scan.NOTE + "unused" + i;
         } else {
-          Scan.requireFree(names[i], part.name());
+          Scan.requireFree(names[i], scan.name());
         }
       }
     }
-    return Arrays.equals(names, part.rows().columns()) ? part : part.with(part.rows().toDF(names));
+    return Arrays.equals(names, scan.rows().columns()) ? scan : scan.with(scan.rows().toDF(names));
   }
 
-  private static boolean isNoteOfFeed(Scan part, String column) {
-    return part.origin() == Scan.Origin.FEED
+  private static boolean isNoteOfFeed(Scan scan, String column) {
+    return scan.origin() == Scan.Origin.FEED
         && List.of(Scan.GONE, Scan.VERSION, Scan.COMMITTED).contains(column);
   }
 
-  private Scan renamed(Scan part) {
-    List<String> own = List.of(part.columns().fieldNames());
-    ColumnNames.requireDistinct(own.stream().map(this::renamed).toList(), part.name());
+  private Scan renamed(Scan scan) {
+    List<String> own = List.of(scan.columns().fieldNames());
+    ColumnNames.requireDistinct(own.stream().map(this::renamed).toList(), scan.name());
     rename.values().forEach(name -> Scan.requireFree(name, setting + ".rename"));
     return rename.isEmpty()
-        ? part
-        : part.select(own.stream().map(it -> ColumnNames.column(it).as(renamed(it))).toList());
+        ? scan
+        : scan.select(own.stream().map(it -> ColumnNames.column(it).as(renamed(it))).toList());
   }
 
   /** SQL sees a column with its {@code types} entry, or it would compare dates as text. */
-  private Scan withDeclaredTypes(Scan part) {
+  private Scan withDeclaredTypes(Scan scan) {
     Stream<JobSql> computing = select.keySet().stream().filter(this::computes).map(select::get);
     Stream<String> read =
-        Stream.concat(where.stream(), computing).flatMap(sql -> sql.reads(part).stream());
-    return withDeclaredTypes(part, read.filter(it -> !computes(it)));
+        Stream.concat(where.stream(), computing).flatMap(sql -> sql.reads(scan).stream());
+    return withDeclaredTypes(scan, read.filter(it -> !computes(it)));
   }
 
-  private Scan withDeclaredTypes(Scan part, Stream<String> columns) {
+  private Scan withDeclaredTypes(Scan scan, Stream<String> columns) {
     Set<String> typed = ColumnNames.setOf(columns.filter(job.types()::containsKey).toList());
-    typed.forEach(it -> ExtractColumns.requireDeclaredFields(job, part, it));
-    return CheckedCasts.withDeclaredTypes(job, part, typed);
+    typed.forEach(it -> ExtractColumns.requireDeclaredFields(job, scan, it));
+    return CheckedCasts.withDeclaredTypes(job, scan, typed);
   }
 
-  private Scan filtered(Scan part, JobSql sql) {
+  private Scan filtered(Scan scan, JobSql sql) {
     // Totals aside, only the key of a bad row is trusted, so only a condition on the key may leave
     // it out.
     Column trusted = col(Scan.FAULT).isNull().or(col(Scan.FAULT).equalTo(Scan.TOTALS));
-    boolean onKey = keySources().containsAll(sql.reads(part));
+    boolean onKey = keySources().containsAll(sql.reads(scan));
     return sql.asCondition(
-        part,
+        scan,
         (rows, met) ->
             rows.where(when(trusted, met).otherwise(onKey ? coalesce(met, lit(true)) : lit(true))));
   }
 
-  private Scan withDeletes(Scan part) {
-    Column gone = part.origin() == Scan.Origin.FEED ? col(Scan.GONE) : lit(false);
+  private Scan withDeletes(Scan scan) {
+    Column gone = scan.origin() == Scan.Origin.FEED ? col(Scan.GONE) : lit(false);
     if (deleteWhen.isEmpty()) {
-      return part.with(part.rows().withColumn(Scan.DELETED, gone));
+      return scan.with(scan.rows().withColumn(Scan.DELETED, gone));
     }
     JobSql sql = deleteWhen.get();
     Column good = col(Scan.FAULT).isNull();
     return sql.asCondition(
-        withDeclaredTypes(part, sql.reads(part).stream()),
+        withDeclaredTypes(scan, sql.reads(scan).stream()),
         (rows, met) ->
             rows.withColumn(Scan.DELETED, gone.or(when(good.and(met), true).otherwise(false))));
   }
 
-  private void require(Scan part, List<String> columns, String by) {
-    Set<String> present = ColumnNames.setOf(part.columns());
+  private void require(Scan scan, List<String> columns, String by) {
+    Set<String> present = ColumnNames.setOf(scan.columns());
     for (String column : columns) {
       if (!present.contains(column)) {
         throw new RefusedException(
             "%s has no column %s, which %s names.%s %s"
                 .formatted(
-                    part.name(),
+                    scan.name(),
                     column,
                     by,
                     ColumnNames.nearest(column, present),
