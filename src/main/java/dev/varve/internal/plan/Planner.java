@@ -39,22 +39,8 @@ import org.jspecify.annotations.Nullable;
  * Works out what observations do to a stored dimension. It writes nothing. A plan's rows stay in
  * the cache that it is given.
  */
-public final class Planner {
-
-  private final SparkSession spark;
-  private final Job job;
-  private final StoredDimension stored;
-  private final long loadId;
-  private final LoadCache cache;
-
-  public Planner(
-      SparkSession spark, Job job, StoredDimension stored, long loadId, LoadCache cache) {
-    this.spark = spark;
-    this.job = job;
-    this.stored = stored;
-    this.loadId = loadId;
-    this.cache = cache;
-  }
+public record Planner(
+    SparkSession spark, Job job, StoredDimension stored, long loadId, LoadCache cache) {
 
   /**
    * Plans one load.

@@ -27,24 +27,13 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** A job's files, tables and databases, as checked observations. */
-public final class JobSources {
-
-  private final SparkSession caller;
-  private final SparkSession spark;
-  private final Job job;
-
-  /**
-   * Reads for one job.
-   *
-   * @param caller where table names and queries are resolved, since it has the temporary views
-   * @param spark the load's own session, to which all rows returned belong
-   */
-  public JobSources(SparkSession caller, SparkSession spark, Job job) {
-    this.caller = caller;
-    this.spark = spark;
-    this.job = job;
-  }
+/**
+ * A job's files, tables and databases, as checked observations.
+ *
+ * @param caller where table names and queries are resolved, since it has the temporary views
+ * @param spark the load's own session, to which all rows returned belong
+ */
+public record JobSources(SparkSession caller, SparkSession spark, Job job) {
 
   /**
    * Sorts what the sources hold by what a run is to do with it.

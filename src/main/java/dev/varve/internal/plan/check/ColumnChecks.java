@@ -1,6 +1,5 @@
 package dev.varve.internal.plan.check;
 
-import static java.util.stream.Collectors.joining;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.exists;
 import static org.apache.spark.sql.functions.map_keys;
@@ -111,36 +110,23 @@ public final class ColumnChecks {
               .map(Map.Entry::getKey);
       List<FieldPath> missing =
           Stream.concat(appeared, byHand.stream()).filter(extract::omits).toList();
-      refuseColumns(extract, missing.stream().filter(FieldPath::isColumn).toList());
-      refuseFields(extract, missing);
+      refuseLacking(extract, missing);
     }
     checkNotGoneAgain(extract);
   }
 
-  private static void refuseColumns(Extract extract, List<FieldPath> missing) {
-    if (!missing.isEmpty()) {
+  /** Names the columns, or if none is missing the fields. */
+  private static void refuseLacking(Extract extract, List<FieldPath> missing) {
+    boolean columns = missing.stream().anyMatch(FieldPath::isColumn);
+    List<String> names =
+        missing.stream().filter(it -> it.isColumn() == columns).map(FieldPath::toString).toList();
+    if (!names.isEmpty()) {
       throw extract.refusal(
-          """
-          %s lacks the stored %s %s. If it has another name there, map it with `rename`. \
-          If it is gone for good, give it role `ignore` under `columns`, which keeps its stored \
-          values."""
-              .formatted(
-                  extract.name(), missing.size() == 1 ? "column" : "columns", list(missing)));
+          (columns
+                  ? "%s lacks the stored column%s %s. If it has another name there, map it with `rename`. If it is gone for good, give it role `ignore` under `columns`, which keeps its stored values."
+                  : "%s lacks the stored field%s %s, or `types` does. If it has another name there, or is gone for good, rebuild the column with named_struct in `select`.")
+              .formatted(extract.name(), names.size() == 1 ? "" : "s", String.join(", ", names)));
     }
-  }
-
-  private static void refuseFields(Extract extract, List<FieldPath> missing) {
-    if (!missing.isEmpty()) {
-      throw extract.refusal(
-          """
-          %s lacks the stored %s %s, or `types` does. If it has another name there, or is gone for \
-          good, rebuild the column with named_struct in `select`."""
-              .formatted(extract.name(), missing.size() == 1 ? "field" : "fields", list(missing)));
-    }
-  }
-
-  private static String list(List<FieldPath> fields) {
-    return fields.stream().map(FieldPath::toString).collect(joining(", "));
   }
 
   private void checkNotGoneAgain(Extract extract) {

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What planning found in one extract. Its size does not depend on the extract's. */
@@ -63,9 +64,9 @@ public final class ExtractTally implements Serializable {
     return offenders.getOrDefault(fault, List.of());
   }
 
-  void givesValuesAt(Instant at) {
-    earliest = earliest == null || at.isBefore(earliest) ? at : earliest;
-    latest = latest == null || at.isAfter(latest) ? at : latest;
+  void givesValuesAt(@Nullable Instant at) {
+    earliest = ObjectUtils.min(earliest, at);
+    latest = ObjectUtils.max(latest, at);
   }
 
   public void add(ExtractTally other) {
@@ -80,9 +81,7 @@ public final class ExtractTally implements Serializable {
     rejected += other.rejected;
     repeats += other.repeats;
     unobserved += other.unobserved;
-    if (other.earliest != null && other.latest != null) {
-      givesValuesAt(other.earliest);
-      givesValuesAt(other.latest);
-    }
+    givesValuesAt(other.earliest);
+    givesValuesAt(other.latest);
   }
 }

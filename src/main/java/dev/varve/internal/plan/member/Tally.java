@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What planning found in one partition, or in all of them. */
@@ -42,9 +43,9 @@ public final class Tally implements Serializable {
     gained += rows;
   }
 
-  void event(Instant at) {
-    oldestEvent = oldestEvent == null || at.isBefore(oldestEvent) ? at : oldestEvent;
-    newestEvent = newestEvent == null || at.isAfter(newestEvent) ? at : newestEvent;
+  void event(@Nullable Instant at) {
+    oldestEvent = ObjectUtils.min(oldestEvent, at);
+    newestEvent = ObjectUtils.max(newestEvent, at);
   }
 
   public void add(Tally other) {
@@ -60,10 +61,8 @@ public final class Tally implements Serializable {
     moved += other.moved;
     alteredByChanges += other.alteredByChanges;
     gained += other.gained;
-    if (other.oldestEvent != null && other.newestEvent != null) {
-      event(other.oldestEvent);
-      event(other.newestEvent);
-    }
+    event(other.oldestEvent);
+    event(other.newestEvent);
   }
 
   public Counts counts() {

@@ -43,7 +43,8 @@ import org.apache.spark.sql.types.StructType;
  * Parquet, ORC and Avro. Spark would read all files by the schema of one, and fill the gaps with
  * nulls, so each file's own schema is looked up and only files that agree share a scan.
  */
-public final class ColumnarReader {
+public record ColumnarReader(
+    ReadContext reading, Input.Kind kind, Format format, Map<String, String> options) {
 
   /**
    * What the files of one scan have in common.
@@ -51,19 +52,6 @@ public final class ColumnarReader {
    * @param base the folder that partition folders start from, or empty if there are none
    */
   private record ScanKey(Object schema, List<String> partition, String base) {}
-
-  private final ReadContext reading;
-  private final Input.Kind kind;
-  private final Format format;
-  private final Map<String, String> options;
-
-  public ColumnarReader(
-      ReadContext reading, Input.Kind kind, Format format, Map<String, String> options) {
-    this.reading = reading;
-    this.kind = kind;
-    this.format = format;
-    this.options = options;
-  }
 
   public List<Scan> read(List<InputFile> files) {
     List<?> schemas = schemas(files);

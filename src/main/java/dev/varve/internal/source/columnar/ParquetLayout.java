@@ -63,22 +63,22 @@ record ParquetLayout(
   }
 
   /** The scanned rows, with each column in the type that it stands for. */
-  Scan finish(ReadContext reading, Scan part) {
+  Scan finish(ReadContext reading, Scan scan) {
     if (foreign.isEmpty() && guessed.isEmpty()) {
-      return part;
+      return scan;
     }
-    SourceTransforms steps = reading.steps(part.kind());
+    SourceTransforms steps = reading.steps(scan.kind());
     List<Column> columns = new ArrayList<>();
-    for (StructField field : part.columns().fields()) {
+    for (StructField field : scan.columns().fields()) {
       String name = field.name();
       boolean asText =
           Types.declared(reading.job(), steps.renamed(name), NullType).equals(StringType);
-      ForeignValues values = new ForeignValues(part.name(), name, asText);
+      ForeignValues values = new ForeignValues(scan.name(), name, asText);
       Map<List<String>, UnaryOperator<Column>> edits = new HashMap<>();
       guessed.forEach(leaf -> edits.put(leaf, it -> lit(null)));
       foreign.forEach((leaf, meaning) -> edits.put(leaf, values.of(meaning)));
       columns.add(NestedTypes.rewrite(field, edits).as(name));
     }
-    return part.select(columns);
+    return scan.select(columns);
   }
 }

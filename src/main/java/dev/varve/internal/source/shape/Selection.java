@@ -26,7 +26,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
-/** A source's {@code select}, applied to one part. */
+/** A source's {@code select}, applied to one scan. */
 final class Selection {
 
   /** The entry that takes many columns at once, such as {@code after.*}. */
@@ -46,9 +46,10 @@ final class Selection {
   private Dataset<Row> rows;
   private int generators;
 
-  Selection(SourceTransforms steps, Scan scan, List<String> key) {
+  Selection(SourceTransforms steps, Scan given, List<String> key) {
     this.scan =
-        scan.select(Stream.of(scan.columns().fields()).map(CharColumns::withFieldsNoted).toList());
+        given.select(
+            Stream.of(given.columns().fields()).map(CharColumns::withFieldsNoted).toList());
     this.entries = List.copyOf(steps.source().select().keySet());
     this.setting = steps.setting() + ".select";
     this.key = ColumnNames.setOf(key);
