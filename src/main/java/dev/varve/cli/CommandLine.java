@@ -78,7 +78,7 @@ public final class CommandLine {
     }
     Command command = find(name);
     Compatibility.checkScala();
-    Syntax syntax = new Syntax(command);
+    Syntax syntax = command.syntax();
     if (help) {
       context.console().result(syntax.help());
       return ExitStatus.DONE;
@@ -97,14 +97,14 @@ public final class CommandLine {
 
   private static Command find(String name) {
     for (Command command : COMMANDS) {
-      if (command.name().equals(name)) {
+      if (command.syntax().name().equals(name)) {
         return command;
       }
     }
     String meant =
         name.matches("(?i).*\\.ya?ml")
             ? "load " + name
-            : Typos.nearest(name, COMMANDS.stream().map(Command::name).toList());
+            : Typos.nearest(name, COMMANDS.stream().map(it -> it.syntax().name()).toList());
     throw new InvalidJobException(
         "Unknown command \"%s\". Did you mean \"%s\"? See varve --help.".formatted(name, meant));
   }
@@ -122,7 +122,8 @@ public final class CommandLine {
         4 lost to other writers, 1 anything else."""
         .formatted(
             COMMANDS.stream()
-                .map(command -> "  %-9s %s".formatted(command.name(), command.summary()))
+                .map(Command::syntax)
+                .map(it -> "  %-9s %s".formatted(it.name(), it.summary()))
                 .collect(Collectors.joining("\n")));
   }
 }

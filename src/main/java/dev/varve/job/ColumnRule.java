@@ -9,9 +9,4 @@ import org.jspecify.annotations.Nullable;
  *     the one that the layout gives
  * @param shared whether it is for all jobs of a folder, so that this one need not have the column
  */
-public record ColumnRule(Role role, @Nullable String companion, boolean shared) {
-
-  public ColumnRule(Role role, @Nullable String companion) {
-    this(role, companion, false);
-  }
-}
+public record ColumnRule(Role role, @Nullable String companion, boolean shared) {}

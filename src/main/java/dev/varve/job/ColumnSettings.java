@@ -27,15 +27,13 @@ final class ColumnSettings {
       return new ColumnRule(column.choice(Role.values(), Role::label), null, column.shared());
     }
     Role role = column.allowing(RULE).get("role").choice(Role.values(), Role::label);
-    Setting previous = column.get("previous");
-    Setting current = column.get("current");
-    if (previous.hasValue() && role != Role.PREVIOUS) {
-      throw previous.problem("goes with role 3 only.");
+    if (role != Role.PREVIOUS) {
+      column.forbid(List.of("previous"), "goes with role 3 only.");
     }
-    if (current.hasValue() && role != Role.HYBRID) {
-      throw current.problem("goes with role 6 only.");
+    if (role != Role.HYBRID) {
+      column.forbid(List.of("current"), "goes with role 6 only.");
     }
-    Setting companion = role == Role.PREVIOUS ? previous : current;
+    Setting companion = column.get(role == Role.PREVIOUS ? "previous" : "current");
     return new ColumnRule(role, companion.optional(Setting::text).orElse(null), column.shared());
   }
 

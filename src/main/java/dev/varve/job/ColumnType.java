@@ -26,10 +26,6 @@ public record ColumnType(
     }
   }
 
-  public ColumnType(DataType type, @Nullable String format, @Nullable Locale locale) {
-    this(type, format, locale, false);
-  }
-
   /** Spark 3.5 has no collations, and so no method that asks for one. */
   static boolean isCollated(DataType type) {
     return type.existsRecursively(

@@ -4,9 +4,9 @@ import dev.varve.internal.text.ReservedNames;
 import dev.varve.model.InvalidJobException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds settings that are each valid, but cannot hold together. */
@@ -14,19 +14,9 @@ final class Contradictions {
 
   private Contradictions() {}
 
-  static void refuse(Job job) {
-    keyHasNoRole(job);
-    namesDiffer(job);
-    removesOnlyUnversioned(job);
-    startsBeforeItEnds(job.layout());
-    readsNotItself(job.target(), job.snapshots());
-    readsNotItself(job.target(), job.changes());
-    snapshotsAreNoChanges(job.snapshots());
-  }
-
-  private static void keyHasNoRole(Job job) {
-    for (String column : job.key()) {
-      if (job.columns().containsKey(column)) {
+  static void keyHasNoRole(List<String> key, Map<String, ColumnRule> columns) {
+    for (String column : key) {
+      if (columns.containsKey(column)) {
         throw new InvalidJobException(
             "\"%s\" is part of the key, which never changes, so it takes no role. Remove it from columns."
                 .formatted(column));
@@ -34,13 +24,18 @@ final class Contradictions {
     }
   }
 
-  private static void namesDiffer(Job job) {
-    List<String> names = new ArrayList<>(job.reservedColumns());
-    names.addAll(job.key());
-    for (String column : job.columns().keySet()) {
-      if (job.role(column) != Role.IGNORE) {
-        names.add(column);
-        job.companion(column).ifPresent(names::add);
+  static void namesDiffer(
+      List<String> key,
+      Map<String, ColumnRule> columns,
+      Layout layout,
+      Job.Deletes deletes,
+      Target target) {
+    List<String> names = new ArrayList<>(layout.reserved(deletes));
+    names.addAll(key);
+    for (Map.Entry<String, ColumnRule> column : columns.entrySet()) {
+      if (column.getValue().role() != Role.IGNORE) {
+        names.add(column.getKey());
+        layout.companion(column.getKey(), column.getValue()).ifPresent(names::add);
       }
     }
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -52,26 +47,25 @@ final class Contradictions {
                 + " columns or layout; rename changes the name of a source's column.");
       }
     }
-    for (String name : ReservedNames.taken(names, job.target().properties())) {
+    for (String name : ReservedNames.taken(names, target.properties())) {
       throw new InvalidJobException(
           "Delta needs the name \"%s\" for a column of its own, and could not change a table that has it. Choose another in key, columns or layout; rename changes the name of a source's column."
               .formatted(name));
     }
   }
 
-  private static void removesOnlyUnversioned(Job job) {
+  static void removesOnlyUnversioned(
+      Job.Deletes deletes, DimensionType type, Map<String, ColumnRule> columns) {
     boolean versioned =
-        Stream.concat(
-                Stream.of(job.type().role()), job.columns().values().stream().map(ColumnRule::role))
-            .anyMatch(Role::versioned);
-    if (versioned && job.deletes() == Job.Deletes.REMOVE) {
+        type.role().versioned() || columns.values().stream().anyMatch(it -> it.role().versioned());
+    if (versioned && deletes == Job.Deletes.REMOVE) {
       throw new InvalidJobException(
           "deletes: remove would destroy the history that role 2 or 6 keeps. Use close or mark, or"
               + " a type and roles without versions, such as type: 1.");
     }
   }
 
-  private static void startsBeforeItEnds(Layout layout) {
+  static void startsBeforeItEnds(Layout layout) {
     if (layout.firstStart() != null
         && layout.openEnd() != null
         && !layout.firstStart().isBefore(layout.openEnd())) {
@@ -79,7 +73,7 @@ final class Contradictions {
     }
   }
 
-  private static void snapshotsAreNoChanges(@Nullable Source snapshots) {
+  static void snapshotsAreNoChanges(@Nullable Source snapshots) {
     if (snapshots != null
         && (snapshots.effectiveAt() != null
             || !snapshots.orderBy().isEmpty()
@@ -90,7 +84,7 @@ final class Contradictions {
     }
   }
 
-  private static void readsNotItself(Target target, @Nullable Source source) {
+  static void readsNotItself(Target target, @Nullable Source source) {
     Location location = source == null ? null : source.location();
     if ((location instanceof Location.Path path
             && (target.name() + "/").startsWith(path.path() + "/"))

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Node.Mapping;
 import dev.varve.job.Node.Pair;
 import dev.varve.job.Node.Scalar;
@@ -65,7 +66,7 @@ final class Defaults {
     if (!BY_COLUMN.contains(section)
         && own.value() instanceof Mapping above
         && shared.value() instanceof Mapping below) {
-      return new Pair(own.place(), own.name(), merge(above, below, Mapping.fold(own.name())));
+      return new Pair(own.place(), own.name(), merge(above, below, ColumnNames.fold(own.name())));
     }
     return own;
   }

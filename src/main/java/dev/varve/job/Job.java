@@ -2,12 +2,13 @@ package dev.varve.job;
 
 import dev.varve.model.InvalidJobException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,70 +59,41 @@ public record Job(
    *
    * @throws InvalidJobException if they cannot
    */
-  public Job(
-      String name,
-      List<String> key,
-      Target target,
-      @Nullable Source snapshots,
-      @Nullable Source changes,
-      DimensionType type,
-      Map<String, ColumnRule> columns,
-      Map<String, ColumnType> types,
-      Layout layout,
-      ZoneId timezone,
-      Deletes deletes,
-      NewColumns newColumns,
-      BadRows badRows,
-      boolean allowNullKeys,
-      boolean unknownMember,
-      Guards guards) {
-    this.name = name;
-    this.key = List.copyOf(key);
-    this.target = target;
-    this.snapshots = snapshots;
-    this.changes = changes;
-    this.type = type;
-    this.columns = ignoringCase(columns);
-    this.types = ignoringCase(types);
-    this.layout = layout;
-    this.timezone = timezone;
-    this.deletes = deletes;
-    this.newColumns = newColumns;
-    this.badRows = badRows;
-    this.allowNullKeys = allowNullKeys;
-    this.unknownMember = unknownMember;
-    this.guards = guards;
-    Contradictions.refuse(this);
+  public Job {
+    key = List.copyOf(key);
+    columns = ignoringCase(columns);
+    types = ignoringCase(types);
+    Contradictions.keyHasNoRole(key, columns);
+    Contradictions.namesDiffer(key, columns, layout, deletes, target);
+    Contradictions.removesOnlyUnversioned(deletes, type, columns);
+    Contradictions.startsBeforeItEnds(layout);
+    Contradictions.readsNotItself(target, snapshots);
+    Contradictions.readsNotItself(target, changes);
+    Contradictions.snapshotsAreNoChanges(snapshots);
+  }
+
+  /** Its snapshots and its changes, as far as it has them. */
+  public Stream<Source> sources() {
+    return Stream.of(snapshots, changes).filter(Objects::nonNull);
   }
 
   /** The role of a column that is not part of the key. */
   public Role role(String column) {
-    ColumnRule rule = columns.get(column);
-    return rule == null ? type.role() : rule.role();
+    return rule(column).role();
   }
 
   /** The extra column that role 3 or 6 keeps for {@code column}. */
   public Optional<String> companion(String column) {
-    ColumnRule rule = columns.get(column);
-    String named = rule == null ? null : rule.companion();
-    String pattern =
-        switch (role(column)) {
-          case PREVIOUS -> layout.previous();
-          case HYBRID -> layout.current();
-          default -> null;
-        };
-    return Optional.ofNullable(pattern)
-        .map(it -> named != null ? named : it.replace("{column}", column));
+    return layout.companion(column, rule(column));
+  }
+
+  private ColumnRule rule(String column) {
+    return columns.getOrDefault(column, new ColumnRule(type.role(), null, false));
   }
 
   /** The names that no key or attribute may have, companions aside. */
   public List<String> reservedColumns() {
-    List<String> names = new ArrayList<>(layout.columns());
-    names.addAll(List.of(Layout.HASH, Layout.LOAD_ID, Layout.TRUE_START, Layout.INFERRED));
-    if (deletes == Deletes.MARK) {
-      names.add(Layout.DELETED);
-    }
-    return names;
+    return layout.reserved(deletes);
   }
 
   private static <V> Map<String, V> ignoringCase(Map<String, V> entries) {

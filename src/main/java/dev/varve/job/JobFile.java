@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -36,7 +37,7 @@ public final class JobFile {
 
   static Job parse(String name, String yaml, String folder, Map<String, String> environment) {
     checkSize(name, yaml.length());
-    return job(YamlTree.parse(name, yaml), new JobHome(name, new BaseFolder(folder)), environment);
+    return job(YamlTree.parse(name, yaml), new JobHome(name, new BaseFolder(folder), environment));
   }
 
   /**
@@ -52,9 +53,8 @@ public final class JobFile {
         throw new InvalidJobException(path + " is a folder. Name one job file.");
       }
       Mapping settings = settings(files, file, path);
-      Path defaults = new Path(file.getParent(), DEFAULTS);
-      Path alternative = new Path(file.getParent(), "_defaults.yml");
-      for (Path shared : new Path[] {defaults, alternative}) {
+      for (String defaults : List.of(DEFAULTS, "_defaults.yml")) {
+        Path shared = new Path(file.getParent(), defaults);
         if (files.exists(shared)) {
           settings =
               Defaults.under(settings, settings(files, shared, BaseFolder.spell(shared, hadoop)));
@@ -62,7 +62,7 @@ public final class JobFile {
       }
       String name = file.getName().replaceFirst("(?<=.)\\.[^.]*$", "");
       BaseFolder folder = new BaseFolder(BaseFolder.spell(file.getParent(), hadoop));
-      return job(settings, new JobHome(name, folder), System.getenv());
+      return job(settings, new JobHome(name, folder, System.getenv()));
     } catch (FileNotFoundException e) {
       throw new InvalidJobException("Cannot open the job file " + path + ": " + e.getMessage(), e);
     } catch (IOException e) {
@@ -86,8 +86,7 @@ public final class JobFile {
     }
   }
 
-  private static Job job(Mapping settings, JobHome home, Map<String, String> environment) {
-    return JobSettings.read(
-        new Setting("", settings.place(), settings, new Variables(environment)), home);
+  private static Job job(Mapping settings, JobHome home) {
+    return JobSettings.read(new Setting("", settings.place(), settings, home, false));
   }
 }

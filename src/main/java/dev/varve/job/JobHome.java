@@ -1,25 +1,55 @@
 package dev.varve.job;
 
 import dev.varve.internal.text.BaseFolder;
-import dev.varve.model.InvalidJobException;
+import dev.varve.job.Node.Place;
+import dev.varve.job.Node.Scalar;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** The name and folder of a job file, from which its paths and table names are completed. */
-record JobHome(String job, BaseFolder folder) {
+/** The name, folder and environment of a job file, from which its values are completed. */
+record JobHome(String job, BaseFolder folder, Map<String, String> environment) {
+
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*)(?::-([^{}]*))?})?");
 
   String fill(String text) {
     return text.replace("{job}", job);
   }
 
-  String name(Setting setting) {
-    return fill(setting.text());
+  /** Fills in environment variables after parsing, so that no variable's value can become YAML. */
+  String expand(Scalar scalar) {
+    return REFERENCE
+        .matcher(scalar.text())
+        .replaceAll(reference -> Matcher.quoteReplacement(value(reference, scalar.place())));
   }
 
-  String path(Setting setting) {
-    String path = name(setting);
-    try {
-      return folder.resolve(path);
-    } catch (InvalidJobException e) {
-      throw setting.problem("is refused. " + e.getMessage());
+  private String value(MatchResult reference, Place place) {
+    if (reference.group().equals("$${")) {
+      return "${";
     }
+    String name = reference.group(1);
+    if (name == null) {
+      throw place.problem(
+          "write a variable as ${NAME} or ${NAME:-default}, and a literal ${ as $${.");
+    }
+    // Empty counts as unset, or ${LAKE}/customers would quietly become /customers.
+    String value = environment.getOrDefault(name, "");
+    if (!value.isEmpty()) {
+      return value;
+    }
+    if (reference.group(2) == null) {
+      throw place.problem(
+          "the environment variable %s is unset or empty. Set it, or write ${%s:-default}."
+              .formatted(name, name));
+    }
+    return reference.group(2);
+  }
+
+  /** Leaves out the environment, which may hold credentials. */
+  @Override
+  public String toString() {
+    return job;
   }
 }

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the top level of a job file. */
@@ -36,14 +37,12 @@ final class JobSettings {
 
   private JobSettings() {}
 
-  static Job read(Setting file, JobHome home) {
+  static Job read(Setting file) {
     file.allowing(JOB);
     List<String> key = key(file.get("key"));
-    Target target = target(file.get("target"), home);
-    Source snapshots =
-        file.get("snapshots").optional(it -> SourceSettings.snapshots(it, home)).orElse(null);
-    Source changes =
-        file.get("changes").optional(it -> SourceSettings.changes(it, home)).orElse(null);
+    Target target = target(file.get("target"));
+    Source snapshots = file.get("snapshots").optional(SourceSettings::snapshots).orElse(null);
+    Source changes = file.get("changes").optional(SourceSettings::changes).orElse(null);
     DimensionType type =
         file.get("type")
             .optional(it -> it.choice(DimensionType.values(), DimensionType::label))
@@ -60,7 +59,7 @@ final class JobSettings {
     Guards guards = guards(file.get("guards").allowing(GUARDS));
     try {
       return new Job(
-          home.job(),
+          file.home().job(),
           key,
           target,
           snapshots,
@@ -88,7 +87,7 @@ final class JobSettings {
     return key.texts();
   }
 
-  private static Target target(Setting target, JobHome home) {
+  private static Target target(Setting target) {
     Setting path = target.allowing(TARGET).get("path");
     Setting table = target.get("table");
     if (path.hasValue() == table.hasValue()) {
@@ -96,22 +95,19 @@ final class JobSettings {
     }
     Map<String, String> properties = target.get("properties").options();
     if (table.hasValue()) {
-      return new Target(Target.Kind.TABLE, home.name(table), properties);
+      return new Target(Target.Kind.TABLE, table.filled(), properties);
     }
     if (path.text().contains("{date}")) {
       throw path.problem("cannot hold {date}: one table keeps the history of all dates.");
     }
-    return new Target(Target.Kind.PATH, home.path(path), properties);
+    return new Target(Target.Kind.PATH, path.path(), properties);
   }
 
   private static ZoneId zone(Setting setting) {
     String name = setting.text();
+    Stream<String> known = ZoneId.getAvailableZoneIds().stream();
     try {
-      return ZoneId.of(
-          ZoneId.getAvailableZoneIds().stream()
-              .filter(name::equalsIgnoreCase)
-              .findAny()
-              .orElse(name));
+      return ZoneId.of(known.filter(name::equalsIgnoreCase).findAny().orElse(name));
     } catch (DateTimeException e) {
       throw setting.problem(
           "is \"%s\", which is not a time zone such as UTC or Europe/Berlin.".formatted(name));

@@ -2,8 +2,10 @@ package dev.varve.job;
 
 import dev.varve.model.InvalidJobException;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -105,5 +107,22 @@ public record Layout(
     return Stream.of(surrogateKey, validFrom, validTo, flag, version, operation)
         .filter(Objects::nonNull)
         .toList();
+  }
+
+  List<String> reserved(Job.Deletes deletes) {
+    List<String> names = new ArrayList<>(columns());
+    names.addAll(List.of(HASH, LOAD_ID, TRUE_START, INFERRED));
+    if (deletes == Job.Deletes.MARK) {
+      names.add(DELETED);
+    }
+    return names;
+  }
+
+  Optional<String> companion(String column, ColumnRule rule) {
+    if (rule.role() != Role.PREVIOUS && rule.role() != Role.HYBRID) {
+      return Optional.empty();
+    }
+    String usual = (rule.role() == Role.PREVIOUS ? previous : current).replace("{column}", column);
+    return Optional.of(Objects.requireNonNullElse(rule.companion(), usual));
   }
 }

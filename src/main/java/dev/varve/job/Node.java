@@ -1,10 +1,10 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.Secrets;
 import dev.varve.model.InvalidJobException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +44,8 @@ sealed interface Node {
   /** Entries in the order written, found by their names in lower case. */
   record Mapping(Place place, Map<String, Pair> entries) implements Node {
 
-    static String fold(String name) {
-      return name.toLowerCase(Locale.ROOT);
-    }
-
     @Nullable Pair get(String name) {
-      return entries.get(fold(name));
+      return entries.get(ColumnNames.fold(name));
     }
 
     boolean hasAny(List<String> names) {
@@ -58,7 +54,7 @@ sealed interface Node {
 
     Mapping without(List<String> names) {
       Map<String, Pair> rest = new LinkedHashMap<>(entries);
-      names.forEach(name -> rest.remove(fold(name)));
+      names.forEach(name -> rest.remove(ColumnNames.fold(name)));
       return new Mapping(place, rest);
     }
   }

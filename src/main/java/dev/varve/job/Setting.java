@@ -1,6 +1,7 @@
 package dev.varve.job;
 
 import dev.varve.internal.text.Typos;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Node.Mapping;
 import dev.varve.job.Node.Pair;
 import dev.varve.job.Node.Place;
@@ -23,13 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name such as {@code layout.valid_from}; empty for the whole file
  * @param node null where the file leaves the setting out
- * @param shared see {@link Entry}
+ * @param shared see {@link Pair}
  */
-record Setting(String name, Place place, @Nullable Node node, Variables variables, boolean shared) {
-
-  Setting(String name, Place place, @Nullable Node node, Variables variables) {
-    this(name, place, node, variables, false);
-  }
+record Setting(String name, Place place, @Nullable Node node, JobHome home, boolean shared) {
 
   InvalidJobException problem(String what) {
     return place.problem(name + " " + what);
@@ -63,22 +60,29 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
 
   Setting get(String child) {
     Pair entry = mapping().get(child);
-    return entry == null ? new Setting(qualified(child), place, null, variables) : of(entry);
+    return entry == null ? new Setting(qualified(child), place, null, home, false) : of(entry);
   }
 
   /** This section, which may hold no settings but the {@code known} ones. */
   Setting allowing(List<String> known) {
     for (Pair entry : mapping().without(known).entries().values()) {
+      String meant = Typos.nearest(entry.name(), known);
       throw entry
           .place()
           .problem(
               "unknown setting \"%s\". Did you mean \"%s\"? The settings here are %s."
-                  .formatted(
-                      qualified(entry.name()),
-                      Typos.nearest(entry.name(), known),
-                      String.join(", ", known)));
+                  .formatted(qualified(entry.name()), meant, String.join(", ", known)));
     }
     return this;
+  }
+
+  /** Refuses a value for any of these settings of the section. */
+  void forbid(List<String> children, String why) {
+    for (String child : children) {
+      if (get(child).hasValue()) {
+        throw get(child).problem(why);
+      }
+    }
   }
 
   /** A section whose names are the user's own, in the order written. */
@@ -93,7 +97,7 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
     return entries(
         option -> {
           if (option.node instanceof Scalar it && (it.quoted() || !it.text().isEmpty())) {
-            return variables.expand(it);
+            return home.expand(it);
           }
           // Its name may be the tail of a password that a comma cut in two.
           throw option.place.problem(
@@ -105,7 +109,9 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
   /** A list, for which a single value may stand. */
   List<Setting> items() {
     if (node instanceof Sequence list) {
-      return list.items().stream().map(it -> new Setting(name, it.place(), it, variables)).toList();
+      return list.items().stream()
+          .map(it -> new Setting(name, it.place(), it, home, false))
+          .toList();
     }
     if (hasValue() && text().contains(",")) {
       throw problem("is a list, so it needs brackets: [%s].".formatted(text()));
@@ -124,11 +130,25 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
     if (!(node instanceof Scalar scalar)) {
       throw problem("takes a single value. Put quotes around one that starts with [ or {.");
     }
-    String text = variables.expand(scalar).strip();
+    String text = home.expand(scalar).strip();
     if (text.isEmpty()) {
       throw problem("needs a value.");
     }
     return text;
+  }
+
+  /** A table's name or a path, in which {@code {job}} stands for the job's name. */
+  String filled() {
+    return home.fill(text());
+  }
+
+  String path() {
+    String path = filled();
+    try {
+      return home.folder().resolve(path);
+    } catch (InvalidJobException e) {
+      throw problem("is refused. " + e.getMessage());
+    }
   }
 
   boolean isTrue() {
@@ -143,7 +163,7 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
   /** The constant of {@code fallback}'s enum that the setting names. */
   <E extends Enum<E>> E choiceOr(E fallback) {
     E[] choices = fallback.getDeclaringClass().getEnumConstants();
-    return hasValue() ? choice(choices, it -> it.name().toLowerCase(Locale.ROOT)) : fallback;
+    return hasValue() ? choice(choices, Wording::word) : fallback;
   }
 
   <E> E choice(E[] choices, Function<E, String> label) {
@@ -169,8 +189,7 @@ record Setting(String name, Place place, @Nullable Node node, Variables variable
   }
 
   private Setting of(Pair entry) {
-    return new Setting(
-        qualified(entry.name()), entry.place(), entry.value(), variables, entry.shared());
+    return new Setting(qualified(entry.name()), entry.place(), entry.value(), home, entry.shared());
   }
 
   private String qualified(String child) {

@@ -34,26 +34,25 @@ final class SourceSettings {
 
   private SourceSettings() {}
 
-  static Source snapshots(Setting source, JobHome home) {
-    forbid(
-        source,
+  static Source snapshots(Setting source) {
+    source.forbid(
         CHANGES_ONLY,
         "is for changes only. A snapshot lists every member at one time, which {date} in its path"
             + " or LoadOptions.asOf gives.");
-    return read(source.allowing(SNAPSHOTS), home);
+    return read(source.allowing(SNAPSHOTS));
   }
 
-  static Source changes(Setting source, JobHome home) {
-    Source changes = read(source.allowing(CHANGES), home);
+  static Source changes(Setting source) {
+    Source changes = read(source.allowing(CHANGES));
     if (changes.changeFeed() && !mayBeDelta(changes.location())) {
       throw source.get("change_feed").problem("needs the path or the name of one Delta table.");
     }
     return changes;
   }
 
-  private static Source read(Setting source, JobHome home) {
+  private static Source read(Setting source) {
     return new Source(
-        location(source, home),
+        location(source),
         source.get("rename").entries(Setting::text),
         source.get("where").optional(Setting::text).orElse(null),
         source.get("select").entries(Setting::text),
@@ -79,16 +78,14 @@ final class SourceSettings {
   }
 
   private static Source.LowerOrder lowerOrder(Setting source) {
-    if (source.get("sequence").hasValue()) {
-      forbid(
-          source,
+    Setting sequence = source.get("sequence");
+    if (sequence.hasValue()) {
+      source.forbid(
           List.of("order_by", "order_restarts"),
           "cannot go with sequence, which is the order itself.");
       if (source.get("effective_at").hasValue() || source.get("change_feed").isTrue()) {
-        throw source
-            .get("sequence")
-            .problem(
-                "is for changes with no times of their own. Use order_by to break ties in time.");
+        throw sequence.problem(
+            "is for changes with no times of their own. Use order_by to break ties in time.");
       }
       return Source.LowerOrder.STALE;
     }
@@ -97,13 +94,13 @@ final class SourceSettings {
         : Source.LowerOrder.UNKNOWN;
   }
 
-  private static @Nullable Location location(Setting source, JobHome home) {
+  private static @Nullable Location location(Setting source) {
     List<String> given = LOCATIONS.stream().filter(it -> source.get(it).hasValue()).toList();
     if (given.size() > 1) {
       throw source.problem("has %s. Keep one.".formatted(String.join(" and ", given)));
     }
     if (!given.contains("path")) {
-      forbid(source, List.of("format", "options"), "goes with a path, and this source has none.");
+      source.forbid(List.of("format", "options"), "goes with a path, and this source has none.");
     }
     if (given.isEmpty()) {
       return null;
@@ -112,16 +109,16 @@ final class SourceSettings {
     return switch (given.get(0)) {
       case "path" ->
           new Location.Path(
-              home.path(location),
+              location.path(),
               source.get("format").optional(it -> it.text().toLowerCase(Locale.ROOT)).orElse(null),
               source.get("options").options());
-      case "table" -> new Location.Table(home.name(location));
+      case "table" -> new Location.Table(location.filled());
       case "query" -> new Location.Query(location.text());
-      default -> jdbc(location, home);
+      default -> jdbc(location);
     };
   }
 
-  private static Location jdbc(Setting jdbc, JobHome home) {
+  private static Location jdbc(Setting jdbc) {
     if (!jdbc.get("url").hasValue()) {
       throw jdbc.problem("needs a url, such as jdbc:postgresql://host/database.");
     }
@@ -130,7 +127,7 @@ final class SourceSettings {
     }
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(jdbc.options());
-    options.computeIfPresent("dbtable", (option, table) -> home.fill(table));
+    options.computeIfPresent("dbtable", (option, table) -> jdbc.home().fill(table));
     try {
       return new Location.Jdbc(options);
     } catch (InvalidJobException e) {
@@ -144,13 +141,5 @@ final class SourceSettings {
           && (path.format() == null || path.format().equals("delta"));
     }
     return location == null || location instanceof Location.Table;
-  }
-
-  private static void forbid(Setting source, List<String> names, String why) {
-    for (String name : names) {
-      if (source.get(name).hasValue()) {
-        throw source.get(name).problem(why);
-      }
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.Secrets;
 import dev.varve.job.Node.Mapping;
 import dev.varve.job.Node.Pair;
@@ -149,7 +150,7 @@ final class YamlTree {
         throw notForAJob();
       }
       Pair pair = new Pair(name.place(), name.text(), node(entry.getValueNode()));
-      Pair first = entries.putIfAbsent(Mapping.fold(name.text()), pair);
+      Pair first = entries.putIfAbsent(ColumnNames.fold(name.text()), pair);
       // What is merged comes last, and so yields to a name in any letter case.
       if (first != null && !merges) {
         throw name.place()

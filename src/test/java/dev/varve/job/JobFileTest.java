@@ -128,9 +128,11 @@ class JobFileTest {
     assertThat(job.companion("tier")).contains("now");
     assertThat(job.companion("branch")).contains("old");
     assertThat(job.types())
-        .containsEntry("limit", new ColumnType(DataTypes.createDecimalType(12, 2), null, null))
-        .containsEntry("code", new ColumnType(DataTypes.StringType, null, null))
-        .containsEntry("born", new ColumnType(DataTypes.DateType, "dd/MM/yyyy", Locale.GERMANY));
+        .containsEntry(
+            "limit", new ColumnType(DataTypes.createDecimalType(12, 2), null, null, false))
+        .containsEntry("code", new ColumnType(DataTypes.StringType, null, null, false))
+        .containsEntry(
+            "born", new ColumnType(DataTypes.DateType, "dd/MM/yyyy", Locale.GERMANY, false));
     assertThat(job.layout())
         .isEqualTo(
             new Layout(

@@ -48,16 +48,17 @@ public record Arguments(Map<Option, List<String>> given) {
     return optional(option).orElseThrow();
   }
 
-  /** A whole number of at least 1. */
+  /** The value, if there is one. It must match {@code regex}, which {@code expected} describes. */
+  Optional<String> matching(Option option, String regex, String expected) {
+    Optional<String> value = optional(option);
+    if (value.isPresent() && !value.get().matches(regex)) {
+      throw wrong(option, value.get(), expected);
+    }
+    return value;
+  }
+
   Optional<Integer> count(Option option) {
-    return optional(option)
-        .map(
-            text -> {
-              if (!text.matches("[1-9]\\d{0,8}")) {
-                throw wrong(option, text, "a whole number of at least 1");
-              }
-              return Integer.valueOf(text);
-            });
+    return matching(option, "[1-9]\\d{0,8}", "a whole number of at least 1").map(Integer::valueOf);
   }
 
   /** Values of the form {@code NAME=VALUE}, each cut at its first equals sign. */

@@ -3,9 +3,9 @@ package dev.varve.cli.command;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.cli.output.LoadJson;
-import dev.varve.cli.output.LoadText;
+import dev.varve.cli.output.Console;
 import dev.varve.cli.output.TextTable;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.AuditReport;
 import java.util.stream.Collectors;
@@ -23,14 +23,13 @@ public final class AuditCommand extends Command {
 
     Job job = context.job(arguments.get(Option.JOB));
     AuditReport report = context.varve(job).audit();
-    context.console().result(arguments.has(Option.JSON) ? json(report).toString() : text(report));
+    Console console = context.console();
+    console.result(arguments.has(Option.JSON) ? json(report).toString() : text(report));
     if (report.findings().stream()
         .noneMatch(it -> it.rule() == AuditReport.Rule.HAS_SURROGATE_KEY)) {
-      context
-          .console()
-          .message(
-              "The table has no column %s, so no surrogate keys were checked."
-                  .formatted(job.layout().surrogateKey()));
+      console.message(
+          "The table has no column %s, so no surrogate keys were checked."
+              .formatted(job.layout().surrogateKey()));
     }
     return report.sound() ? ExitStatus.DONE : ExitStatus.REFUSED;
   }
@@ -39,9 +38,9 @@ public final class AuditCommand extends Command {
   static String size(AuditReport report) {
     return "%s, %s, %s current"
         .formatted(
-            LoadText.plural(report.rows(), "row"),
-            LoadText.plural(report.members(), "member"),
-            LoadText.number(report.current()));
+            Wording.count(report.rows(), "row"),
+            Wording.count(report.members(), "member"),
+            Wording.number(report.current()));
   }
 
   private static String text(AuditReport report) {
@@ -69,13 +68,11 @@ public final class AuditCommand extends Command {
             .put("current", report.current());
     ArrayNode rules = line.putArray("rules");
     for (AuditReport.Finding finding : report.findings()) {
-      ObjectNode samples =
-          rules
-              .addObject()
-              .put("rule", LoadJson.word(finding.rule()))
-              .put("violations", finding.rows())
-              .putObject("samples");
-      finding.samples().forEach((member, rows) -> rows.forEach(samples.putArray(member)::add));
+      rules
+          .addObject()
+          .put("rule", Wording.word(finding.rule()))
+          .put("violations", finding.rows())
+          .putPOJO("samples", finding.samples());
     }
     return line;
   }

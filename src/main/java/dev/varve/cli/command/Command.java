@@ -1,13 +1,12 @@
 package dev.varve.cli.command;
 
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** One word after {@code varve}. To add one, extend this and list it in {@code CommandLine}. */
 public abstract class Command {
 
-  private final String name;
-  private final String summary;
-  private final List<Option> options;
+  private final Syntax syntax;
 
   /**
    * Declares a command.
@@ -16,21 +15,12 @@ public abstract class Command {
    * @param options what may follow the name, beside {@code --verbose} and {@code --help}
    */
   Command(String name, String summary, Option... options) {
-    this.name = name;
-    this.summary = summary;
-    this.options = List.of(options);
+    this.syntax =
+        new Syntax(name, summary, List.of(ArrayUtils.addAll(options, Syntax.VERBOSE, Syntax.HELP)));
   }
 
-  public String name() {
-    return name;
-  }
-
-  public String summary() {
-    return summary;
-  }
-
-  List<Option> options() {
-    return options;
+  public Syntax syntax() {
+    return syntax;
   }
 
   /** Does the work. What it throws is printed, and decides the exit status. */

@@ -18,7 +18,6 @@ import dev.varve.model.VarveException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -75,11 +74,7 @@ public final class CommandContext {
   }
 
   Varve varve(Job job) {
-    return Varve.of(spark(job), job);
-  }
-
-  SparkSession spark(Job job) {
-    return spark(usesCatalog(job));
+    return Varve.of(spark(usesCatalog(job)), job);
   }
 
   /** Starts Spark on first use. Say {@code catalog} if tables will be found by name. */
@@ -90,8 +85,7 @@ public final class CommandContext {
 
   static boolean usesCatalog(Job job) {
     return job.target().kind() == Target.Kind.TABLE
-        || Stream.of(job.snapshots(), job.changes())
-            .filter(Objects::nonNull)
+        || job.sources()
             .map(Source::location)
             .anyMatch(it -> it instanceof Location.Table || it instanceof Location.Query);
   }

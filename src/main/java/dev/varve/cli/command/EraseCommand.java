@@ -1,7 +1,7 @@
 package dev.varve.cli.command;
 
-import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
+import dev.varve.internal.text.Wording;
 import dev.varve.model.EraseReport;
 import java.util.Arrays;
 import java.util.List;
@@ -51,8 +51,8 @@ public final class EraseCommand extends Command {
                 report.dimension(),
                 report.loadId(),
                 report.columns().isEmpty() ? "no column" : String.join(", ", report.columns()),
-                LoadText.plural(report.versions(), "version"),
-                LoadText.plural(report.rejects(), "reject"));
+                Wording.count(report.versions(), "version"),
+                Wording.count(report.rejects(), "reject"));
     context.console().result(TextTable.printable(done));
     context.console().result(WHAT_REMAINS);
     return ExitStatus.DONE;

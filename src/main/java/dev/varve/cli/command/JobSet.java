@@ -4,17 +4,17 @@ import dev.varve.internal.text.BaseFolder;
 import dev.varve.job.Job;
 import dev.varve.job.Target;
 import dev.varve.model.InvalidJobException;
+import dev.varve.model.LoadOptions;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -24,28 +24,28 @@ import org.apache.hadoop.fs.Path;
  *
  * @param problems by job file, so that one run shows them all
  */
-record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
+record JobSet(Map<Job, LoadOptions> jobs, Map<String, InvalidJobException> problems) {
 
-  /** Reads the jobs, and lets {@code check} refuse each. */
-  static JobSet read(List<String> filesAndFolders, CommandContext context, Consumer<Job> check) {
-    List<Job> jobs = new ArrayList<>();
+  /** Reads the jobs. {@code options} says how to load each, or refuses it. */
+  static JobSet read(
+      List<String> filesAndFolders, CommandContext context, Function<Job, LoadOptions> options) {
+    Map<Job, LoadOptions> jobs = new LinkedHashMap<>();
     Map<String, InvalidJobException> problems = new LinkedHashMap<>();
     Map<String, String> fileByTarget = new HashMap<>();
     for (String file :
         filesAndFolders.stream().flatMap(it -> files(it, context).stream()).toList()) {
       try {
         Job job = context.job(file);
-        if (jobs.contains(job)) {
+        if (jobs.containsKey(job)) {
           continue;
         }
-        check.accept(job);
+        jobs.put(job, options.apply(job));
         String other = fileByTarget.putIfAbsent(identity(job.target(), context), file);
         if (other != null) {
           throw new InvalidJobException(
               "%s and %s have the same target, %s. A dimension has one job."
                   .formatted(other, file, job.target().name()));
         }
-        jobs.add(job);
       } catch (InvalidJobException e) {
         problems.put(file, e);
       }
@@ -94,12 +94,9 @@ record JobSet(List<Job> jobs, Map<String, InvalidJobException> problems) {
     Path path =
         new Path(target.name())
             .makeQualified(FileSystem.getDefaultUri(context.hadoop()), new Path("/"));
-    try {
-      return "file".equals(path.toUri().getScheme())
-          ? new File(path.toUri().getPath()).getCanonicalPath()
-          : path.toString();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    boolean local = "file".equals(path.toUri().getScheme());
+    return local
+        ? Uncheck.get(new File(path.toUri().getPath())::getCanonicalPath)
+        : path.toString();
   }
 }

@@ -9,12 +9,11 @@ import dev.varve.model.LoadReport;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
 
 /** {@code varve load}. */
 public final class LoadCommand extends Command {
@@ -65,7 +64,7 @@ public final class LoadCommand extends Command {
       if (set.jobs().isEmpty()) {
         throw new InvalidJobException("The defaults are no job. Name a job file or its folder.");
       }
-      ExitStatus status = loadAll(set.jobs(), parallel, arguments, context, output);
+      ExitStatus status = loadAll(set.jobs(), parallel, context, output);
       output.summarize(set.jobs().size());
       return status;
     }
@@ -84,11 +83,7 @@ public final class LoadCommand extends Command {
   }
 
   private static LoadOptions loadOptions(Job job, Arguments arguments, CommandContext context) {
-    boolean readable =
-        Stream.of(job.snapshots(), job.changes())
-            .filter(Objects::nonNull)
-            .anyMatch(source -> source.location() != null || arguments.has(SOURCE));
-    if (!readable) {
+    if (job.sources().noneMatch(source -> source.location() != null || arguments.has(SOURCE))) {
       throw new InvalidJobException(
           "The job %s has nothing to read. Give it snapshots or changes, with a path, table, query or jdbc."
               .formatted(job.name()));
@@ -102,19 +97,14 @@ public final class LoadCommand extends Command {
   }
 
   private static ExitStatus loadAll(
-      List<Job> jobs,
-      int parallel,
-      Arguments arguments,
-      CommandContext context,
-      LoadOutput output) {
+      Map<Job, LoadOptions> jobs, int parallel, CommandContext context, LoadOutput output) {
     ExecutorService threads = Executors.newFixedThreadPool(Math.min(parallel, jobs.size()));
     try (Progress progress = new Progress(context.console())) {
-      startSpark(jobs, context, output, progress);
+      startSpark(jobs.keySet(), context, output, progress);
       List<CompletableFuture<ExitStatus>> runs = new ArrayList<>();
-      for (Job job : jobs) {
-        Run run = new Run(job, output, progress);
-        LoadOptions options = loadOptions(job, arguments, context).withListener(run);
-        runs.add(CompletableFuture.supplyAsync(() -> run.load(context, options), threads));
+      for (Map.Entry<Job, LoadOptions> job : jobs.entrySet()) {
+        Run run = new Run(job.getKey(), output, progress);
+        runs.add(CompletableFuture.supplyAsync(() -> run.load(context, job.getValue()), threads));
       }
       return runs.stream().map(CompletableFuture::join).reduce(ExitStatus.DONE, ExitStatus::worse);
     } finally {
@@ -123,7 +113,7 @@ public final class LoadCommand extends Command {
   }
 
   private static void startSpark(
-      List<Job> jobs, CommandContext context, LoadOutput output, Progress progress) {
+      Set<Job> jobs, CommandContext context, LoadOutput output, Progress progress) {
     progress.step("Spark", "starting");
     try {
       context.spark(jobs.stream().anyMatch(CommandContext::usesCatalog));
@@ -140,7 +130,7 @@ public final class LoadCommand extends Command {
     ExitStatus load(CommandContext context, LoadOptions options) {
       step("starting");
       try {
-        context.varve(job).load(options);
+        context.varve(job).load(options.withListener(this));
         return ExitStatus.DONE;
       } catch (Throwable e) {
         output.failed(job, e);

@@ -1,7 +1,8 @@
 package dev.varve.cli.command;
 
+import static dev.varve.internal.text.Wording.number;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Varve;
 import dev.varve.cli.output.Progress;
 import dev.varve.cli.output.TextTable;
@@ -9,7 +10,6 @@ import dev.varve.job.Job;
 import dev.varve.model.KeyedFacts;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
-import java.util.Locale;
 import java.util.Objects;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -76,37 +76,31 @@ public final class LookupCommand extends Command {
 
   private static String text(LookupReport report, Arguments arguments) {
     StringBuilder text = new StringBuilder();
-    text.append(
-        String.format(
-            Locale.ROOT,
-            "%s: wrote %s with the column %s: %,d matched, %,d unmatched",
-            report.dimension(),
-            arguments.get(OUT),
-            report.column(),
-            report.matched(),
-            report.unmatched()));
+    text.append("%s: wrote %s".formatted(report.dimension(), arguments.get(OUT)))
+        .append(" with the column " + report.column())
+        .append(": " + number(report.matched()) + " matched")
+        .append(", " + number(report.unmatched()) + " unmatched");
     if (report.rekeyed() > 0) {
-      text.append(String.format(Locale.ROOT, ", %,d re-keyed", report.rekeyed()));
+      text.append(", " + number(report.rekeyed()) + " re-keyed");
     }
     if (report.inferred() > 0) {
-      text.append(String.format(Locale.ROOT, "; members inferred: %,d", report.inferred()));
+      text.append("; members inferred: " + number(report.inferred()));
     }
     report.samples().forEach(it -> text.append("\n  unmatched: ").append(TextTable.printable(it)));
     return text.toString();
   }
 
   private static String json(LookupReport report) {
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("dimension", report.dimension())
-            .put("column", report.column())
-            .put("facts", report.facts())
-            .put("matched", report.matched())
-            .put("unmatched", report.unmatched())
-            .put("rekeyed", report.rekeyed())
-            .put("inferred", report.inferred());
-    report.samples().forEach(json.putArray("samples")::add);
-    return json.toString();
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("dimension", report.dimension())
+        .put("column", report.column())
+        .put("facts", report.facts())
+        .put("matched", report.matched())
+        .put("unmatched", report.unmatched())
+        .put("rekeyed", report.rekeyed())
+        .put("inferred", report.inferred())
+        .putPOJO("samples", report.samples())
+        .toString();
   }
 }

@@ -1,11 +1,12 @@
 package dev.varve.cli.command;
 
-import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.MaintainReport;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code varve maintain}. */
 public final class MaintainCommand extends Command {
@@ -28,7 +29,8 @@ public final class MaintainCommand extends Command {
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
 
-    Duration retention = arguments.optional(RETAIN).map(MaintainCommand::hours).orElse(null);
+    Optional<String> hours = arguments.matching(RETAIN, "\\d{1,6}", "a whole number of hours");
+    Duration retention = hours.map(Long::valueOf).map(Duration::ofHours).orElse(null);
     Job job = context.job(arguments.get(Option.JOB));
     MaintainReport report = context.varve(job).maintain(retention, arguments.has(FORCE));
     TextTable table =
@@ -37,20 +39,13 @@ public final class MaintainCommand extends Command {
       table.add(
           List.of(
               it.name().substring(it.name().lastIndexOf('/') + 1),
-              LoadText.number(it.filesBefore()),
-              LoadText.number(it.filesAfter()),
-              LoadText.number(it.filesDeleted())));
+              Wording.number(it.filesBefore()),
+              Wording.number(it.filesAfter()),
+              Wording.number(it.filesDeleted())));
     }
     context.console().result(table.toString());
     context.console().result(reach(report.undo()));
     return ExitStatus.DONE;
-  }
-
-  private static Duration hours(String text) {
-    if (!text.matches("\\d{1,6}")) {
-      throw Arguments.wrong(RETAIN, text, "a whole number of hours");
-    }
-    return Duration.ofHours(Long.parseLong(text));
   }
 
   private static String reach(MaintainReport.Reach undo) {

@@ -1,14 +1,15 @@
 package dev.varve.cli.command;
 
-import dev.varve.cli.output.CellText;
 import dev.varve.cli.output.Console;
 import dev.varve.cli.output.LoadJson;
 import dev.varve.cli.output.LoadText;
 import dev.varve.cli.output.TextTable;
-import dev.varve.internal.report.CountColumns;
+import dev.varve.internal.text.CountNames;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
+import dev.varve.model.Counts;
 import dev.varve.model.PastLoad;
-import java.time.temporal.ChronoUnit;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -16,22 +17,6 @@ import java.util.StringJoiner;
 
 /** {@code varve loads}. */
 public final class PastLoadsCommand extends Command {
-
-  private static final List<String> HEADER =
-      List.of(
-          "load",
-          "action",
-          "committed",
-          "as of",
-          "input",
-          "read",
-          "new",
-          "changed",
-          "overwritten",
-          "closed",
-          "returned",
-          "moved",
-          "quarantined");
 
   public PastLoadsCommand() {
     super("loads", "List past loads.", Option.JOB, Option.JSON);
@@ -47,21 +32,24 @@ public final class PastLoadsCommand extends Command {
     } else if (arguments.has(Option.JSON)) {
       loads.forEach(load -> console.result(LoadJson.of(job.name(), load).toString()));
     } else {
-      TextTable table = new TextTable(HEADER);
-      loads.forEach(load -> table.add(cells(load, new CellText(job.timezone()))));
+      List<String> header =
+          new ArrayList<>(List.of("load", "action", "committed", "as of", "input"));
+      header.addAll(CountNames.columns(Counts.NONE).keySet());
+      TextTable table = new TextTable(header);
+      loads.forEach(load -> table.add(cells(load, job.timezone())));
       console.result(table.toString());
     }
     return ExitStatus.DONE;
   }
 
-  private static List<String> cells(PastLoad load, CellText values) {
+  private static List<String> cells(PastLoad load, ZoneId zone) {
     List<String> cells = new ArrayList<>();
     cells.add(Objects.toString(load.loadId(), ""));
-    cells.add(LoadJson.word(load.action()) + (load.undone() ? " (undone)" : ""));
-    cells.add(values.brief(load.committedAt().truncatedTo(ChronoUnit.SECONDS)));
-    cells.add(load.asOf() == null ? "" : values.brief(load.asOf()));
+    cells.add(Wording.word(load.action()) + (load.undone() ? " (undone)" : ""));
+    cells.add(Wording.time(load.committedAt(), zone));
+    cells.add(load.asOf() == null ? "" : Wording.exactTime(load.asOf(), zone));
     cells.add(inputs(load));
-    CountColumns.of(load.counts()).forEach(count -> cells.add(String.valueOf(count)));
+    CountNames.columns(load.counts()).values().forEach(count -> cells.add(String.valueOf(count)));
     return cells;
   }
 

@@ -27,11 +27,9 @@ public final class ReportCommand extends Command {
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
-    String out = arguments.get(OUT);
     // The file is replaced, so a slip must not hit a job file or a source.
-    if (!out.matches("(?is).*\\.html?")) {
-      throw Arguments.wrong(OUT, out, "a file name that ends in .html");
-    }
+    String out =
+        arguments.matching(OUT, "(?is).*\\.html?", "a file name that ends in .html").orElseThrow();
     List<Map<String, String>> members = members(arguments);
     Job job = context.job(arguments.get(Option.JOB));
     String html = context.varve(job).report(members);

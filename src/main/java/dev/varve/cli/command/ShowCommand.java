@@ -4,8 +4,8 @@ import dev.varve.cli.output.CellText;
 import dev.varve.cli.output.RowFormat;
 import dev.varve.job.Job;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Map;
+import org.apache.commons.lang3.EnumUtils;
 
 /** {@code varve show}. */
 public final class ShowCommand extends Command {
@@ -24,19 +24,16 @@ public final class ShowCommand extends Command {
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
-    RowFormat format = arguments.optional(FORMAT).map(ShowCommand::format).orElse(RowFormat.TABLE);
+    String word = arguments.optional(FORMAT).orElse("table");
+    RowFormat format = EnumUtils.getEnumIgnoreCase(RowFormat.class, word);
+    if (format == null) {
+      throw Arguments.wrong(FORMAT, word, "table, csv or json");
+    }
     Map<String, String> key = arguments.pairs(KEY);
     Job job = context.job(arguments.get(Option.JOB));
     Instant at = arguments.time(AT, job.timezone()).orElse(null);
     format.print(
         context.varve(job).versions(key, at), new CellText(job.timezone()), context.console());
     return ExitStatus.DONE;
-  }
-
-  private static RowFormat format(String word) {
-    return Arrays.stream(RowFormat.values())
-        .filter(format -> format.name().equalsIgnoreCase(word))
-        .findAny()
-        .orElseThrow(() -> Arguments.wrong(FORMAT, word, "table, csv or json"));
   }
 }

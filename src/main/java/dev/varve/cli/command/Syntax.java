@@ -4,7 +4,6 @@ import dev.varve.internal.text.Typos;
 import dev.varve.model.InvalidJobException;
 import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import scala.Tuple2;
 import scala.collection.JavaConverters;
 import scala.runtime.BoxedUnit;
@@ -14,28 +13,22 @@ import scopt.OParserBuilder;
 import scopt.Read$;
 
 /** One command's grammar. All that touches Scopt, and so Scala's types, is here. */
-public final class Syntax {
+public record Syntax(String name, String summary, List<Option> options) {
 
   public static final Option VERBOSE = Option.flag("verbose", "show Spark's log and stack traces");
-  private static final Option HELP = Option.flag("help", "print this text");
+  static final Option HELP = Option.flag("help", "print this text");
 
-  private final Command command;
-  private final List<Option> options;
-  private final OParser<BoxedUnit, Arguments> parser;
-
-  public Syntax(Command command) {
-    this.command = command;
-    this.options = Stream.concat(command.options().stream(), Stream.of(VERBOSE, HELP)).toList();
+  private OParser<BoxedUnit, Arguments> parser() {
     OParserBuilder<Arguments> builder = OParser.builder();
-    OParser<BoxedUnit, Arguments> all = builder.programName("varve " + command.name());
+    OParser<BoxedUnit, Arguments> all = builder.programName("varve " + name);
     for (Option option : options) {
       all = all.$plus$plus(define(builder, option));
     }
-    this.parser = all;
+    return all;
   }
 
   public String help() {
-    return command.summary() + "\n\n" + OParser.usage(parser);
+    return summary + "\n\n" + OParser.usage(parser());
   }
 
   public Arguments parse(List<String> words) {
@@ -47,7 +40,7 @@ public final class Syntax {
       }
     }
     Tuple2<scala.Option<Arguments>, scala.collection.immutable.List<OEffect>> result =
-        OParser.runParser(parser, JavaConverters.asScalaBuffer(words), Arguments.NONE);
+        OParser.runParser(parser(), JavaConverters.asScalaBuffer(words), Arguments.NONE);
     if (result._1().isDefined()) {
       return result._1().get();
     }
@@ -56,7 +49,7 @@ public final class Syntax {
             .filter(OEffect.ReportError.class::isInstance)
             .map(effect -> explain(((OEffect.ReportError) effect).msg()))
             .collect(Collectors.joining(" "));
-    throw new InvalidJobException("%s See varve %s --help.".formatted(problems, command.name()));
+    throw new InvalidJobException("%s See varve %s --help.".formatted(problems, name));
   }
 
   private String explain(String problem) {

@@ -1,9 +1,8 @@
 package dev.varve.cli.output;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.io.UncheckedIOException;
+import dev.varve.internal.text.Wording;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -15,6 +14,7 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import scala.collection.JavaConverters;
@@ -26,14 +26,9 @@ public record CellText(ZoneId zone) {
       JsonMapper.builder().enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN).build();
 
   /** For people: a time has no offset, and midnight is left out. */
-  public String brief(Object value) {
+  String brief(Object value) {
     Object exact = value instanceof Timestamp legacy ? legacy.toInstant() : value;
-    if (exact instanceof Instant instant) {
-      return text(LocalDateTime.ofInstant(instant, zone))
-          .replace('T', ' ')
-          .replaceFirst(" 00:00:00$", "");
-    }
-    return text(value);
+    return exact instanceof Instant instant ? Wording.exactTime(instant, zone) : text(value);
   }
 
   /** For programs: ISO dates and times, Base64 for bytes, JSON for what is nested. */
@@ -58,11 +53,7 @@ public record CellText(ZoneId zone) {
   }
 
   String json(Object value) {
-    try {
-      return MAPPER.writeValueAsString(plain(value));
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> MAPPER.writeValueAsString(plain(value)));
   }
 
   /** The value in the types that JSON has. */

@@ -1,6 +1,7 @@
 package dev.varve.cli.output;
 
 import dev.varve.internal.text.Secrets;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.job.Source;
 import java.io.IOException;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /** Results go to standard output; messages and progress, never with a credential, to the other. */
 public final class Console {
@@ -58,7 +58,7 @@ public final class Console {
   synchronized void progress(String text) {
     String line = TextTable.printable(redact(text));
     if (terminal) {
-      err.print(ERASE_LINE + TextTable.shorten(line, 79));
+      err.print(ERASE_LINE + Wording.shorten(line, 79));
       err.flush();
       progressShows = true;
     } else {
@@ -86,8 +86,7 @@ public final class Console {
   }
 
   public void hideSecretsOf(Job job) {
-    Stream.of(job.snapshots(), job.changes())
-        .filter(Objects::nonNull)
+    job.sources()
         .map(Source::location)
         .filter(Objects::nonNull)
         .forEach(location -> secrets.addAll(Secrets.of(location.options())));

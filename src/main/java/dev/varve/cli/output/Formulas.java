@@ -1,10 +1,10 @@
 package dev.varve.cli.output;
 
+import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
 
-import dev.varve.internal.text.ColumnNames;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -13,6 +13,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
 
 /** Text with which a spreadsheet that opens a CSV file could be made to call a function. */
 public final class Formulas {
@@ -37,11 +38,8 @@ public final class Formulas {
     Column[] named =
         Stream.of(rows.schema().fields())
             .filter(field -> field.dataType() instanceof StringType)
-            .map(
-                it ->
-                    when(
-                        ColumnNames.column(it.name()).cast("string").rlike(CALL.pattern()),
-                        lit(it.name())))
+            .map(StructField::name)
+            .map(it -> when(column(it).cast("string").rlike(CALL.pattern()), lit(it)))
             .toArray(Column[]::new);
     return named.length == 0
         ? Optional.empty()

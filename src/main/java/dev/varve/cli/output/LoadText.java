@@ -1,10 +1,14 @@
 package dev.varve.cli.output;
 
+import static dev.varve.internal.text.Wording.count;
+import static dev.varve.internal.text.Wording.number;
+import static dev.varve.internal.text.Wording.time;
+
+import dev.varve.internal.text.CountNames;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadReport;
 import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,16 +25,14 @@ public final class LoadText {
     List<String> lines = new ArrayList<>();
     lines.add(TextTable.printable(load.dimension() + ": " + headline(load, zone)));
     if (!load.counts().equals(Counts.NONE)) {
-      lines.add("  " + plural(load.counts().rowsRead(), "row") + " read: " + counts(load.counts()));
+      lines.add("  " + count(load.counts().rowsRead(), "row") + " read: " + counts(load.counts()));
     }
     if (!load.changesByColumn().isEmpty()) {
       lines.add("  changes by column: " + TextTable.printable(byColumn(load.changesByColumn())));
     }
     if (load.counts().moved() > 0) {
-      lines.add(
-          "  the past of "
-              + plural(load.counts().moved(), "member")
-              + " moved, so their facts may need other keys");
+      String members = count(load.counts().moved(), "member");
+      lines.add("  the past of " + members + " moved, so their facts may need other keys");
     }
     load.warnings().stream()
         .map(OptionNames::asFlags)
@@ -41,15 +43,12 @@ public final class LoadText {
     return String.join("\n", lines);
   }
 
-  static String counts(Counts counts) {
+  private static String counts(Counts counts) {
+    Map<String, Long> shown = CountNames.outcomes(counts);
+    shown.remove("moved"); // It has a line of its own.
+    shown.values().removeIf(count -> count == 0);
     StringJoiner parts = new StringJoiner(", ").setEmptyValue("no change");
-    add(parts, counts.added(), "new");
-    add(parts, counts.changed(), "changed");
-    add(parts, counts.overwritten(), "overwritten");
-    add(parts, counts.closed(), "closed");
-    add(parts, counts.returned(), "returned");
-    add(parts, counts.unchanged(), "unchanged");
-    add(parts, counts.quarantined(), "quarantined");
+    shown.forEach((name, count) -> parts.add(number(count) + " " + name));
     return parts.toString();
   }
 
@@ -59,7 +58,7 @@ public final class LoadText {
       return inputs.get(0).name().replaceFirst("^(/|\\w+:/).*/", "");
     }
     boolean snapshots = inputs.stream().allMatch(it -> it.kind() == Input.Kind.SNAPSHOT);
-    return plural(inputs.size(), snapshots ? "snapshot" : "input");
+    return count(inputs.size(), snapshots ? "snapshot" : "input");
   }
 
   private static String headline(LoadReport load, ZoneId zone) {
@@ -68,9 +67,7 @@ public final class LoadText {
     }
     String what = inputs(load.inputs());
     if (load.asOf() != null) {
-      what +=
-          (load.inputs().size() == 1 ? " as of " : " up to ")
-              + new CellText(zone).brief(load.asOf().truncatedTo(ChronoUnit.SECONDS));
+      what += (load.inputs().size() == 1 ? " as of " : " up to ") + time(load.asOf(), zone);
     }
     String took = String.format(Locale.ROOT, "%.1f s", load.took().toMillis() / 1000.0);
     String details =
@@ -98,19 +95,5 @@ public final class LoadText {
     TextTable table = new TextTable(columns);
     load.samples().forEach(row -> table.add(columns.stream().map(row::get).toList()));
     return table.toString();
-  }
-
-  private static void add(StringJoiner parts, long count, String label) {
-    if (count > 0) {
-      parts.add(number(count) + " " + label);
-    }
-  }
-
-  public static String plural(long count, String noun) {
-    return number(count) + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  public static String number(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.cli.output;
 
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Layout;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -64,7 +65,7 @@ public enum RowFormat {
       if (defused.get() > 0) {
         console.message(
             "%s could call a function in a spreadsheet, and got a leading '. JSON alters no value."
-                .formatted(LoadText.plural(defused.get(), "cell")));
+                .formatted(Wording.count(defused.get(), "cell")));
       }
     }
   },

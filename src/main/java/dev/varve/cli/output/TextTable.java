@@ -1,5 +1,6 @@
 package dev.varve.cli.output;
 
+import dev.varve.internal.text.Wording;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class TextTable {
   public void add(List<? extends @Nullable String> cells) {
     List<String> row = new ArrayList<>();
     for (String cell : cells) {
-      String shown = cell == null ? "null" : shorten(printable(cell), CELL_LENGTH);
+      String shown = cell == null ? "null" : Wording.shorten(printable(cell), CELL_LENGTH);
       widths[row.size()] = Math.max(widths[row.size()], Utils.stringHalfWidth(shown));
       row.add(shown);
     }
@@ -39,12 +40,6 @@ public final class TextTable {
     return UNPRINTABLE
         .matcher(text.replace("\n", "\\n").replace("\t", "\\t"))
         .replaceAll(it -> Matcher.quoteReplacement("\\u%04x".formatted(it.group().codePointAt(0))));
-  }
-
-  static String shorten(String text, int length) {
-    return text.codePointCount(0, text.length()) <= length
-        ? text
-        : text.substring(0, text.offsetByCodePoints(0, length - 1)) + "…";
   }
 
   @Override

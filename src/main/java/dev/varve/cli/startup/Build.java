@@ -1,25 +1,17 @@
 package dev.varve.cli.startup;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.Properties;
+import java.util.ResourceBundle;
 
 /** This jar's version, and the versions that it was compiled against. */
 public record Build(String version, String spark, String scala, String delta) {
 
   public static Build current() {
-    Properties build = new Properties();
-    try (InputStream in = Build.class.getResourceAsStream("build.properties")) {
-      build.load(in);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    ResourceBundle build = ResourceBundle.getBundle(Build.class.getPackageName() + ".build");
     return new Build(
-        build.getProperty("version"),
-        build.getProperty("spark"),
-        build.getProperty("scala"),
-        build.getProperty("delta"));
+        build.getString("version"),
+        build.getString("spark"),
+        build.getString("scala"),
+        build.getString("delta"));
   }
 
   @Override

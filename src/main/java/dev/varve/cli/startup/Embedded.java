@@ -4,13 +4,14 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
-import java.io.Reader;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.logging.log4j.Level;
 import org.apache.spark.SparkConf;
@@ -75,11 +76,7 @@ public final class Embedded implements Platform {
   private SparkConf conf() {
     SparkConf conf = new SparkConf();
     Properties file = new Properties();
-    try (Reader reader = Files.newBufferedReader(settings)) {
-      file.load(reader);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Uncheck.run(() -> file.load(new StringReader(Files.readString(settings))));
     file.stringPropertyNames().forEach(it -> conf.setIfMissing(it, file.getProperty(it).strip()));
     Runtime machine = Runtime.getRuntime();
     long tasks =

@@ -5,6 +5,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.Marker;
 import org.apache.logging.log4j.MarkerManager;
+import org.apache.logging.log4j.core.Filter.Result;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
 import org.apache.logging.log4j.core.config.Configuration;
@@ -16,6 +17,8 @@ import org.apache.logging.log4j.message.SimpleMessage;
 
 /** The log of this process, which Spark, Delta and JDBC drivers write to. */
 final class SparkLog {
+
+  private static final Marker REDACTED = MarkerManager.getMarker("redacted");
 
   private SparkLog() {}
 
@@ -31,7 +34,13 @@ final class SparkLog {
 
   static void redactWith(UnaryOperator<String> redaction) {
     LoggerConfig root = configuration().getRootLogger();
-    root.addFilter(new Redacting(root, redaction));
+    root.addFilter(
+        new AbstractFilter() {
+          @Override
+          public Result filter(LogEvent event) {
+            return redact(event, root, redaction);
+          }
+        });
   }
 
   private static Configuration configuration() {
@@ -39,36 +48,23 @@ final class SparkLog {
   }
 
   /** Replaces an event that holds a credential with one that does not. */
-  private static final class Redacting extends AbstractFilter {
-    private static final Marker REDACTED = MarkerManager.getMarker("redacted");
-
-    private final LoggerConfig root;
-    private final UnaryOperator<String> redaction;
-
-    Redacting(LoggerConfig root, UnaryOperator<String> redaction) {
-      this.root = root;
-      this.redaction = redaction;
+  private static Result redact(LogEvent event, LoggerConfig root, UnaryOperator<String> redaction) {
+    Throwable thrown = event.getThrown();
+    String text =
+        event.getMessage().getFormattedMessage()
+            + (thrown == null ? "" : "\n" + ExceptionUtils.getStackTrace(thrown));
+    String safe = redaction.apply(text);
+    if (safe.equals(text) || REDACTED.equals(event.getMarker())) {
+      return Result.NEUTRAL;
     }
-
-    @Override
-    public Result filter(LogEvent event) {
-      Throwable thrown = event.getThrown();
-      String text =
-          event.getMessage().getFormattedMessage()
-              + (thrown == null ? "" : "\n" + ExceptionUtils.getStackTrace(thrown));
-      String safe = redaction.apply(text);
-      if (safe.equals(text) || REDACTED.equals(event.getMarker())) {
-        return Result.NEUTRAL;
-      }
-      root.log(
-          Log4jLogEvent.newBuilder()
-              .setLoggerName(event.getLoggerName())
-              .setLevel(event.getLevel())
-              .setTimeMillis(event.getTimeMillis())
-              .setMarker(REDACTED)
-              .setMessage(new SimpleMessage(safe))
-              .build());
-      return Result.DENY;
-    }
+    root.log(
+        Log4jLogEvent.newBuilder()
+            .setLoggerName(event.getLoggerName())
+            .setLevel(event.getLevel())
+            .setTimeMillis(event.getTimeMillis())
+            .setMarker(REDACTED)
+            .setMessage(new SimpleMessage(safe))
+            .build());
+    return Result.DENY;
   }
 }

@@ -126,16 +126,13 @@ public final class JobText {
   }
 
   private static String types(Proposal proposal) {
-    if (proposal.types().isEmpty()) {
-      return "";
-    }
-    return proposal.types().entrySet().stream()
-        .map(it -> "  %s: %s\n".formatted(quote(it.getKey()), value(it.getValue())))
-        .collect(
-            joining(
-                "",
-                "\n# Every value seen fits these without loss. Other text stays text.\ntypes:\n",
-                ""));
+    String lines =
+        proposal.types().entrySet().stream()
+            .map(it -> "  %s: %s\n".formatted(quote(it.getKey()), value(it.getValue())))
+            .collect(joining());
+    String heading =
+        "\n# Every value seen fits these without loss. Other text stays text.\ntypes:\n";
+    return lines.isEmpty() ? "" : heading + lines;
   }
 
   private static String badRows(Proposal proposal) {

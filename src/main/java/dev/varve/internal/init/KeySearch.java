@@ -88,12 +88,8 @@ final class KeySearch {
     int checks = 0;
     for (List<Integer> parts : likeliestFirst) {
       if (isUnique(sample, parts) && checks++ < MOST_CHECKS) {
-        Optional<Key> key =
-            check(
-                parts.stream()
-                    .map(candidates::get)
-                    .sorted(Comparator.comparing(fields::indexOf))
-                    .toList());
+        Stream<StructField> columns = parts.stream().map(candidates::get);
+        Optional<Key> key = check(columns.sorted(Comparator.comparing(fields::indexOf)).toList());
         if (key.isPresent()) {
           return key;
         }

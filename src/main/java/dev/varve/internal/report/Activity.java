@@ -1,10 +1,11 @@
 package dev.varve.internal.report;
 
+import dev.varve.internal.text.CountNames;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -48,7 +49,7 @@ record Activity(List<Line> lines, String linesLeftOut, List<Bar> bars, String ba
                 it ->
                     new Bar(
                         ReportText.cut(it.getKey()),
-                        ReportText.count(it.getValue()),
+                        Wording.number(it.getValue()),
                         ReportText.measure(100.0 * it.getValue() / most),
                         job.role(it.getKey()).versioned()))
             .toList(),
@@ -58,12 +59,12 @@ record Activity(List<Line> lines, String linesLeftOut, List<Bar> bars, String ba
   private static Line line(Job job, PastLoad load) {
     return new Line(
         Objects.toString(load.loadId(), ""),
-        load.action().name().toLowerCase(Locale.ROOT),
-        ReportText.time(load.committedAt(), job.timezone()),
-        load.asOf() == null ? "" : ReportText.time(load.asOf(), job.timezone()),
+        Wording.word(load.action()),
+        Wording.time(load.committedAt(), job.timezone()),
+        load.asOf() == null ? "" : Wording.time(load.asOf(), job.timezone()),
         ReportText.cut(inputs(load.inputs())),
-        CountColumns.of(load.counts())
-            .mapToObj(count -> count == 0 ? "" : ReportText.count(count))
+        CountNames.columns(load.counts()).values().stream()
+            .map(count -> count == 0 ? "" : Wording.number(count))
             .toList(),
         load.undone());
   }
@@ -71,13 +72,13 @@ record Activity(List<Line> lines, String linesLeftOut, List<Bar> bars, String ba
   /** Names alone: a page gets passed around, and need not tell where the files are kept. */
   private static String inputs(List<Input> inputs) {
     if (inputs.size() != 1) {
-      return inputs.isEmpty() ? "" : ReportText.count(inputs.size(), "input");
+      return inputs.isEmpty() ? "" : Wording.count(inputs.size(), "input");
     }
     String name = inputs.get(0).name();
     return name.substring(name.lastIndexOf('/') + 1);
   }
 
   private static String beyond(int shown, int all, String noun) {
-    return all <= shown ? "" : ReportText.count(all - shown, noun);
+    return all <= shown ? "" : Wording.count(all - shown, noun);
   }
 }

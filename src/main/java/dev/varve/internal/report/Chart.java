@@ -3,6 +3,7 @@ package dev.varve.internal.report;
 import static dev.varve.internal.report.ReportText.measure;
 
 import dev.varve.internal.report.Growth.Point;
+import dev.varve.internal.text.Wording;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.ToLongFunction;
@@ -33,7 +34,7 @@ record Chart(String title, String path, boolean filled, List<Level> levels) {
     }
     List<Level> levels =
         LongStream.iterate(bottom, it -> it <= top, it -> it + step)
-            .mapToObj(it -> new Level(y(it, bottom, top), ReportText.count(it)))
+            .mapToObj(it -> new Level(y(it, bottom, top), Wording.number(it)))
             .toList();
     return new Chart(title, path + "H100", bottom == 0, levels);
   }

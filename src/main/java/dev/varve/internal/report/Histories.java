@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.hex;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.struct;
@@ -31,6 +32,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,20 +58,17 @@ record Histories(Dimension dimension, Shape shape) {
   /** The start of a value, and a hash by which a change further on still shows. */
   record Value(@Nullable String text, long hash) {}
 
-  /** The rows that belong to a history, so neither withdrawn ones nor the unknown member. */
-  Dataset<Row> versions(Map<String, String> key) {
-    Dataset<Row> rows = dimension.rows();
+  /** The chosen rows that belong to a history, so neither withdrawn ones nor the unknown member. */
+  private Dataset<Row> versions(Column chosen) {
     return dimension
         .codec()
-        .decode(rows.where(VersionListing.hasKey(dimension.job(), rows.schema(), key)), shape)
+        .decode(dimension.rows().where(chosen), shape)
         .where(Validity.stored().isLive());
   }
 
   /** The versions that count as members', so without the reserved rows of another tool. */
   Dataset<Row> counted() {
-    Dataset<Row> rows = dimension.rows().where(not(dimension.codec().reserved()));
-    return new Histories(new Dimension(dimension.job(), dimension.version(), rows), shape)
-        .versions(Map.of());
+    return versions(not(dimension.codec().reserved()));
   }
 
   /** The named members, or the busiest if none is. Part of a key names the busiest that have it. */
@@ -104,7 +103,7 @@ record Histories(Dimension dimension, Shape shape) {
   }
 
   private List<Row> busiest(Map<String, String> key) {
-    return versions(key)
+    return versions(VersionListing.hasKey(dimension.job(), dimension.rows().schema(), key))
         .groupBy(VersionColumns.KEY)
         .count()
         .orderBy(col("count").desc(), col(VersionColumns.KEY))
@@ -112,23 +111,18 @@ record Histories(Dimension dimension, Shape shape) {
   }
 
   private List<Row> newestVersions(List<Row> members) {
-    Dataset<Row> places =
-        dimension
-            .rows()
-            .sparkSession()
-            .createDataFrame(
-                IntStream.range(0, members.size())
-                    .mapToObj(i -> RowFactory.create(i, members.get(i).getAs(VersionColumns.KEY)))
-                    .toList(),
-                new StructType()
-                    .add("place", DataTypes.IntegerType)
-                    .add(VersionColumns.KEY, shape.key()));
+    List<Row> numbered =
+        IntStream.range(0, members.size())
+            .mapToObj(i -> RowFactory.create(i, members.get(i).getAs(VersionColumns.KEY)))
+            .toList();
+    StructType type = new StructType().add("place", "int").add(VersionColumns.KEY, shape.key());
+    Dataset<Row> places = dimension.rows().sparkSession().createDataFrame(numbered, type);
     Column age =
         row_number().over(Window.partitionBy("place").orderBy(col(VersionColumns.START).desc()));
     Column end =
         new VersionWindow(List.of(col("place")), col(VersionColumns.START), col(VersionColumns.END))
             .meantEnd(Grain.of(dimension.job()), col(VersionColumns.INHERITED));
-    return versions(Map.of())
+    return versions(lit(true))
         .join(broadcast(places), VersionColumns.KEY)
         .withColumn(VersionColumns.END, end)
         .withColumn("age", age)
@@ -146,19 +140,14 @@ record Histories(Dimension dimension, Shape shape) {
   }
 
   private static Column values(String struct, StructType type) {
-    return array(
-            Stream.of(type.fields())
-                .map(
-                    field -> {
-                      Column value = col(struct).getField(field.name());
-                      boolean bytes = field.dataType().equals(DataTypes.BinaryType);
-                      Column text = bytes ? hex(value) : value.cast(DataTypes.StringType);
-                      return struct(
-                          substring(text, 1, ReportText.LONGEST + 1).as("text"),
-                          xxhash64(text).as("hash"));
-                    })
-                .toArray(Column[]::new))
-        .as(struct);
+    Stream<Column> values = Stream.of(type.fields()).map(field -> value(col(struct), field));
+    return array(values.toArray(Column[]::new)).as(struct);
+  }
+
+  private static Column value(Column struct, StructField field) {
+    Column value = struct.getField(field.name());
+    Column text = field.dataType().equals(DataTypes.BinaryType) ? hex(value) : value.cast("string");
+    return struct(substring(text, 1, ReportText.LONGEST + 1).as("text"), xxhash64(text).as("hash"));
   }
 
   private Member member(long count, List<Row> rows) {

@@ -6,6 +6,7 @@ import dev.varve.internal.report.Histories.Member;
 import dev.varve.internal.report.Histories.ShownVersion;
 import dev.varve.internal.report.Histories.Value;
 import dev.varve.internal.schema.VersionColumns;
+import dev.varve.internal.text.Wording;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -57,13 +58,13 @@ record MemberChart(String name, String summary, List<String> columns, List<Layer
             .mapToObj(i -> layer(versions, i, shown, axis))
             .toList();
 
-    String summary = ReportText.count(member.count(), "version");
+    String summary = Wording.count(member.count(), "version");
     if (member.count() > layers.size()) {
       summary += ", of which these are the last " + layers.size();
     }
     if (changing.size() > MOST_COLUMNS) {
       summary +=
-          "; changes also in " + ReportText.count(changing.size() - MOST_COLUMNS, "other column");
+          "; changes also in " + Wording.count(changing.size() - MOST_COLUMNS, "other column");
     }
     return new MemberChart(
         member.name(),

@@ -3,21 +3,21 @@ package dev.varve.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.mustachejava.DefaultMustacheFactory;
+import com.github.mustachejava.Mustache;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.report.Growth.Point;
 import dev.varve.internal.schema.Shape;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.AuditReport;
 import dev.varve.model.PastLoad;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.Reader;
+import java.io.StringReader;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * A dimension's history as one page of HTML that needs no network and runs no script. Each part has
@@ -44,7 +44,7 @@ public final class Report {
 
   record Figure(String number, String label) {
     static Figure of(long number, String noun) {
-      return new Figure(ReportText.count(number), ReportText.plural(number, noun));
+      return new Figure(Wording.number(number), Wording.plural(number, noun));
     }
   }
 
@@ -70,7 +70,7 @@ public final class Report {
             ReportText.cut(job.name()),
             ReportText.cut(String.join(" · ", job.key())),
             empty ? "" : axis.time(axis.first()) + " to " + axis.time(axis.last()),
-            "%s (%s)".formatted(ReportText.time(Instant.now(), job.timezone()), job.timezone()),
+            "%s (%s)".formatted(Wording.time(Instant.now(), job.timezone()), job.timezone()),
             figures(audit, loads),
             empty ? List.of() : charts(growth),
             empty ? List.of() : axis.marks(),
@@ -100,19 +100,14 @@ public final class Report {
   private static RuleResult check(AuditReport.Finding finding) {
     return new RuleResult(
         finding.rule().text(),
-        finding.rows() == 0 ? "" : ReportText.count(finding.rows(), "row"),
+        finding.rows() == 0 ? "" : Wording.count(finding.rows(), "row"),
         finding.samples().keySet().stream().map(ReportText::cut).toList());
   }
 
   private static String render(Page page) {
-    try (Reader template =
-        new InputStreamReader(
-            Objects.requireNonNull(Report.class.getResourceAsStream(TEMPLATE)), UTF_8)) {
-      StringWriter html = new StringWriter();
-      new DefaultMustacheFactory().compile(template, TEMPLATE).execute(html, page);
-      return html.toString();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    String template =
+        Uncheck.get(() -> IOUtils.toString(Report.class.getResource(TEMPLATE), UTF_8));
+    Mustache compiled = new DefaultMustacheFactory().compile(new StringReader(template), TEMPLATE);
+    return compiled.execute(new StringWriter(), page).toString();
   }
 }

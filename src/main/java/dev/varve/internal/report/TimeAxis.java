@@ -1,6 +1,7 @@
 package dev.varve.internal.report;
 
 import dev.varve.internal.schema.Grain;
+import dev.varve.internal.text.Wording;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.Period;
@@ -36,7 +37,7 @@ record TimeAxis(Grain grain, long first, long last) {
   }
 
   String time(long tick) {
-    return ReportText.time(grain.start(tick), grain.zone());
+    return Wording.time(grain.start(tick), grain.zone());
   }
 
   /** At the starts of days, months or years, where the span holds some. */

@@ -3,6 +3,7 @@ package dev.varve.internal.text;
 import dev.varve.model.InvalidJobException;
 import java.io.IOException;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -19,11 +20,8 @@ public record BaseFolder(String path) {
 
   /** The working folder of this process, spelled so that Spark finds it whatever its default. */
   public static BaseFolder working(Configuration hadoop) {
-    try {
-      return new BaseFolder(spell(FileSystem.getLocal(hadoop).getWorkingDirectory(), hadoop));
-    } catch (IOException e) {
-      throw new InvalidJobException("Cannot find the working folder: " + e.getMessage(), e);
-    }
+    FileSystem local = Uncheck.apply(FileSystem::getLocal, hadoop);
+    return new BaseFolder(spell(local.getWorkingDirectory(), hadoop));
   }
 
   /** A qualified path as text, with no {@code file:} where that is the default anyway. */

@@ -6,9 +6,11 @@ import java.net.URLDecoder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Keeps credentials out of text that people or other systems will read. */
 public final class Secrets {
@@ -39,19 +41,14 @@ public final class Secrets {
   public static String redact(String text) {
     String result = text;
     for (Pattern pattern : IN_TEXT) {
-      result =
-          pattern
-              .matcher(result)
-              .replaceAll(
-                  found -> {
-                    String whole = found.group();
-                    return Matcher.quoteReplacement(
-                        whole.substring(0, found.start(1) - found.start())
-                            + MASK
-                            + whole.substring(found.end(1) - found.start()));
-                  });
+      result = pattern.matcher(result).replaceAll(it -> Matcher.quoteReplacement(masked(it)));
     }
     return result;
+  }
+
+  private static String masked(MatchResult found) {
+    return StringUtils.overlay(
+        found.group(), MASK, found.start(1) - found.start(), found.end(1) - found.start());
   }
 
   /** Also masks {@code secrets}, as {@link #of} gives them, wherever they stand. */

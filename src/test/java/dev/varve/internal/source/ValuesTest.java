@@ -119,7 +119,7 @@ class ValuesTest {
   private static Conversion conversion(String type, String format, String locale) {
     DataType to = DataType.fromDDL(type);
     ColumnType declared =
-        new ColumnType(to, format, locale == null ? null : Locale.forLanguageTag(locale));
+        new ColumnType(to, format, locale == null ? null : Locale.forLanguageTag(locale), false);
     return new ConversionRules("a.csv", false, "c", declared, ZoneId.of("Europe/Berlin"))
         .between(DataTypes.StringType, to);
   }
