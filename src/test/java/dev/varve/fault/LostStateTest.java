@@ -78,7 +78,7 @@ class LostStateTest {
     context.setJobGroup("checks", "", false);
     try {
       PropertyCheck.require(table);
-      EventsCheck.run(table, Ledger.open(table).requireOwnTable()).require();
+      new EventsCheck(table, Ledger.open(table).requireOwnTable()).require();
     } finally {
       context.clearJobGroup();
     }

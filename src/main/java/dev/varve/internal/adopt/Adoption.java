@@ -44,7 +44,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 
 /** Takes over, in place, a dimension that another tool built. */
@@ -54,60 +56,42 @@ public record Adoption(DeltaStore table, Job job) {
     Ledger ledger = Ledger.open(table);
     long version = ledger.version().orElseThrow(this::noTable);
     Dimension found = Dimension.at(table, job, version);
-    List<LedgerEntry> withoutEvents = EventsCheck.run(table, ledger).lost();
+    List<LedgerEntry> withoutEvents = new EventsCheck(table, ledger).lost();
+    boolean hasLoads = !ledger.history().standing().isEmpty();
     Optional<Definition> known =
-        ledger.history().standing().isEmpty()
-            ? ledger.history().definition()
-            : ledger.definition(found);
-    if (ledger.history().standing().isEmpty()) {
+        hasLoads ? ledger.definition(found) : ledger.history().definition();
+    if (hasLoads) {
+      known.ifPresent(definition -> definition.check(job));
+    } else {
       RequiredColumns.check(job, found.rows().schema());
       new AdoptionCheck(table, found).refuse();
       new LayoutCheck(found).refuseMisreading();
       LocationCheck.requireOwnFolders(table);
-    } else {
-      known.ifPresent(definition -> definition.check(job));
-      if (ledger.isComplete() && withoutEvents.isEmpty()) {
-        return alreadyOwned(ledger, found, known, dryRun);
-      }
     }
     AuditReport audit = audit(found);
-
-    boolean keyed = found.has(job.layout().surrogateKey());
+    boolean owned = hasLoads && ledger.isComplete() && withoutEvents.isEmpty();
+    boolean keyed = owned || found.has(job.layout().surrogateKey());
     TableTotals totals =
         keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.history().highestKey());
-    Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions(known));
+    Set<String> companions = known.map(it -> it.companions().keySet()).orElse(Set.of());
+    Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions);
     LostRecords losses = new LostRecords(table, ledger, withoutEvents);
     PostCommitSteps afterCommit = new PostCommitSteps();
-    if (!dryRun) {
+    if (owned && !dryRun) {
+      // The table's log may have stood in for a ledger that was deleted, which is then written
+      // anew, or have shown that the table is a backup, which the ledger then accepts.
+      ledger.catchUp();
+    } else if (!dryRun) {
       Definition definition = Definition.of(job, debuts(ledger, known, shape), known);
       commit(found, shape.key(), totals, definition, losses, afterCommit);
     }
     return new AdoptReport(
-        dryRun ? Status.PLANNED : Status.ADOPTED,
+        owned ? Status.ALREADY_OWNED : dryRun ? Status.PLANNED : Status.ADOPTED,
         audit,
         keyed ? null : job.layout().surrogateKey(),
         totals.highestKey(),
         List.of(shape.attributes().fieldNames()),
         Stream.concat(losses.warnings().stream(), afterCommit.warnings().stream()).toList());
-  }
-
-  /**
-   * The table's log may have stood in for a ledger that was deleted, which is then written anew, or
-   * have shown that the table is a backup, which the ledger then accepts.
-   */
-  private AdoptReport alreadyOwned(
-      Ledger ledger, Dimension dimension, Optional<Definition> known, boolean dryRun) {
-    AuditReport audit = audit(dimension);
-    if (!dryRun) {
-      ledger.catchUp();
-    }
-    return new AdoptReport(
-        Status.ALREADY_OWNED,
-        audit,
-        null,
-        ledger.totals(dimension).highestKey(),
-        List.of(dimension.shape(companions(known)).attributes().fieldNames()),
-        new LostRecords(table, ledger, List.of()).warnings());
   }
 
   private AuditReport audit(Dimension dimension) {
@@ -174,13 +158,8 @@ public record Adoption(DeltaStore table, Job job) {
 
   /** The stored history as an input, so that the ledger knows how far it reaches. */
   private List<Input> history(Dimension found) {
-    Long latest =
-        found
-            .rows()
-            .where(not(found.codec().reserved()))
-            .agg(max(found.codec().start()))
-            .as(Encoders.LONG())
-            .first();
+    Dataset<Row> members = found.rows().where(not(found.codec().reserved()));
+    Long latest = members.agg(max(found.codec().start())).as(Encoders.LONG()).first();
     if (latest == null) {
       return List.of();
     }
@@ -206,10 +185,6 @@ public record Adoption(DeltaStore table, Job job) {
       }
       throw e;
     }
-  }
-
-  private static Set<String> companions(Optional<Definition> known) {
-    return known.map(it -> it.companions().keySet()).orElse(Set.of());
   }
 
   private RefusedException cannotInsert(AnalysisException refusal) {

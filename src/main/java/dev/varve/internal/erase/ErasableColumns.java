@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
 
@@ -19,7 +18,7 @@ record ErasableColumns(Dimension dimension, Definition definition) {
 
   /** The columns of the named attributes, or of all if none is named, in the table's order. */
   List<String> columns(List<String> attributes) {
-    List<StructField> all = candidates().toList();
+    List<StructField> all = candidates();
     List<String> known = all.stream().map(this::attribute).distinct().toList();
     for (String name : attributes) {
       if (known.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -46,21 +45,19 @@ record ErasableColumns(Dimension dimension, Definition definition) {
   /** By column, true in the events of the erasures that blank it. */
   Map<String, Column> erasedByEvent() {
     Map<String, Column> erased = new LinkedHashMap<>();
-    candidates()
-        .forEach(
-            it ->
-                erased.put(
-                    it.name(),
-                    onlyByName(it)
-                        ? EventsTable.names(attribute(it))
-                        : EventsTable.erases(attribute(it))));
+    for (StructField field : candidates()) {
+      String name = attribute(field);
+      erased.put(
+          field.name(), onlyByName(field) ? EventsTable.names(name) : EventsTable.erases(name));
+    }
     return erased;
   }
 
-  private Stream<StructField> candidates() {
+  private List<StructField> candidates() {
     Set<String> others = dimension.keyAndLayout();
     return Arrays.stream(dimension.rows().schema().fields())
-        .filter(field -> !others.contains(field.name()));
+        .filter(field -> !others.contains(field.name()))
+        .toList();
   }
 
   /** This is a hash of key and time, on which older facts may join. */

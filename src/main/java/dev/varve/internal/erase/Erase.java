@@ -9,6 +9,7 @@ import dev.varve.internal.ledger.ErasedOrder;
 import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.table.Dimension;
 import dev.varve.model.EraseReport;
 import java.time.Instant;
@@ -36,7 +37,10 @@ public record Erase(DimensionState state) {
     Definition definition = state.definition().orElseThrow();
     List<String> columns = new ErasableColumns(dimension, definition).columns(attributes);
     ErasedMember member = ErasedMember.find(state, key);
-    Optional<MemberRejects> traces = MemberRejects.find(state, member, columns);
+    Optional<MemberRejects> traces =
+        RejectsTable.of(state.table())
+            .legible()
+            .map(rows -> MemberRejects.among(rows, state, member, columns));
     long rejects = traces.map(it -> it.rejects().count()).orElse(0L);
 
     Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);

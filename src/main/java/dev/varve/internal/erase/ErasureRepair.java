@@ -73,8 +73,8 @@ public final class ErasureRepair {
     if (!state.hasErasures()) {
       return state;
     }
-    EventsCheck.run(state.table(), state.ledger()).require();
-    return new ErasureRepair(state).erase(state.erasures().orElseThrow());
+    new EventsCheck(state.table(), state.ledger()).require();
+    return new ErasureRepair(state).erase(state.erasures());
   }
 
   /** Each load of format 2 made sure that none was back, so only what came after it counts. */

@@ -36,14 +36,7 @@ record MemberRejects(DimensionState state, Dataset<Row> rejects, List<String> st
    * text holds that key or one of its values in the given columns. A ragged row can be filed under
    * a wrong key, so one that holds both counts whatever its key.
    */
-  static Optional<MemberRejects> find(
-      DimensionState state, ErasedMember member, List<String> columns) {
-    return RejectsTable.of(state.table())
-        .legible()
-        .map(rejects -> among(rejects, state, member, columns));
-  }
-
-  private static MemberRejects among(
+  static MemberRejects among(
       Dataset<Row> rejects, DimensionState state, ErasedMember member, List<String> columns) {
     StructType type = state.shape().key();
     Column stored = col(RejectColumns.KEY);

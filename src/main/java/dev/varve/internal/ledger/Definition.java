@@ -13,7 +13,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a table's rows mean, which no later job may contradict.
@@ -116,12 +115,12 @@ public record Definition(
     settings.put(
         "layout.current_flag",
         flag == null ? "null" : flag.name() + (flag.values().isEmpty() ? "" : " " + flag.values()));
-    settings.put("layout.version", text(layout.version()));
-    settings.put("layout.operation", text(layout.operation()));
+    settings.put("layout.version", String.valueOf(layout.version()));
+    settings.put("layout.operation", String.valueOf(layout.operation()));
     settings.put("layout.time", layout.time().name().toLowerCase(Locale.ROOT));
     settings.put("layout.end", layout.end().name().toLowerCase(Locale.ROOT));
-    settings.put("layout.open_end", text(layout.openEnd()));
-    settings.put("layout.first_start", text(layout.firstStart()));
+    settings.put("layout.open_end", String.valueOf(layout.openEnd()));
+    settings.put("layout.first_start", String.valueOf(layout.firstStart()));
     settings.put("deletes", job.deletes() == Job.Deletes.MARK ? "mark" : "close or remove");
     if (layout.time() == Layout.Time.DATE
         || layout.openEnd() != null
@@ -137,9 +136,5 @@ public record Definition(
 
   private static String extraColumn(String attribute, Role role) {
     return "the extra column of " + attribute + " in role " + role.label();
-  }
-
-  private static String text(@Nullable Object value) {
-    return String.valueOf(value);
   }
 }

@@ -72,11 +72,9 @@ public record DimensionState(
     return !history().erasures().isEmpty();
   }
 
-  /** The event of every erasure, even of one that was undone, if there is any. */
-  public Optional<Dataset<Row>> erasures() {
-    return hasErasures()
-        ? Optional.of(EventsTable.of(table).erasures(history(), shape().key(), lineage()))
-        : Optional.empty();
+  /** The event of every erasure, even of one that was undone. There must be one. */
+  public Dataset<Row> erasures() {
+    return EventsTable.of(table).erasures(history(), shape().key(), lineage());
   }
 
   private ColumnLineage lineage() {

@@ -12,6 +12,7 @@ import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.EventColumns.Kind;
 import dev.varve.internal.schema.EventOrder;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.Redaction;
@@ -36,17 +37,12 @@ public record ErasedOrder(DimensionState state) {
 
   /** The events that a load is about to write, without the erased parts. */
   public Dataset<Row> withhold(Dataset<Row> events) {
-    if (!applies()) {
+    if (!applies() || !state.hasErasures()) {
       return events;
     }
-    return state
-        .erasures()
-        .map(
-            erasures ->
-                joined(events, col(EventColumns.KEY), erasures)
-                    .withColumn(EventColumns.DETAIL, blanked())
-                    .drop(MEMBER, ERASED))
-        .orElse(events);
+    return joined(events, col(EventColumns.KEY), state.erasures())
+        .withColumn(EventColumns.DETAIL, blanked())
+        .drop(MEMBER, ERASED);
   }
 
   /** Takes those parts out of the stored events, for the given erasures. */
@@ -91,10 +87,6 @@ public record ErasedOrder(DimensionState state) {
         transform(
             detail,
             (part, i) -> when(not(coalesce(get(col(ERASED), i.minus(first)), lit(false))), part));
-    return when(
-            col(EventColumns.KIND)
-                .isin(EventColumns.Kind.UPSERT.name(), EventColumns.Kind.DELETE.name()),
-            kept)
-        .otherwise(detail);
+    return when(EventsTable.is(Kind.UPSERT, Kind.DELETE), kept).otherwise(detail);
   }
 }

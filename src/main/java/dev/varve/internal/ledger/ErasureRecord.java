@@ -6,10 +6,8 @@ import static org.apache.spark.sql.functions.lit;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.schema.EventColumns;
-import dev.varve.internal.text.ColumnNames;
 import java.time.Instant;
 import java.util.List;
-import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -40,14 +38,12 @@ public record ErasureRecord(
 
   /** Copies {@link EventColumns} of erasures. */
   public static List<ErasureRecord> of(Dataset<Row> events) {
-    Column ids =
-        ColumnNames.find(events.schema(), COLUMN_IDS).isPresent() ? col(COLUMN_IDS) : lit(null);
     return events
         .select(
             KeyText.of(col(EventColumns.KEY)).as(EventColumns.KEY),
             col(EventColumns.AT),
             col(EventColumns.DETAIL),
-            ids.as(COLUMN_IDS))
+            col(COLUMN_IDS))
         .collectAsList()
         .stream()
         .map(ErasureRecord::of)

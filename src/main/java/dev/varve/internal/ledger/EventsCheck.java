@@ -36,11 +36,7 @@ public final class EventsCheck {
   private final boolean hasReceipt;
   private final List<LedgerEntry> lost;
 
-  public static EventsCheck run(DeltaStore dimension, Ledger ledger) {
-    return new EventsCheck(dimension, ledger);
-  }
-
-  private EventsCheck(DeltaStore dimension, Ledger ledger) {
+  public EventsCheck(DeltaStore dimension, Ledger ledger) {
     events = EventsTable.of(dimension).store();
     loads = LoadsTable.of(dimension).store();
     version = events.newestVersion();
@@ -134,13 +130,8 @@ public final class EventsCheck {
     if (ColumnNames.find(rows.schema(), EventsTable.ATTEMPT).isEmpty()) {
       return Set.of();
     }
-    return Set.copyOf(
-        rows.select(EventsTable.ATTEMPT)
-            .na()
-            .drop()
-            .distinct()
-            .as(Encoders.STRING())
-            .collectAsList());
+    Dataset<Row> attempts = rows.select(EventsTable.ATTEMPT).na().drop().distinct();
+    return Set.copyOf(attempts.as(Encoders.STRING()).collectAsList());
   }
 
   private static Set<String> attempts(List<LedgerEntry> entries) {

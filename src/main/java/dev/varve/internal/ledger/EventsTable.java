@@ -8,6 +8,7 @@ import static org.apache.spark.sql.functions.get;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.lower;
 import static org.apache.spark.sql.functions.map_from_arrays;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.transform;
 import static org.apache.spark.sql.functions.try_element_at;
@@ -15,6 +16,7 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.EventColumns.Kind;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Redaction;
 import dev.varve.internal.text.ColumnNames;
@@ -77,7 +79,7 @@ public record EventsTable(DeltaStore store) {
     ids.putAll(lineage.ids());
     return key.select(
         col(EventColumns.KEY),
-        lit(EventColumns.Kind.ERASED.name()).as(EventColumns.KIND),
+        lit(Kind.ERASED.name()).as(EventColumns.KIND),
         lit(at).as(EventColumns.AT),
         texts(attributes.stream()).as(EventColumns.DETAIL),
         texts(attributes.stream().map(it -> ids.getOrDefault(it, it))).as(COLUMN_IDS));
@@ -95,25 +97,17 @@ public record EventsTable(DeltaStore store) {
 
   /** The keys that events show to be, or to have been, a member's. */
   public Optional<Dataset<Row>> members(StructType key) {
-    return store.exists()
-        ? Optional.of(read(not(EventColumns.Kind.QUARANTINED), key).select(EventColumns.KEY))
-        : Optional.empty();
+    return store
+        .readIfExists()
+        .map(it -> pick(it, not(is(Kind.QUARANTINED)), key).select(EventColumns.KEY));
   }
 
   /** Blanks keys, given as text, that were never a member's. Their events then count no more. */
   public void forget(List<String> keys) {
     if (!keys.isEmpty() && store.exists()) {
+      Column stray = col(EventColumns.KEY).isInCollection(keys).and(is(Kind.QUARANTINED));
       new Redaction(store)
-          .apply(
-              store
-                  .read()
-                  .where(
-                      col(EventColumns.KEY)
-                          .isInCollection(keys)
-                          .and(
-                              col(EventColumns.KIND)
-                                  .equalTo(EventColumns.Kind.QUARANTINED.name()))),
-              Map.of(EventColumns.KEY, lit(null).cast(StringType)));
+          .apply(store.read().where(stray), Map.of(EventColumns.KEY, lit(null).cast(StringType)));
     }
   }
 
@@ -129,7 +123,7 @@ public record EventsTable(DeltaStore store) {
       return Optional.empty();
     }
     Column observed =
-        writtenBy(recent).and(col(EventColumns.AT).geq(time)).and(not(EventColumns.Kind.MOVED));
+        writtenBy(recent).and(col(EventColumns.AT).geq(time)).and(not(is(Kind.MOVED)));
     Dataset<Row> events = read(observed.or(writtenBy(erasures)), key);
     return Optional.of(erasures.isEmpty() ? events : inPresentNames(events, lineage));
   }
@@ -150,15 +144,15 @@ public record EventsTable(DeltaStore store) {
                     try_element_at(byId, coalesce(get(col(COLUMN_IDS), i), lower(name))), name));
     return events.withColumn(
         EventColumns.DETAIL,
-        when(not(EventColumns.Kind.ERASED), col(EventColumns.DETAIL)).otherwise(present));
+        when(not(is(Kind.ERASED)), col(EventColumns.DETAIL)).otherwise(present));
   }
 
   /** Every erasure ever begun, whether or not the ledger still knows of it. */
   public Optional<Dataset<Row>> allErasures(StructType key) {
-    return store.exists()
-        ? Optional.of(read(col(EventColumns.KIND).equalTo(EventColumns.Kind.ERASED.name()), key))
-            .filter(rows -> !rows.isEmpty())
-        : Optional.empty();
+    return store
+        .readIfExists()
+        .map(it -> pick(it, is(Kind.ERASED), key))
+        .filter(rows -> !rows.isEmpty());
   }
 
   /** The keys of the members whose past one load moved. */
@@ -166,8 +160,7 @@ public record EventsTable(DeltaStore store) {
     if (load.work() == null || load.work().counts().moved() == 0) {
       return store.spark().createDataFrame(List.<Row>of(), key);
     }
-    Column moved = col(EventColumns.KIND).equalTo(EventColumns.Kind.MOVED.name());
-    return read(writtenBy(List.of(load)).and(moved), key).select(EventColumns.KEY + ".*");
+    return read(writtenBy(List.of(load)).and(is(Kind.MOVED)), key).select(EventColumns.KEY + ".*");
   }
 
   private Dataset<Row> read(Column condition, StructType key) {
@@ -176,7 +169,11 @@ public record EventsTable(DeltaStore store) {
           "The table %s is gone, and late data cannot be placed without it. Restore it from a backup. Failing that, run `adopt` to go on without it."
               .formatted(store.name()));
     }
-    return completed(store.read())
+    return pick(store.read(), condition, key);
+  }
+
+  private static Dataset<Row> pick(Dataset<Row> stored, Column condition, StructType key) {
+    return completed(stored)
         .where(condition.and(col(EventColumns.KEY).isNotNull()))
         .withColumn(EventColumns.KEY, KeyText.parse(col(EventColumns.KEY), key));
   }
@@ -196,8 +193,9 @@ public record EventsTable(DeltaStore store) {
     return array(texts.map(it -> lit(it)).toArray(Column[]::new)).cast(TEXTS);
   }
 
-  private static Column not(EventColumns.Kind kind) {
-    return col(EventColumns.KIND).notEqual(kind.name());
+  /** True in the events of any of these kinds. */
+  public static Column is(Kind... kinds) {
+    return col(EventColumns.KIND).isin(Stream.of(kinds).map(Kind::name).toArray());
   }
 
   static Column writtenBy(List<LedgerEntry> entries) {

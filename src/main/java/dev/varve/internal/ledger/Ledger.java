@@ -2,7 +2,6 @@ package dev.varve.internal.ledger;
 
 import dev.varve.internal.schema.TableTotals;
 import dev.varve.internal.table.ColumnIds;
-import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
@@ -14,8 +13,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -98,12 +100,8 @@ public final class Ledger {
             .mapToLong(LedgerEntry::loadId)
             .max()
             .orElse(1);
-    return entries.stream()
-            .mapToLong(LedgerEntry::loadId)
-            .filter(id -> id >= first)
-            .distinct()
-            .count()
-        == nextLoadId() - first;
+    Set<Long> ids = entries.stream().map(LedgerEntry::loadId).collect(Collectors.toSet());
+    return LongStream.range(first, nextLoadId()).allMatch(ids::contains);
   }
 
   /** The entries that the table lacks, being a backup, until {@link #catchUp} accepts that. */
@@ -122,11 +120,6 @@ public final class Ledger {
     return new LedgerHistory(entries);
   }
 
-  /** The dimension's commits after a version, oldest first, as far as its log still has them. */
-  public List<Commit> commitsAfter(long version) {
-    return Recovery.between(table, version, recovery.head());
-  }
-
   public long nextLoadId() {
     return entries.stream().mapToLong(LedgerEntry::loadId).reduce(recovery.lastLoadId(), Math::max)
         + 1;
@@ -142,17 +135,9 @@ public final class Ledger {
   /** The totals of the last entry, or fresh ones if the table has changed since. */
   public TableTotals totals(Dimension dimension) {
     LoadRecord last = history().last().map(LedgerEntry::work).orElse(null);
-    if (last != null && !recovery.foreignWrites()) {
-      return last.totals();
-    }
-    TableTotals found = dimension.survey();
-
-    return new TableTotals(
-        Math.max(history().highestKey(), found.highestKey()),
-        found.rows(),
-        found.current(),
-        found.unknownMember(),
-        false);
+    return last == null || recovery.foreignWrites()
+        ? dimension.survey(history().highestKey())
+        : last.totals();
   }
 
   /**

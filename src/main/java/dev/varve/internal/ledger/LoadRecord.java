@@ -39,29 +39,6 @@ public record LoadRecord(
     eventsLost = Objects.requireNonNullElse(eventsLost, List.of());
   }
 
-  /** Work that erased nobody. */
-  public LoadRecord(
-      Action action,
-      List<Input> inputs,
-      List<Input> skipped,
-      Counts counts,
-      Map<String, Long> changesByColumn,
-      @Nullable Instant newestEvent,
-      TableTotals totals,
-      Definition definition) {
-    this(
-        action,
-        inputs,
-        skipped,
-        counts,
-        changesByColumn,
-        newestEvent,
-        totals,
-        definition,
-        List.of(),
-        List.of());
-  }
-
   /** The newest as-of among the inputs. */
   public @Nullable Instant asOf() {
     return inputs.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElse(null);

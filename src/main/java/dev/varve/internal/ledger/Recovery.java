@@ -6,7 +6,6 @@ import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -50,7 +49,7 @@ record Recovery(
       all.add(LedgerEntry.backup(seen, tableId, recorded.generation() + 1));
     }
 
-    List<Commit> unseen = between(table, seen, head);
+    List<Commit> unseen = table.historyBetween(seen, head);
     boolean expired = unseen.size() < head - seen;
     boolean foreign = expired;
     for (Commit commit : unseen) {
@@ -112,19 +111,5 @@ record Recovery(
 
   private static Optional<Long> checkpointed(DeltaStore table, List<LedgerEntry> entries) {
     return new Checkpoints(table).lastLoadId(entries.get(0).attempt());
-  }
-
-  /** The commits after one version and up to another, oldest first. */
-  static List<Commit> between(DeltaStore table, long after, long upTo) {
-    long limit = Math.max(1, upTo - after);
-    List<Commit> newest = table.history(limit);
-    while (newest.get(0).version() - limit > after) { // others have committed meanwhile
-      limit = newest.get(0).version() - after;
-      newest = table.history(limit);
-    }
-    return newest.stream()
-        .filter(commit -> commit.version() > after && commit.version() <= upTo)
-        .sorted(Comparator.comparingLong(Commit::version))
-        .toList();
   }
 }

@@ -47,21 +47,17 @@ public record RejectsTable(DeltaStore store) {
 
   /** The keys of the rows whose key could be read, in the key's own columns. */
   public Optional<Dataset<Row>> keys(StructType type) {
-    return store.exists()
-        ? Optional.of(
-            store
-                .read()
-                .where(col(RejectColumns.KEY).isNotNull())
-                .select(KeyText.parse(col(RejectColumns.KEY), type).as(RejectColumns.KEY))
-                .select(RejectColumns.KEY + ".*"))
-        : Optional.empty();
+    return store
+        .readIfExists()
+        .map(rows -> rows.where(col(RejectColumns.KEY).isNotNull()))
+        .map(rows -> rows.select(KeyText.parse(col(RejectColumns.KEY), type).as(RejectColumns.KEY)))
+        .map(keys -> keys.select(RejectColumns.KEY + ".*"));
   }
 
   /** The rows that have not been blanked, if there is a table. */
   public Optional<Dataset<Row>> legible() {
-    return store.exists()
-        ? Optional.of(store.read().where(col(RejectColumns.REASON).notEqual(RejectColumns.ERASED)))
-        : Optional.empty();
+    Column legible = col(RejectColumns.REASON).notEqual(RejectColumns.ERASED);
+    return store.readIfExists().map(rows -> rows.where(legible));
   }
 
   /**

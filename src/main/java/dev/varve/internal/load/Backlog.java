@@ -16,7 +16,6 @@ import dev.varve.model.RefusedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,7 +43,7 @@ public final class Backlog {
   private final LoadOptions options;
   private final List<Input> pending = new ArrayList<>();
   private final List<Input> skipped = new ArrayList<>();
-  private final Set<Input> groupStarts = new HashSet<>();
+  private final Set<Input> groupStarts;
 
   /** These two go with the first load. */
   private final List<Input> alreadyLoaded = new ArrayList<>();
@@ -57,15 +56,25 @@ public final class Backlog {
   /** The state that the sources were listed against, until a load has used it. */
   private Optional<DimensionState> fresh;
 
-  private Instant began;
+  private Instant began = Instant.now();
 
   /**
    * Opens the dimension, and finds what is pending. That is done once, so that "now" stays the same
    * in every attempt.
    */
   public static Backlog find(SparkSession spark, Job job, JobSources sources, LoadOptions options) {
-    Instant began = Instant.now();
+    return new Backlog(spark, job, sources, options);
+  }
+
+  private Backlog(SparkSession spark, Job job, JobSources sources, LoadOptions options) {
+    this.spark = spark;
+    this.job = job;
+    this.sources = sources;
+    this.options = options;
     DimensionState state = ErasureRepair.openAndMend(spark, job, options.dryRun());
+    fresh = Optional.of(state);
+    recordedBefore = state.history().recorded().size();
+
     PendingInputs found =
         sources.search(options, state.history().recorded(), state.history().applied());
     ChangeFiles changeFiles = new ChangeFiles(spark, sources, state.shape());
@@ -74,31 +83,16 @@ public final class Backlog {
             .map(it -> it.split(found.pending(), options, changeFiles))
             .orElse(new PreviousLoader.Split(List.of(), found.pending()));
 
-    Backlog backlog = new Backlog(job, sources, options, state, began);
-    backlog.pending.addAll(split.rest());
-    backlog.skipped.addAll(found.skipped());
-    backlog.skipped.addAll(split.beforeAdoption());
-    backlog.alreadyLoaded.addAll(found.alreadyLoaded());
-    backlog.warnings.addAll(warnings(found, split.beforeAdoption()));
-    if (!options.dryRun()) {
-      backlog.groupStarts.addAll(new ChangeGroups(job, changeFiles).starts(split.rest()));
-    }
-    return backlog;
+    pending.addAll(split.rest());
+    skipped.addAll(found.skipped());
+    skipped.addAll(split.beforeAdoption());
+    alreadyLoaded.addAll(found.alreadyLoaded());
+    warnOf(found, split.beforeAdoption());
+    groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, changeFiles).starts(pending);
   }
 
-  private Backlog(
-      Job job, JobSources sources, LoadOptions options, DimensionState state, Instant began) {
-    this.began = began;
-    this.spark = state.table().spark();
-    this.job = job;
-    this.sources = sources;
-    this.options = options;
-    this.recordedBefore = state.history().recorded().size();
-    this.fresh = Optional.of(state);
-  }
-
-  private static List<String> warnings(PendingInputs found, List<Input> old) {
-    List<String> warnings = new ArrayList<>(found.notReady().stream().limit(MOST_NAMED).toList());
+  private void warnOf(PendingInputs found, List<Input> old) {
+    found.notReady().stream().limit(MOST_NAMED).forEach(warnings::add);
     warnings.addAll(found.remarks());
     if (!found.unmatched().isEmpty()) {
       warnings.add(
@@ -110,7 +104,6 @@ public final class Backlog {
           "skipped, as loaded before the adoption: %s. If one was not, load its date with LoadOptions.asOf DATE and LoadOptions.force, or copy an undated file to a new name."
               .formatted(someOf(old.stream().map(Input::name).toList())));
     }
-    return warnings;
   }
 
   /** The last names, which are the newest as a rule. */

@@ -102,7 +102,7 @@ public record Load(
     } else {
       LocationCheck.requireOwnFolders(state.table());
     }
-    return EventsCheck.run(state.table(), state.ledger()).require();
+    return new EventsCheck(state.table(), state.ledger()).require();
   }
 
   private SourceBatch read(Function<Shape, SourceBatch> source, LoadCache cache) {
@@ -148,7 +148,9 @@ public record Load(
         plan.changesByColumn(),
         plan.newestEvent(),
         plan.totals(),
-        Definition.of(job, plan.debuts(), state.definition()));
+        Definition.of(job, plan.debuts(), state.definition()),
+        List.of(),
+        List.of());
   }
 
   /**

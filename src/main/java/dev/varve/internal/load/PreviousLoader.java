@@ -2,15 +2,14 @@ package dev.varve.internal.load;
 
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.date_from_unix_date;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.LoadRecord;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
@@ -27,10 +26,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -50,13 +49,11 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
   private static final String LAST_MOVE = "last_move";
 
   static Optional<PreviousLoader> of(Job job, DimensionState state) {
-    return state
-        .history()
-        .takeover()
-        .flatMap(
-            entry ->
-                Optional.ofNullable(entry.work() == null ? null : entry.work().asOf())
-                    .map(latestStart -> new PreviousLoader(job, state, entry, latestStart)));
+    Optional<LedgerEntry> adoption = state.history().takeover();
+    return adoption
+        .map(LedgerEntry::work)
+        .map(LoadRecord::asOf)
+        .map(latestStart -> new PreviousLoader(job, state, adoption.orElseThrow(), latestStart));
   }
 
   /**
@@ -162,36 +159,29 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
    */
   private List<Input> shownByTheTable(List<Input> files, long lastLoad, ChangeFiles reader) {
     Dimension adopted = Dimension.at(state.table(), job, adoption.deltaVersion());
-    Grain grain = Grain.of(job);
-    Long reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).as(Encoders.LONG()).first();
-    Instant beyond = reach == null ? latestStart : grain.start(reach + 1);
-    Column lastMove =
-        grain.days()
-            ? date_from_unix_date(col(LAST_MOVE).cast("int")).cast("timestamp")
-            : timestamp_micros(col(LAST_MOVE));
-    Column at = col(SourceBatch.AT);
 
-    Set<Integer> newer = new HashSet<>();
+    Long reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).as(Encoders.LONG()).first();
+    Instant beyond = reach == null ? latestStart : Grain.of(job).start(reach + 1);
+    Column lastMove = adopted.codec().time(col(LAST_MOVE)).cast("timestamp");
+    Column at = col(SourceBatch.AT);
+    List<Row> ahead = new ArrayList<>();
     reader.read(
         files,
         (rows, shape) ->
-            rows.join(lastMoves(adopted, shape), SourceBatch.KEY, "left")
-                .where(not(coalesce(at.leq(lastMove), lit(false))))
-                .groupBy(ChangeFiles.POSITION)
-                .agg(coalesce(max(at.geq(beyond)), lit(false)).as("beyond"))
-                .collectAsList()
-                .forEach(
-                    file -> {
-                      int position = file.getAs(ChangeFiles.POSITION);
-                      if (file.<Boolean>getAs("beyond")
-                          || files.get(position).modified() > lastLoad) {
-                        newer.add(position);
-                      }
-                    }));
-    return IntStream.range(0, files.size())
-        .filter(position -> !newer.contains(position))
-        .mapToObj(files::get)
-        .toList();
+            ahead.addAll(
+                rows.join(lastMoves(adopted, shape), SourceBatch.KEY, "left")
+                    .where(not(coalesce(at.leq(lastMove), lit(false))))
+                    .groupBy(ChangeFiles.POSITION)
+                    .agg(coalesce(max(at.geq(beyond)), lit(false)).as("beyond"))
+                    .collectAsList()));
+    Set<Input> shown = new LinkedHashSet<>(files);
+    for (Row row : ahead) {
+      Input file = files.get(row.<Integer>getAs(ChangeFiles.POSITION));
+      if (row.<Boolean>getAs("beyond") || file.modified() > lastLoad) {
+        shown.remove(file);
+      }
+    }
+    return List.copyOf(shown);
   }
 
   /** Each member's key, and the last tick at which one of its versions starts or ends. */

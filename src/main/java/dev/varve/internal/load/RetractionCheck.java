@@ -12,6 +12,7 @@ import static org.apache.spark.sql.functions.zip_with;
 
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventOrder;
 import dev.varve.internal.schema.FirstSeen;
@@ -67,14 +68,9 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources, LoadOp
             .flatMap(entry -> files(entry.inputs()).map(file -> new Loaded(file, entry.loadId())))
             .collect(groupingBy(it -> Delivery.of(it.file())));
     files(inputs)
+        .filter(file -> loaded.containsKey(Delivery.of(file)))
         .collect(groupingBy(Delivery::of, LinkedHashMap::new, toList()))
-        .forEach(
-            (delivery, files) -> {
-              List<Loaded> earlier = loaded.get(delivery);
-              if (earlier != null) {
-                check(delivery, files, earlier, changes);
-              }
-            });
+        .forEach((it, files) -> check(it, files, loaded.getOrDefault(it, List.of()), changes));
   }
 
   private static Stream<Input> files(List<Input> inputs) {
@@ -162,9 +158,7 @@ record RetractionCheck(Job job, DimensionState state, JobSources sources, LoadOp
                     .equalTo(load.getKey())
                     .and(file.isInCollection(load.getValue()).or(unnamed)))
         .reduce(lit(false), Column::or)
-        .and(
-            col(EventColumns.KIND)
-                .isin(EventColumns.Kind.UPSERT.name(), EventColumns.Kind.DELETE.name()));
+        .and(EventsTable.is(EventColumns.Kind.UPSERT, EventColumns.Kind.DELETE));
   }
 
   /** The keys and times of the events that no row repeats. An erased part of an order fits any. */

@@ -62,7 +62,9 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
             plan.changesByColumn(),
             null,
             plan.totals(),
-            Definition.of(job, plan.debuts(), state.definition()));
+            Definition.of(job, plan.debuts(), state.definition()),
+            List.of(),
+            List.of());
     DimensionWriter writer =
         new DimensionWriter(
             state.table(), job, state.dimension(), true, state.history().isAdopted());

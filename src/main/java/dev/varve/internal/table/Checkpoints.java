@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 
 /** What a table's checkpoints still say about commits that have left its log. */
@@ -22,22 +22,24 @@ public record Checkpoints(DeltaStore table) {
         log.list(log.folder()).stream()
             .filter(file -> file.getLen() > 0)
             .map(FileStatus::getPath)
-            .filter(file -> file.getName().matches("\\d{20}\\.checkpoint\\..*"))
+            .filter(file -> CommitLog.kind(file).startsWith(".checkpoint."))
             .toList();
     return Stream.of("parquet", "json")
-        .flatMap(
-            format ->
-                lastLoadId(lineage, format, LogFiles.forReader(files.stream(), format)).stream())
-        .max(Long::compare);
+        .flatMap(it -> read(files, it, "txn struct<appId: string, version: bigint>").stream())
+        .reduce(Dataset::union)
+        .map(actions -> actions.where(col("txn.appId").equalTo(CommitTag.appId(lineage))))
+        .map(own -> own.agg(max("txn.version")).as(Encoders.LONG()).first());
   }
 
-  private Optional<Long> lastLoadId(String lineage, String format, String[] files) {
-    if (files.length == 0) {
-      return Optional.empty();
-    }
-    DataFrameReader reader =
-        table.spark().read().format(format).schema("txn struct<appId: string, version: bigint>");
-    Dataset<Row> own = reader.load(files).where(col("txn.appId").equalTo(CommitTag.appId(lineage)));
-    return Optional.ofNullable(own.agg(max("txn.version").as("last")).first().getAs("last"));
+  /** The actions in those of the files that have a format, if any has. */
+  Optional<Dataset<Row>> read(List<Path> files, String format, String schema) {
+    String[] paths =
+        files.stream()
+            .filter(file -> file.getName().endsWith("." + format))
+            .map(file -> file.toString().replaceAll("[{}\\[\\]*?\\\\]", "\\\\$0")) // not globs
+            .toArray(String[]::new);
+    return paths.length == 0
+        ? Optional.empty()
+        : Optional.of(table.spark().read().format(format).schema(schema).load(paths));
   }
 }

@@ -1,7 +1,5 @@
 package dev.varve.internal.table;
 
-import static org.apache.spark.sql.functions.col;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +18,7 @@ public record ColumnIds(DeltaStore table) {
 
   /** By each column's name at a version. There are none if the log no longer reaches that far. */
   public Map<String, String> at(long version) {
-    LogFiles log = new LogFiles(table.log());
+    CommitLog log = table.log();
     long expected = version;
     for (var files : log.byVersion().headMap(version, true).descendingMap().entrySet()) {
       if (files.getKey() != expected--) {
@@ -36,29 +34,19 @@ public record ColumnIds(DeltaStore table) {
   }
 
   /** A checksum always has the schema, and a commit only if it changed the table's metadata. */
-  private static Optional<String> inJson(LogFiles log, List<Path> files) {
+  private static Optional<String> inJson(CommitLog log, List<Path> files) {
     return files.stream()
-        .filter(file -> LogFiles.kind(file).matches("\\.crc|(\\.checkpoint\\..+)?\\.json"))
+        .filter(file -> CommitLog.kind(file).matches("\\.crc|(\\.checkpoint\\..+)?\\.json"))
         .flatMap(file -> log.find(file, it -> it.findValue(SCHEMA) != null).stream())
         .map(action -> action.findValue(SCHEMA).asText())
         .findFirst();
   }
 
   private Optional<String> inCheckpoint(List<Path> files) {
-    String[] parts = LogFiles.forReader(files.stream(), "parquet");
-    if (parts.length == 0) {
-      return Optional.empty();
-    }
-    return table
-        .spark()
-        .read()
-        .parquet(parts)
-        .where(col("metaData").isNotNull())
-        .select(col("metaData").getField(SCHEMA))
-        .as(Encoders.STRING())
-        .takeAsList(1)
-        .stream()
-        .findFirst();
+    return new Checkpoints(table)
+        .read(files, "parquet", "metaData struct<" + SCHEMA + ": string>")
+        .map(actions -> actions.select("metaData." + SCHEMA).na().drop().as(Encoders.STRING()))
+        .flatMap(schemas -> schemas.takeAsList(1).stream().findFirst());
   }
 
   private static Map<String, String> ids(JsonNode schema) {

@@ -1,6 +1,8 @@
 package dev.varve.internal.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -16,12 +18,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -31,9 +36,9 @@ import org.apache.spark.util.SerializableConfiguration;
 import scala.collection.Iterator$;
 
 /**
- * The commit files of a table's {@code _delta_log}, as the Delta protocol lays them out. Only
- * {@link #replaceMetadata} writes. Delta's own API answers these few questions with a Spark job
- * each, and every load asks them.
+ * The files of a table's {@code _delta_log}, as the Delta protocol lays them out. Only {@link
+ * #replaceMetadata} writes. Delta's own API answers these few questions with a Spark job each, and
+ * every load asks them.
  */
 public record CommitLog(String table, SerializableConfiguration hadoop) implements Serializable {
 
@@ -42,7 +47,8 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
 
   private static final String FOLDER = "_delta_log";
 
-  private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
+  private static final int DIGITS = 20;
+  private static final Pattern VERSIONED = Pattern.compile("\\d{" + DIGITS + "}\\..+");
 
   /** Commit information, metadata and protocol come before a commit's files. */
   private static final int LEADING_ACTIONS = 5;
@@ -60,17 +66,34 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   /** The newest version, or {@link #NONE}. */
   public long newest() {
     long newest = NONE;
-    for (FileStatus file : list(folder())) {
-      String name = file.getPath().getName();
-      if (COMMIT_FILE.matcher(name).matches()) {
-        newest = Math.max(newest, Long.parseLong(name.substring(0, name.indexOf('.'))));
-      } else if (name.equals("_staged_commits") && !list(file.getPath()).isEmpty()) {
+    for (FileStatus entry : list(folder())) {
+      Path file = entry.getPath();
+      if (kind(file).equals(".json")) {
+        newest = Math.max(newest, version(file));
+      } else if (file.getName().equals("_staged_commits") && !list(file).isEmpty()) {
         throw new RefusedException(
             "The commits of %s are managed by a catalog. Varve needs a table without that feature."
                 .formatted(table));
       }
     }
     return newest;
+  }
+
+  /** The commits, checksums, checkpoints and compacted commits, by their first version. */
+  NavigableMap<Long, List<Path>> byVersion() {
+    return list(folder()).stream()
+        .map(FileStatus::getPath)
+        .filter(file -> !kind(file).isEmpty())
+        .collect(groupingBy(CommitLog::version, TreeMap::new, toList()));
+  }
+
+  /** What follows the version in a file's name, such as ".json". Nothing, if it has no version. */
+  static String kind(Path file) {
+    return VERSIONED.matcher(file.getName()).matches() ? file.getName().substring(DIGITS) : "";
+  }
+
+  private static long version(Path file) {
+    return Long.parseLong(file.getName().substring(0, DIGITS));
   }
 
   /**
@@ -90,11 +113,7 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   }
 
   boolean has(long version) {
-    try {
-      return files().exists(file(version));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> files().exists(file(version)));
   }
 
   /** A commit, without its parameters. */
@@ -175,8 +194,12 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
     return find(file(version), LEADING_ACTIONS, it -> it.has(name)).map(it -> it.get(name));
   }
 
-  /** The first action that passes a test, among so many in a file of JSON lines. */
-  Optional<JsonNode> find(Path file, long among, Predicate<JsonNode> test) {
+  /** The first action in a file of JSON lines that passes a test. */
+  Optional<JsonNode> find(Path file, Predicate<JsonNode> test) {
+    return find(file, Long.MAX_VALUE, test);
+  }
+
+  private Optional<JsonNode> find(Path file, long among, Predicate<JsonNode> test) {
     try (BufferedReader lines =
         new BufferedReader(new InputStreamReader(files().open(file), UTF_8))) {
       return lines.lines().limit(among).map(StoredJson::parse).filter(test).findFirst();
@@ -207,10 +230,6 @@ public record CommitLog(String table, SerializableConfiguration hadoop) implemen
   }
 
   FileSystem files() {
-    try {
-      return new Path(table).getFileSystem(hadoop.value());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> new Path(table).getFileSystem(hadoop.value()));
   }
 }

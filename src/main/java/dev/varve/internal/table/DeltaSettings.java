@@ -2,10 +2,11 @@ package dev.varve.internal.table;
 
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.text.ColumnNames;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 
 /** The session settings that Varve gives Delta. */
@@ -52,8 +53,10 @@ public final class DeltaSettings {
   }
 
   /** Where a column's name would make deletion vectors fail, a MERGE rewrites files. */
-  static Map<String, String> forMerge(Collection<String> columns) {
-    return columns.stream().anyMatch(TAKEN_BY_VECTORS::contains)
+  static Map<String, String> forMerge(Dataset<?>... sides) {
+    return Stream.of(sides)
+            .flatMap(it -> Stream.of(it.columns()))
+            .anyMatch(TAKEN_BY_VECTORS::contains)
         ? Map.of(DELETION_VECTORS, "false")
         : Map.of();
   }

@@ -10,6 +10,7 @@ import dev.varve.model.ConflictException;
 import dev.varve.model.RefusedException;
 import io.delta.tables.DeltaTable;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +84,10 @@ public record DeltaStore(SparkSession spark, Target target) {
 
   public Dataset<Row> read() {
     return read(spark.read());
+  }
+
+  public Optional<Dataset<Row>> readIfExists() {
+    return exists() ? Optional.of(read()) : Optional.empty();
   }
 
   public Dataset<Row> read(long version) {
@@ -218,6 +223,20 @@ public record DeltaStore(SparkSession spark, Target target) {
   /** All of them. */
   public List<Commit> history() {
     return history(Integer.MAX_VALUE);
+  }
+
+  /** Those after one version and up to another, oldest first. */
+  public List<Commit> historyBetween(long after, long upTo) {
+    long limit = Math.max(1, upTo - after);
+    List<Commit> newest = history(limit);
+    while (newest.get(0).version() - limit > after) { // others have committed meanwhile
+      limit = newest.get(0).version() - after;
+      newest = history(limit);
+    }
+    return newest.stream()
+        .filter(commit -> commit.version() > after && commit.version() <= upTo)
+        .sorted(Comparator.comparingLong(Commit::version))
+        .toList();
   }
 
   /** Creates the table with these rows, in one commit. */

@@ -91,14 +91,13 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
   /** Whether a stored column has role 6, but no column yet for its current value. */
   public boolean lacksCurrentColumn(Shape shape) {
     return Arrays.stream(shape.attributes().fieldNames())
-        .filter(name -> ColumnNames.find(rows.schema(), name).isPresent())
-        .filter(name -> job.role(name) == Role.HYBRID)
+        .filter(name -> has(name) && job.role(name) == Role.HYBRID)
         .flatMap(name -> job.companion(name).stream())
-        .anyMatch(companion -> ColumnNames.find(rows.schema(), companion).isEmpty());
+        .anyMatch(companion -> !has(companion));
   }
 
-  /** Counts what the ledger cannot vouch for, since others have written to the table. */
-  public TableTotals survey() {
+  /** Counts the table afresh. The highest key is at least the one that is known to be issued. */
+  public TableTotals survey(long issued) {
     LayoutCodec codec = codec();
     Column current =
         new Validity(codec.start(), codec.end())
@@ -107,7 +106,7 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
             .and(not(codec.reserved()));
     Row found =
         rows.agg(
-                greatest(max(codec.id()), lit(0L)).as("highest"),
+                greatest(max(codec.id()), lit(issued)).as("highest"),
                 count("*").as("rows"),
                 count_if(current).as("current"),
                 coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)).as("unknown"))

@@ -20,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -94,7 +93,7 @@ public record DimensionWriter(
                 ? DeltaSettings.forRows(table.spark(), storedRows)
                 : settings(changes, storedRows);
         LoadCache cache = new LoadCache(table.spark())) {
-      conf.and(DeltaSettings.forMerge(names(planned.get(), rows))).and(tag.settings());
+      conf.and(DeltaSettings.forMerge(planned.get().rows(), rows)).and(tag.settings());
       DeltaMergeBuilder merge =
           merge(
               rows.coalesce(tasks(changes)),
@@ -103,10 +102,6 @@ public record DimensionWriter(
               InWriteCheck.afterEachTask(table.spark(), checks));
       flags.addTo(merge).execute();
     }
-  }
-
-  private static List<String> names(Dimension dimension, Dataset<Row> rows) {
-    return Stream.of(dimension.rows(), rows).flatMap(it -> Stream.of(it.columns())).toList();
   }
 
   /** The MERGE shuffles only the change set and its matches, whose number is known. */

@@ -10,7 +10,6 @@ import dev.varve.internal.spark.ScopedConf;
 import dev.varve.model.ConflictException;
 import io.delta.tables.DeltaMergeBuilder;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
@@ -48,7 +47,7 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
     }
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
     try (ScopedConf conf = ScopedConf.apply(table.spark(), tag.settings())) {
-      conf.and(DeltaSettings.forMerge(List.of(planned.rows().columns())));
+      conf.and(DeltaSettings.forMerge(planned.rows()));
       merge.whenNotMatched(col(NEVER)).insert(key).execute();
     }
   }
@@ -57,20 +56,16 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
   public void overwrite(Dataset<Row> rows, CommitTag tag) {
     VersionFence fence = VersionFence.after(table, planned.version());
     fence.run();
-    tag.on(
-        table.spark(),
-        () -> {
-          try {
-            rows.where(InWriteCheck.afterEachTask(table.spark(), fence))
-                .writeTo(table.identifier())
-                .option("mergeSchema", "true")
-                .option("partitionOverwriteMode", "static")
-                .overwrite(lit(true));
-          } catch (AnalysisException e) {
-            throw table.exists()
-                ? ExceptionUtils.<RuntimeException>rethrow(e)
-                : new ConflictException("Another writer dropped " + table.name() + ".", e);
-          }
-        });
+    try (ScopedConf unused = ScopedConf.apply(table.spark(), tag.settings())) {
+      rows.where(InWriteCheck.afterEachTask(table.spark(), fence))
+          .writeTo(table.identifier())
+          .option("mergeSchema", "true")
+          .option("partitionOverwriteMode", "static")
+          .overwrite(lit(true));
+    } catch (AnalysisException e) {
+      throw table.exists()
+          ? ExceptionUtils.<RuntimeException>rethrow(e)
+          : new ConflictException("Another writer dropped " + table.name() + ".", e);
+    }
   }
 }

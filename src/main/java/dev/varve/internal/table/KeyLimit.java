@@ -3,29 +3,22 @@ package dev.varve.internal.table;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.model.RefusedException;
 import java.math.BigInteger;
-import java.util.Map;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 
 /** How many surrogate keys fit the column that another tool chose for them. */
 final class KeyLimit {
 
-  private static final Map<DataType, Long> HIGHEST =
-      Map.of(
-          DataTypes.ByteType, (long) Byte.MAX_VALUE,
-          DataTypes.ShortType, (long) Short.MAX_VALUE,
-          DataTypes.IntegerType, (long) Integer.MAX_VALUE);
-
   private KeyLimit() {}
 
   static void require(DeltaStore table, StructField column, long highestKey) {
     DataType type = column.dataType();
-    BigInteger limit =
+    BigInteger beyond =
         type instanceof DecimalType decimal
-            ? BigInteger.TEN.pow(decimal.precision()).subtract(BigInteger.ONE)
-            : BigInteger.valueOf(HIGHEST.getOrDefault(type, Long.MAX_VALUE));
+            ? BigInteger.TEN.pow(decimal.precision())
+            : BigInteger.TWO.pow(type.defaultSize() * Byte.SIZE - 1);
+    BigInteger limit = beyond.subtract(BigInteger.ONE);
     if (BigInteger.valueOf(highestKey).compareTo(limit) > 0) {
       throw new RefusedException(
           """

@@ -207,7 +207,8 @@ public final class LayoutCodec {
     }
   }
 
-  private Column time(Column tick) {
+  /** The date or timestamp of a tick. */
+  public Column time(Column tick) {
     return grain.days() ? date_from_unix_date(tick.cast(IntegerType)) : timestamp_micros(tick);
   }
 

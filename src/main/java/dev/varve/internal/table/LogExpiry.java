@@ -2,6 +2,8 @@ package dev.varve.internal.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +12,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
@@ -29,14 +32,14 @@ public record LogExpiry(DeltaStore table) {
    * @param vouchedFor the versions whose conditions are known to name no other values
    */
   public boolean showsValues(Predicate<String> harmless, Set<Long> vouchedFor) {
-    LogFiles log = new LogFiles(table.log());
+    CommitLog log = table.log();
     for (Map.Entry<Long, List<Path>> files : log.byVersion().entrySet()) {
       Predicate<JsonNode> telling =
           action ->
               !describedColumns(action).allMatch(harmless)
                   || (hasCondition(action) && !vouchedFor.contains(files.getKey()));
       if (files.getValue().stream()
-          .filter(file -> LogFiles.kind(file).equals(".json"))
+          .filter(file -> CommitLog.kind(file).equals(".json"))
           .anyMatch(commit -> log.find(commit, telling).isPresent())) {
         return true;
       }
@@ -70,21 +73,27 @@ public record LogExpiry(DeltaStore table) {
     if (partitioned) {
       settings.put("delta.deletedFileRetentionDuration", "interval 0 seconds");
     }
-    LogFiles log = new LogFiles(table.log());
-    List<FileStatus> oldSidecars = log.sidecars();
+    CommitLog log = table.log();
+    List<FileStatus> oldSidecars = log.list(new Path(log.folder(), "_sidecars"));
     suspend(settings);
     long version = table.newestVersion();
     resume();
 
     if (log.byVersion().getOrDefault(version, List.of()).stream()
-        .noneMatch(file -> LogFiles.kind(file).startsWith(".checkpoint."))) {
+        .noneMatch(file -> CommitLog.kind(file).startsWith(".checkpoint."))) {
       throw new RefusedException(
           "Delta wrote no checkpoint of %s, so its log still holds erased values. Run `maintain` again."
               .formatted(table.name()));
     }
     // Oldest first, so that a run that dies leaves a log without a gap.
-    log.byVersion().headMap(version).values().forEach(files -> files.forEach(log::delete));
-    oldSidecars.forEach(file -> log.delete(file.getPath()));
+    log.byVersion().headMap(version).values().forEach(all -> all.forEach(it -> delete(log, it)));
+    oldSidecars.forEach(file -> delete(log, file.getPath()));
+  }
+
+  private static void delete(CommitLog log, Path file) {
+    if (Uncheck.get(() -> !log.files().delete(file, false) && log.files().exists(file))) {
+      throw new UncheckedIOException(new IOException("Cannot delete " + file));
+    }
   }
 
   /** The table's own values go into the same commit, so a run that dies cannot lose them. */
@@ -99,20 +108,17 @@ public record LogExpiry(DeltaStore table) {
   public void resume() {
     Map<String, String> own = new HashMap<>();
     Set<String> unset = new TreeSet<>();
-    table
-        .properties()
-        .forEach(
-            (name, value) -> {
-              if (name.startsWith(SUSPENDED)) {
-                unset.add(name);
-                String property = name.substring(SUSPENDED.length());
-                if (value.isEmpty()) {
-                  unset.add(property);
-                } else {
-                  own.put(property, value);
-                }
-              }
-            });
+    for (Map.Entry<String, String> kept : table.properties().entrySet()) {
+      if (kept.getKey().startsWith(SUSPENDED)) {
+        unset.add(kept.getKey());
+        String property = kept.getKey().substring(SUSPENDED.length());
+        if (kept.getValue().isEmpty()) {
+          unset.add(property);
+        } else {
+          own.put(property, kept.getValue());
+        }
+      }
+    }
     table.setProperties(own);
     if (!unset.isEmpty()) {
       String names = unset.stream().map(DeltaStore::literal).collect(Collectors.joining(", "));

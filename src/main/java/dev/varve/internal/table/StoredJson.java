@@ -1,11 +1,10 @@
 package dev.varve.internal.table;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.UncheckedIOException;
+import org.apache.commons.io.function.Uncheck;
 
 /** Reads the JSON that Delta and Varve have stored. */
 public final class StoredJson {
@@ -22,10 +21,6 @@ public final class StoredJson {
   }
 
   static JsonNode parse(String json) {
-    try {
-      return JSON.readTree(json);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Uncheck.get(() -> JSON.readTree(json));
   }
 }

@@ -64,12 +64,12 @@ public record UndoLimits(DeltaStore table, Ledger ledger) {
 
   /** Walks back from the newest commit, and skips what an earlier undo has discarded already. */
   private Optional<String> foreignCommit(long version) {
+    long at = ledger.version().orElseThrow();
     Map<Long, Commit> commits = new HashMap<>();
-    ledger.commitsAfter(version).forEach(commit -> commits.put(commit.version(), commit));
+    table.historyBetween(version, at).forEach(commit -> commits.put(commit.version(), commit));
     Map<Long, LedgerEntry> entries = new HashMap<>();
     ledger.history().commits().forEach(entry -> entries.put(entry.deltaVersion(), entry));
 
-    long at = ledger.version().orElseThrow();
     while (at > version) {
       LedgerEntry entry = entries.get(at);
       Commit commit = commits.get(at);

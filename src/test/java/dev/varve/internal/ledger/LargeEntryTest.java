@@ -44,7 +44,9 @@ class LargeEntryTest {
             Map.of(),
             null,
             first.totals(),
-            first.definition());
+            first.definition(),
+            List.of(),
+            List.of());
     PostCommitSteps afterCommit = new PostCommitSteps();
 
     LedgerEntry entry =
