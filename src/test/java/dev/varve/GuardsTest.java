@@ -126,6 +126,15 @@ class GuardsTest {
   }
 
   @Test
+  void aSnapshotOfNothingButBadRowsNamesThem() {
+    Bed lenient = bed.with("bad_rows: quarantine");
+
+    assertThatThrownBy(
+            () -> lenient.snapshot(6, Bed.rows("id string, colour string", Bed.row(null, "red"))))
+        .hasMessageContainingAll("empty snapshot once its bad rows are gone", "id is null");
+  }
+
+  @Test
   void aSnapshotThatChangesTooMany() {
     assertRefused(
         () -> bed.with("guards: {max_changed: 0.5}").snapshot(6, all(20, "blue")),

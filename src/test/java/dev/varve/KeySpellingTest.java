@@ -34,6 +34,16 @@ class KeySpellingTest {
   }
 
   @Test
+  void anAccentIsJoinedInsideANestedKeyToo() throws IOException {
+    Bed bed = Bed.of(FOLDERS);
+    String row = "{\"id\": {\"name\": \"%s\", \"tags\": [\"%1$s\"]}, \"colour\": \"%s\"}";
+    write(bed, 1, "json", row.formatted(JOINED, "red"), row.formatted(APART, "blue"));
+
+    assertThatThrownBy(bed.varve()::load)
+        .hasMessageContainingAll("duplicate keys", "id={%s, [%1$s]}".formatted(JOINED));
+  }
+
+  @Test
   @Tag("ci")
   void aJsonNumberThatIsStoredWithAnEmptyFractionGoesOn() throws IOException {
     Bed bed = Bed.of(FOLDERS);

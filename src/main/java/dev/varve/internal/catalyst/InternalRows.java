@@ -102,7 +102,8 @@ public final class InternalRows {
 
   private static JavaRDD<InternalRow> rdd(Dataset<Row> rows) {
     // The SQL tab of Spark's UI leaves out what runs as an RDD.
-    LOG.debug("Running {}", rows.queryExecution());
+    String step = rows.sparkSession().sparkContext().getLocalProperty("spark.job.description");
+    LOG.debug("{}\n{}", step, rows.queryExecution());
     return rows.queryExecution().toRdd().toJavaRDD();
   }
 

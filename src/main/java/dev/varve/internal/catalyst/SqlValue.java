@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
@@ -29,6 +31,7 @@ import org.apache.spark.sql.types.TimestampType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * A user's value, which stays in Spark's internal form: converting it would take longer than
@@ -72,9 +75,13 @@ public class SqlValue {
 
   /** A cell as a message shows it. */
   public static String text(@Nullable Object cell, DataType type) {
-    return type instanceof TimestampType && cell instanceof Long micros
-        ? DateTimeUtils.microsToInstant(micros).toString()
-        : new Literal(unwrap(cell), type).toString();
+    if (type instanceof TimestampType && cell instanceof Long micros) {
+      return DateTimeUtils.microsToInstant(micros).toString();
+    }
+    Literal value = new Literal(unwrap(cell), type);
+    return type instanceof StructType || type instanceof ArrayType
+        ? String.valueOf(new Cast(value, DataTypes.StringType, Option.apply("UTC")).eval(null))
+        : value.toString();
   }
 
   @Override

@@ -54,7 +54,7 @@ record ErasedMember(Map<String, String> typed, Dataset<Row> key, Column inTable,
     Dataset<Row> key =
         VersionListing.keyRow(state.table().spark(), type, typed)
             .where(hasKey)
-            .select(TextKeys.composedFields(struct("*"), type).as(EventColumns.KEY));
+            .select(TextKeys.composed(struct("*"), type).as(EventColumns.KEY));
     if (!mayHaveLeftNoRow(state) || key.isEmpty()) {
       throw new RefusedException(
           "%s has no member %s, so nothing was erased. Check the key with `show`."

@@ -74,7 +74,7 @@ record MemberRejects(DimensionState state, Dataset<Row> rejects, List<String> st
   }
 
   private static Column composed(Column keyText, StructType type) {
-    return TextKeys.composedFields(KeyText.parse(keyText, type), type);
+    return TextKeys.composed(KeyText.parse(keyText, type), type);
   }
 
   private static List<String> strayKeys(

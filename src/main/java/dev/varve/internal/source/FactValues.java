@@ -71,7 +71,7 @@ public final class FactValues {
     Column stored = ColumnNames.column(key.name());
     DataType type = fact.dataType();
     if (!key.dataType().equals(StringType)) {
-      return stored;
+      return TextKeys.composed(stored, key.dataType());
     }
     if (type instanceof DecimalType) {
       return regexp_replace(stored, KnownKeys.EMPTY_FRACTION, "$1");

@@ -72,6 +72,22 @@ class JsonTest {
   }
 
   @Test
+  void aStrayTextDoesNotKeepANumberColumnFromWidening() {
+    folder.file(
+        "a.jsonl",
+        """
+        {"id": 1, "price": 2.125}
+        {"id": 2, "price": "300"}
+        {"id": 3, "price": "n/a"}
+        """);
+
+    Read read = folder.read(shape("id int", "price decimal(5,1)"), ONE);
+
+    assertThat(read.good()).containsExactly("1: 2.125", "2: 300.000");
+    assertThat(read.bad()).singleElement().asString().contains("line 3", "'n/a'");
+  }
+
+  @Test
   void aWholeNumberWithAPointIsTheSameTextKey() {
     folder.file("a.jsonl", "{\"id\": 1001.0, \"code\": 7.0}\n{\"id\": \"7.0\"}\n{\"id\": 1.10}");
 

@@ -13,6 +13,7 @@ import dev.varve.model.RefusedException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,10 +112,15 @@ public record LoadChecks(
         found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
             || (late && stored.totals().current() > 0);
     if (extract.isSnapshot() && found.rows == found.rejected && hasMembers) {
-      throw extract.refusal(
-          "%s is an empty snapshot%s, but the dimension has members. Check the export. %s."
-              .formatted(
-                  extract.name(), found.rows == 0 ? "" : " once its bad rows are gone", FORCE));
+      String remedy = "Check the export. " + FORCE + ".";
+      throw found.rows == 0
+          ? extract.refusal(
+              extract.name() + " is an empty snapshot, but the dimension has members. " + remedy)
+          : refusalOfRejects(
+              extract,
+              found,
+              "is an empty snapshot once its bad rows are gone, but the dimension has members",
+              remedy);
     }
   }
 
@@ -187,19 +193,15 @@ public record LoadChecks(
   private void checkRejects(Extract extract, ExtractTally found) {
     Limit limit = job.guards().maxRejected();
     if (limit != null && limit.isExceededBy(found.rejected, found.rows)) {
-      throw refusal(
+      throw refusalOfRejects(
           extract,
+          found,
           String.format(
               Locale.ROOT,
               "would have %,d of %,d rows quarantined, more than the share of %s that `guards.max_rejected` allows",
               found.rejected,
               found.rows,
               limit.share()),
-          Fault.OF_ROWS.stream()
-              .flatMap(it -> found.offenders(it).stream())
-              .limit(ExtractTally.MOST_OFFENDERS)
-              .toList(),
-          Fault.OF_ROWS.stream().mapToLong(found::count).sum(),
           "Mend the source. " + FORCE + ", or raise `guards.max_rejected`.");
     }
   }
@@ -226,6 +228,14 @@ public record LoadChecks(
     if (found.count(fault) > 0) {
       throw refusal(extract, problem, found.offenders(fault), found.count(fault), remedy);
     }
+  }
+
+  private static RefusedException refusalOfRejects(
+      Extract extract, ExtractTally found, String problem, String remedy) {
+    Stream<String> all = Fault.OF_ROWS.stream().flatMap(it -> found.offenders(it).stream());
+    long count = Fault.OF_ROWS.stream().mapToLong(found::count).sum();
+    return refusal(
+        extract, problem, all.limit(ExtractTally.MOST_OFFENDERS).toList(), count, remedy);
   }
 
   private static RefusedException refusal(

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +116,13 @@ public final class JsonReader {
       boolean declared = reading.job().types().containsKey(path.get(0)) && !steps.computes(field);
       if (shape.has(field) || (declared && steps.controls().contains(path.get(0)))) {
         shape.field(field).allow(path.subList(1, path.size()));
+      }
+    }
+    for (StructField stored : reading.stored().attributes().fields()) {
+      String field = steps.inSource(stored.name());
+      boolean inferred = !reading.job().types().containsKey(stored.name()) && shape.has(field);
+      if (inferred && Types.isExact(stored.dataType()) && wanted(field) instanceof NumericType) {
+        shape.field(field).takeTextForNumbers(Types.asDecimal(stored.dataType()));
       }
     }
     return shape.struct(this::wanted);

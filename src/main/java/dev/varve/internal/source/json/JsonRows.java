@@ -65,10 +65,8 @@ record JsonRows(StructType columns, Set<String> key, Set<String> asText, boolean
         value = withoutEmptyFraction(value);
       }
       try {
-        values[i] =
-            value == null
-                ? file.partitionValue(fields[i].name())
-                : value(value, fields[i].dataType());
+        value = value != null ? value : TextNode.valueOf(file.partitionValue(fields[i].name()));
+        values[i] = value(value, fields[i].dataType());
       } catch (Unfit e) {
         fault = fault != null ? fault : "column " + fields[i].name() + ": " + e.getMessage();
       }
@@ -95,6 +93,9 @@ record JsonRows(StructType columns, Set<String> key, Set<String> asText, boolean
     }
     if (type instanceof NumericType && value.isNumber()) {
       return NumberConversions.to(type).apply(value.decimalValue());
+    }
+    if (type instanceof NumericType && value.isTextual()) {
+      return NumberConversions.fromText(type, null).apply(value.asText());
     }
     if (type.equals(BooleanType) && value.isBoolean()) {
       return value.booleanValue();

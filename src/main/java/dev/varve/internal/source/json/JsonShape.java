@@ -25,6 +25,7 @@ import java.util.function.Function;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -100,6 +101,15 @@ final class JsonShape implements Serializable {
       element().merge(other.element);
     }
     return this;
+  }
+
+  /**
+   * For a column that is stored as a number: a stray text must not keep fractions from widening it.
+   */
+  void takeTextForNumbers(DecimalType stored) {
+    if (kinds.contains(JsonKind.DECIMAL) && scale > stored.scale() && kinds.remove(JsonKind.TEXT)) {
+      wholeDigits = Math.max(wholeDigits, stored.precision() - stored.scale());
+    }
   }
 
   /** Whether there was no record at all. */

@@ -6,10 +6,7 @@ import dev.varve.internal.catalyst.CharVarchar;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.text.ColumnNames;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.CharType;
 import org.apache.spark.sql.types.DataType;
@@ -23,13 +20,9 @@ public final class CharColumns {
 
   /** A source's column without the spaces that CHAR adds, at any depth. */
   public static Column unpadded(StructField column) {
-    Map<List<String>, UnaryOperator<Column>> edits = new HashMap<>();
-    for (var leaf : NestedTypes.leaves(column.name(), trueType(column)).entrySet()) {
-      if (leaf.getValue() instanceof CharType) {
-        edits.put(leaf.getKey(), it -> rtrim(it));
-      }
-    }
-    return NestedTypes.rewrite(column, edits);
+    Column value = ColumnNames.column(column.name());
+    return NestedTypes.rewriteLeaves(
+        value, trueType(column), CharType.class::isInstance, it -> rtrim(it));
   }
 
   public static boolean isPadded(StructField column) {

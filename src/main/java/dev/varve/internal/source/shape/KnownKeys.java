@@ -75,8 +75,9 @@ public final class KnownKeys {
             .filter(it -> it.dataType().equals(StringType))
             .map(StructField::name)
             .toList();
+    boolean hasText = NestedTypes.has(read.shape().key(), StringType::equals);
     Dataset<Row> rows = read.rows();
-    for (Spelling spelling : spellings(read.shape(), inherited && !textColumns.isEmpty())) {
+    for (Spelling spelling : spellings(read.shape(), inherited && hasText)) {
       if (versions.isPresent() && !versions.get().where(spelling.inDoubt()).isEmpty()) {
         rows = cache.materialise(spelledAsStored(rows, versions.get(), spelling));
       }
@@ -112,7 +113,7 @@ public final class KnownKeys {
   private static List<Spelling> spellings(Shape shape, boolean inherited) {
     List<Spelling> spellings = new ArrayList<>();
     if (inherited) {
-      Column composed = TextKeys.composedFields(col(KEY), shape.key());
+      Column composed = TextKeys.composed(col(KEY), shape.key());
       Column accentsApart = composed.notEqual(col(KEY));
       spellings.add(
           new Spelling(composed, accentsApart, struct(VersionColumns.START, KEY), lit(true)));

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.transform_values;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.text.ColumnNames;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,18 @@ public final class NestedTypes {
   /** A column with the leaves at some paths changed, and all else as it is. */
   public static Column rewrite(StructField column, Map<List<String>, UnaryOperator<Column>> edits) {
     return rewrite(ColumnNames.column(column.name()), List.of(), column, edits);
+  }
+
+  /** A value with one edit made to each leaf whose type passes a test. */
+  static Column rewriteLeaves(
+      Column value, DataType type, Predicate<DataType> test, UnaryOperator<Column> edit) {
+    Map<List<String>, UnaryOperator<Column>> edits = new HashMap<>();
+    for (Map.Entry<List<String>, DataType> leaf : leaves("", type).entrySet()) {
+      if (test.test(leaf.getValue())) {
+        edits.put(leaf.getKey(), edit);
+      }
+    }
+    return rewrite(value, List.of(), field("", type), edits);
   }
 
   private static Column rewrite(

@@ -7,7 +7,6 @@ import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.text.ColumnNames;
 import java.text.Normalizer;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -15,8 +14,6 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Keys in one spelling, though a source may store an accent apart from its letter. */
@@ -27,11 +24,13 @@ public final class TextKeys {
 
   private TextKeys() {}
 
-  /** A key column with each accent joined to its letter. ASCII never leaves generated code. */
-  public static Column composed(Column value, DataType type) {
-    if (!type.equals(StringType)) {
-      return value;
-    }
+  /** A key, or a part of one, with each accent joined to its letter, at any depth. */
+  public static Column composed(Column key, DataType type) {
+    return NestedTypes.rewriteLeaves(key, type, StringType::equals, TextKeys::composedText);
+  }
+
+  /** ASCII never leaves generated code. */
+  private static Column composedText(Column value) {
     // Null for no change, since bytes that are not UTF-8 would not survive being a Java string.
     UDF1<String, @Nullable String> changed =
         text -> {
@@ -40,18 +39,6 @@ public final class TextKeys {
         };
     Column beyondAscii = octet_length(value).notEqual(length(value));
     return coalesce(when(beyondAscii, udf(changed, StringType).apply(value)), value);
-  }
-
-  /** The same for a struct of key columns. */
-  public static Column composedFields(Column key, StructType columns) {
-    Column all = key;
-    for (StructField field : columns.fields()) {
-      if (field.dataType().equals(StringType)) {
-        Column text = composed(key.getField(field.name()), StringType);
-        all = all.withField(ColumnNames.quote(field.name()), text);
-      }
-    }
-    return all;
   }
 
   /** Not NFC of the whole text, which would also replace some Chinese characters and symbols. */

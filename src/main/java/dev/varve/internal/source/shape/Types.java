@@ -159,11 +159,11 @@ public final class Types {
     return from.equals(FloatType) && to.equals(DoubleType);
   }
 
-  private static boolean isExact(DataType type) {
+  public static boolean isExact(DataType type) {
     return isInteger(type) || type instanceof DecimalType;
   }
 
-  private static DecimalType asDecimal(DataType type) {
+  public static DecimalType asDecimal(DataType type) {
     return type instanceof DecimalType decimal
         ? decimal
         : DataTypes.createDecimalType(type.equals(LongType) ? LONG_DIGITS : 10, 0);
