@@ -34,7 +34,7 @@ record Placeholders(
 
     SortedMap<Integer, Long> sizes = new TreeMap<>();
     for (Row size : own.groupBy(PARTITION).count().collectAsList()) {
-      sizes.put(size.getInt(0), size.getLong(1));
+      sizes.put(size.getAs(PARTITION), size.getAs("count"));
     }
     Tally tally = new Tally(0, 0);
     tally.inserts = sizes.values().stream().mapToLong(Long::longValue).sum();

@@ -73,7 +73,8 @@ public record SnapshotDays(Job job, List<Extract> extracts, StoredDimension stor
             .and(to_date(at).isInCollection(days))
             .and(at.notEqual(to_timestamp(to_date(at))))
             .and(takenAt() == null ? lit(true) : timeOfDay.leq(ISO_LOCAL_TIME.format(takenAt())));
-    return Optional.ofNullable(events.where(doubtful).agg(min(at)).first().getInstant(0));
+    Row found = events.where(doubtful).agg(min(at).as("first")).first();
+    return Optional.ofNullable(found.getAs("first"));
   }
 
   private void refuse(Instant change) {
