@@ -127,7 +127,24 @@ public final class Varve {
     return load(rows, Input.Kind.CHANGES, options);
   }
 
+  /** Replaces the histories of the rows' members, as the job's {@code timelines} would. */
+  public LoadReport loadTimelines(Dataset<Row> rows, LoadOptions options) {
+    return load(rows, Input.Kind.TIMELINES, options);
+  }
+
   private LoadReport load(Dataset<Row> rows, Input.Kind kind, LoadOptions options) {
+    if (job.joined() != null) {
+      throw new InvalidJobException(
+          job.name()
+              + " is joined, and takes no rows of its own. Load them into one of its inputs.");
+    }
+    if ((kind == Input.Kind.TIMELINES) != (job.timelines() != null)) {
+      throw new InvalidJobException(
+          job.timelines() == null
+              ? job.name()
+                  + " has no timelines. Add them, with from: the column in which a range starts."
+              : job.name() + " has timelines, which go with no other source. Use loadTimelines.");
+    }
     Instant began = Instant.now();
     Instant asOf = options.asOfOrNow();
     Input input = Input.named(kind, "the DataFrame", asOf);

@@ -42,7 +42,7 @@ class BackfillTest {
     assertThat(beds.get(0).varve().load())
         .singleElement()
         .extracting(LoadReport::counts)
-        .isEqualTo(new Counts(5, 2, 1, 1, 1, 1, 0, 0, 0));
+        .isEqualTo(new Counts(5, 2, 1, 1, 1, 1, 0, 0, 0, 0));
     assertThat(beds.get(1).varve().load()).hasSize(3);
     for (Bed bed : beds) {
       assertThat(bed.histories("concat_ws('/', colour, branch, previous_branch, born, name)"))

@@ -81,7 +81,7 @@ class ChangeDetectionTest {
                   "SELECT "
                       + same
                       + ", map('b', 2, 'a', 1) AS TAGS, double('-0.0') AS zero, 7L AS n, 1.50 AS price, 1L AS id"));
-      assertThat(report.counts()).isEqualTo(new Counts(1, 0, 0, 0, 0, 0, 1, 0, 0));
+      assertThat(report.counts()).isEqualTo(new Counts(1, 0, 0, 0, 0, 0, 1, 0, 0, 0));
     } finally {
       TimeZone.setDefault(zone);
     }
@@ -107,7 +107,7 @@ class ChangeDetectionTest {
 
     LoadReport report = bed.snapshot(2, SPARK.sql(select.formatted(1)));
 
-    assertThat(report.counts()).isEqualTo(new Counts(8, 0, 7, 0, 0, 0, 1, 0, 0));
+    assertThat(report.counts()).isEqualTo(new Counts(8, 0, 7, 0, 0, 0, 1, 0, 0, 0));
     assertThat(report.changesByColumn())
         .hasSize(7)
         .allSatisfy((column, count) -> assertThat(count).isOne());
@@ -139,7 +139,7 @@ class ChangeDetectionTest {
                 row("K45", "6", "b", "x"),
                 row("S1", null, "c", "x")));
 
-    assertThat(second.counts()).isEqualTo(new Counts(3, 0, 1, 0, 0, 0, 2, 0, 0));
+    assertThat(second.counts()).isEqualTo(new Counts(3, 0, 1, 0, 0, 0, 2, 0, 0, 0));
     DataFrameComparer comparer = new DataFrameComparer() {};
     comparer.assertSmallDataFrameEquality(
         bed.varve()
@@ -181,7 +181,7 @@ class ChangeDetectionTest {
             entry("gone", "red2[1,2) blue5[2,3)"),
             entry("green", "red3[1,2) green6[2,9999)"),
             entry("undone", "red4[1,9999) blue7[2,2)"));
-    assertThat(last.counts()).isEqualTo(new Counts(3, 0, 0, 0, 0, 1, 2, 0, 0));
+    assertThat(last.counts()).isEqualTo(new Counts(3, 0, 0, 0, 0, 1, 2, 0, 0, 0));
   }
 
   @Test

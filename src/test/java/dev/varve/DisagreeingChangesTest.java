@@ -65,7 +65,7 @@ class DisagreeingChangesTest {
     LoadReport second =
         bed.varve().loadChanges(changeRows(stuck + "twice:green@1 lagging:green@3"), on(7));
 
-    assertThat(first.counts()).isEqualTo(new Counts(5, 0, 3, 0, 1, 0, 0, 0, 1));
+    assertThat(first.counts()).isEqualTo(new Counts(5, 0, 3, 0, 1, 0, 0, 0, 1, 0));
     assertThat(second.counts().quarantined()).isZero();
     assertThat(bed.histories())
         .containsExactly(

@@ -104,7 +104,7 @@ class GuardsTest {
     LoadOptions dryRun = on(6).withDryRun(true);
 
     assertThat(lenient.loadChanges(changes, dryRun).counts())
-        .isEqualTo(new Counts(2, 0, 1, 0, 0, 0, 0, 0, 1));
+        .isEqualTo(new Counts(2, 0, 1, 0, 0, 0, 0, 0, 1, 0));
     assertThat(lenient.loadChanges(changes, dryRun.withForce(true)).counts().changed())
         .isEqualTo(2);
   }
@@ -188,7 +188,7 @@ class GuardsTest {
         bed.varve().loadSnapshot(members("m1:blue"), on(6).withForce(true).withDryRun(true));
 
     assertThat(report.status()).isEqualTo(LoadReport.Status.PLANNED);
-    assertThat(report.counts()).isEqualTo(new Counts(1, 0, 1, 0, 19, 0, 0, 0, 0));
+    assertThat(report.counts()).isEqualTo(new Counts(1, 0, 1, 0, 19, 0, 0, 0, 0, 0));
     assertThat(report.changesByColumn()).containsEntry("colour", 1L);
     assertThat(report.samples()).hasSize(10).anyMatch(row -> "blue".equals(row.get("colour")));
     assertThat(bed.varve().loads()).hasSize(1);

@@ -43,7 +43,7 @@ class OrderTest {
     assertThat(keysBefore).contains(entry("between", "4[1,5) 5[5,)"), entry("earlier", "6[5,)"));
     assertThat(bed.histories("surrogate_key"))
         .contains(entry("between", "4[1,3) 9[3,5) 5[5,)"), entry("earlier", "6[2,)"));
-    assertThat(late.counts()).isEqualTo(new Counts(4, 1, 2, 0, 0, 0, 1, 4, 0));
+    assertThat(late.counts()).isEqualTo(new Counts(4, 1, 2, 0, 0, 0, 1, 4, 0, 0));
     assertThat(bed.varve().moved(late.loadId()).as(Encoders.STRING()).collectAsList())
         .containsExactlyInAnyOrder("between", "earlier", "split", "tombstone");
   }
@@ -140,7 +140,7 @@ class OrderTest {
     bed.snapshot(2, "A:blue other:red");
 
     assertThat(bed.histories()).containsEntry("A", "red[1,2) blue[2,)");
-    assertThat(quarantined.counts()).isEqualTo(new Counts(3, 0, 0, 0, 0, 0, 1, 0, 2));
+    assertThat(quarantined.counts()).isEqualTo(new Counts(3, 0, 0, 0, 0, 0, 1, 0, 2, 0));
     assertThat(
             TestSpark.SPARK
                 .read()

@@ -44,7 +44,7 @@ class ScopesTest {
 
     LoadReport report = bed.snapshot(2, "A:red C:red E:green");
 
-    assertThat(report.counts()).isEqualTo(new Counts(3, 0, 1, 0, 2, 0, 2, 0, 0));
+    assertThat(report.counts()).isEqualTo(new Counts(3, 0, 1, 0, 2, 0, 2, 0, 0, 0));
     assertThat(bed.snapshot(3, "F:blue").counts().closed()).isZero();
     assertThat(bed.histories().values())
         .containsExactly(

@@ -33,7 +33,8 @@ class UntidySourcesTest {
         "B,red",
         "Cedar,C,blue");
 
-    assertThat(bed.varve().load().get(0).counts()).isEqualTo(new Counts(6, 3, 1, 0, 0, 0, 0, 0, 2));
+    assertThat(bed.varve().load().get(0).counts())
+        .isEqualTo(new Counts(6, 3, 1, 0, 0, 0, 0, 0, 2, 0));
     assertThat(bed.histories())
         .containsExactly(
             entry("A", "red[1,)"), entry("B", "red[1,)"), entry("C", "red[1,2) blue[2,)"));

@@ -80,6 +80,39 @@ final class Contradictions {
     }
   }
 
+  static void timelinesStandAlone(
+      boolean observes, @Nullable Source timelines, @Nullable Join joined) {
+    if ((observes && (timelines != null || joined != null))
+        || (timelines != null && joined != null)) {
+      throw new InvalidJobException(
+          "%s gives each member's whole history, and so goes with no other source. Load that into a dimension of its own, and join the two."
+              .formatted(joined == null ? "timelines" : "joined"));
+    }
+    if (timelines != null && timelines.ranges() == null) {
+      throw new InvalidJobException("timelines needs from, the column in which a range starts.");
+    }
+  }
+
+  /** A joined table is a function of its inputs, whatever it held before. */
+  static void joinFollowsItsInputs(
+      @Nullable Join joined,
+      DimensionType type,
+      Map<String, ColumnRule> columns,
+      Job.BadRows badRows) {
+    if (joined == null) {
+      return;
+    }
+    if (type.role().remembers()
+        || columns.values().stream().anyMatch(it -> it.role().remembers())) {
+      throw new InvalidJobException(
+          "a joined dimension shows what its inputs do, and so takes type 1, 2 or 6, and no role 0, 3 or fixed. Set those in the input's job.");
+    }
+    if (badRows == Job.BadRows.QUARANTINE) {
+      throw new InvalidJobException(
+          "a joined dimension takes no quarantine, or a member would fall behind its inputs. Set bad_rows in the inputs' jobs.");
+    }
+  }
+
   /** A late snapshot is placed by the scope that each member had at its time. */
   static void scopeHasHistory(
       List<String> key, List<String> scope, DimensionType type, Map<String, ColumnRule> columns) {

@@ -12,8 +12,10 @@ import java.util.Map;
 /** Lays a job's settings over those that its folder shares. */
 final class Defaults {
 
-  private static final List<String> SOURCES = List.of("snapshots", "changes");
-  private static final List<String> LOCATED = List.of("target", "snapshots", "changes");
+  private static final List<String> SOURCES =
+      List.of("snapshots", "changes", "timelines", "joined");
+  private static final List<String> LOCATED =
+      List.of("target", "snapshots", "changes", "timelines");
 
   /** Sections whose entries each describe one column, and so make sense only whole. */
   private static final List<String> BY_COLUMN = List.of("columns", "types");
@@ -27,6 +29,8 @@ final class Defaults {
             ? SOURCES.stream().filter(it -> job.get(it) == null).toList()
             : List.of();
     Mapping shared = defaults.without(unused);
+    // A join reads no rows that could be set aside.
+    shared = job.get("joined") == null ? shared : shared.without(List.of("bad_rows"));
     Pair key = job.get("key") != null ? job.get("key") : defaults.get("key");
     // What is an attribute in other dimensions may be the key of this one, and so take no role.
     shared = asShared(shared, "columns", key == null ? List.of() : names(key.value()));

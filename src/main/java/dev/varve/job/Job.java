@@ -1,5 +1,6 @@
 package dev.varve.job;
 
+import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One dimension, as its job file describes it. Column names match regardless of letter case.
  *
  * @param name the job file's name without its ending
+ * @param dependsOn the paths of job files to run first, besides those that it joins
  */
 public record Job(
     String name,
@@ -22,6 +24,9 @@ public record Job(
     Target target,
     @Nullable Source snapshots,
     @Nullable Source changes,
+    @Nullable Source timelines,
+    @Nullable Join joined,
+    List<String> dependsOn,
     DimensionType type,
     Map<String, ColumnRule> columns,
     Map<String, ColumnType> types,
@@ -61,6 +66,7 @@ public record Job(
    */
   public Job {
     key = List.copyOf(key);
+    dependsOn = List.copyOf(dependsOn);
     columns = ignoringCase(columns);
     types = ignoringCase(types);
     Contradictions.keyHasNoRole(key, columns);
@@ -69,14 +75,34 @@ public record Job(
     Contradictions.startsBeforeItEnds(layout);
     Contradictions.readsNotItself(target, snapshots);
     Contradictions.readsNotItself(target, changes);
+    Contradictions.readsNotItself(target, timelines);
+    Contradictions.timelinesStandAlone(snapshots != null || changes != null, timelines, joined);
+    Contradictions.joinFollowsItsInputs(joined, type, columns, badRows);
     Contradictions.snapshotsAreNoChanges(snapshots);
     Contradictions.scopeHasHistory(
         key, snapshots == null ? List.of() : snapshots.scope(), type, columns);
   }
 
-  /** Its snapshots and its changes, as far as it has them. */
+  /** Its snapshots, changes and timelines, as far as it has them. */
   public Stream<Source> sources() {
-    return Stream.of(snapshots, changes).filter(Objects::nonNull);
+    return Stream.of(snapshots, changes, timelines).filter(Objects::nonNull);
+  }
+
+  /** The settings for inputs of one kind. A join's rows are timelines. */
+  public @Nullable Source source(Input.Kind kind) {
+    return switch (kind) {
+      case SNAPSHOT -> snapshots;
+      case CHANGES -> changes;
+      case TIMELINES -> joined == null ? timelines : Source.of(Join.RANGES);
+    };
+  }
+
+  /** The paths of all the job files to run before this one. */
+  public List<String> upstream() {
+    return Stream.concat(
+            joined == null ? Stream.of() : joined.inputs().stream(), dependsOn.stream())
+        .distinct()
+        .toList();
   }
 
   /** The columns for whose values a snapshot is complete. None if it lists every member. */

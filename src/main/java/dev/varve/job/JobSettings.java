@@ -21,6 +21,9 @@ final class JobSettings {
           "target",
           "snapshots",
           "changes",
+          "timelines",
+          "joined",
+          "depends_on",
           "type",
           "columns",
           "types",
@@ -44,11 +47,18 @@ final class JobSettings {
     Target target = target(file.get("target"));
     Source snapshots = file.get("snapshots").optional(SourceSettings::snapshots).orElse(null);
     Source changes = file.get("changes").optional(SourceSettings::changes).orElse(null);
+    Source timelines = file.get("timelines").optional(SourceSettings::timelines).orElse(null);
+    Join joined = file.get("joined").optional(JoinSettings::read).orElse(null);
+    List<String> dependsOn =
+        file.get("depends_on").items().stream().map(JoinSettings::jobFile).toList();
     DimensionType type =
         file.get("type")
             .optional(it -> it.choice(DimensionType.values(), DimensionType::label))
             .orElse(DimensionType.TYPE_2);
     Map<String, ColumnRule> columns = file.get("columns").entries(ColumnSettings::rule);
+    if (joined != null) { // Its inputs have seen to the roles that the folder shares.
+      columns.values().removeIf(it -> it.shared() && it.role().remembers());
+    }
     Map<String, ColumnType> types = file.get("types").entries(ColumnSettings::type);
     Layout layout = LayoutSettings.read(file.get("layout"));
     ZoneId zone = file.get("timezone").optional(JobSettings::zone).orElse(ZoneId.of("UTC"));
@@ -65,6 +75,9 @@ final class JobSettings {
           target,
           snapshots,
           changes,
+          timelines,
+          joined,
+          dependsOn,
           type,
           columns,
           types,

@@ -40,6 +40,11 @@ public enum Role {
     return this == KEEP_FIRST || this == FIXED;
   }
 
+  /** Whether the table holds on to a value that the source no longer gives for any time. */
+  boolean remembers() {
+    return keepsFirst() || this == PREVIOUS;
+  }
+
   /** Whether a new value takes the old one's place, and leaves no version behind. */
   public boolean overwrites() {
     return this == OVERWRITE || this == PREVIOUS || this == UNTRACKED;

@@ -1,6 +1,7 @@
 package dev.varve.job;
 
 import dev.varve.internal.text.DatePattern;
+import java.io.Serializable;
 import java.time.LocalTime;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -10,12 +11,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job's {@code snapshots} or {@code changes}. The settings from {@code orderBy} on are for
- * changes only.
+ * A job's {@code snapshots}, {@code changes} or {@code timelines}. The settings from {@code
+ * orderBy} on are for changes only.
  *
  * @param location null where the rows are handed over as a DataFrame or with {@code
  *     LoadOptions.source}
  * @param takenAt the time of day of the snapshots in a {@code {date}} path, if the job gives it
+ * @param ranges null except in timelines
  * @param scope the columns for whose values a snapshot is complete; none if it lists every member
  * @param previousKey for key columns, the SQL that gives their value before a change
  * @param orderBy the columns of {@code order_by} or of {@code sequence}
@@ -28,6 +30,7 @@ public record Source(
     @Nullable String where,
     Map<String, String> select,
     @Nullable LocalTime takenAt,
+    @Nullable Ranges ranges,
     List<String> scope,
     @Nullable String effectiveAt,
     List<String> orderBy,
@@ -41,6 +44,19 @@ public record Source(
     @Nullable Incremental incremental,
     @Nullable Envelope envelope,
     List<String> sourceTables) {
+
+  /**
+   * The columns between whose times a row holds.
+   *
+   * @param to null if each row lasts until its member's next
+   * @param end null if the job does not say, which means exclusive
+   */
+  public record Ranges(String from, @Nullable String to, Layout.@Nullable End end)
+      implements Serializable {
+    public List<String> columns() {
+      return to == null ? List.of(from) : List.of(from, to);
+    }
+  }
 
   /** Reads only the rows whose {@code column} is at least the highest loaded, less the lookback. */
   public record Incremental(String column, Lookback lookback) {}
@@ -99,12 +115,27 @@ public record Source(
       Map<String, String> rename,
       @Nullable String where,
       @Nullable Envelope envelope) {
+    return of(location, rename, where, envelope, null);
+  }
+
+  /** Timelines that are handed over as they are. */
+  static Source of(Ranges ranges) {
+    return of(null, Map.of(), null, null, ranges);
+  }
+
+  private static Source of(
+      @Nullable Location location,
+      Map<String, String> rename,
+      @Nullable String where,
+      @Nullable Envelope envelope,
+      @Nullable Ranges ranges) {
     return new Source(
         location,
         rename,
         where,
         Map.of(),
         null,
+        ranges,
         List.of(),
         null,
         List.of(),

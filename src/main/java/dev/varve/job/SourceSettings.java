@@ -14,24 +14,17 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a job's {@code snapshots} and {@code changes}. */
+/** Reads a job's {@code snapshots}, {@code changes} and {@code timelines}. */
 final class SourceSettings {
 
   static final List<String> LOCATIONS = List.of("path", "table", "query", "jdbc");
   private static final List<String> SHARED =
-      List.of(
-          "path",
-          "table",
-          "query",
-          "jdbc",
-          "format",
-          "options",
-          "rename",
-          "where",
-          "select",
-          "effective_at");
+      List.of("path", "table", "query", "jdbc", "format", "options", "rename", "where", "select");
   static final List<String> SNAPSHOTS =
-      Stream.concat(SHARED.stream(), Stream.of("taken_at", "scope")).toList();
+      Stream.concat(SHARED.stream(), Stream.of("effective_at", "taken_at", "scope")).toList();
+
+  static final List<String> TIMELINES =
+      Stream.concat(SHARED.stream(), Stream.of("from", "to", "end")).toList();
   private static final List<String> CHANGES_ONLY =
       List.of(
           "order_by",
@@ -47,7 +40,7 @@ final class SourceSettings {
           "envelope",
           "source_tables");
   static final List<String> CHANGES =
-      Stream.concat(SHARED.stream(), CHANGES_ONLY.stream()).toList();
+      Stream.of(SHARED, List.of("effective_at"), CHANGES_ONLY).flatMap(List::stream).toList();
 
   static final List<String> PARTIAL = List.of("absent", "nulls", "marker");
   static final List<String> INCREMENTAL = List.of("column", "lookback");
@@ -75,6 +68,26 @@ final class SourceSettings {
     }
     requireToSuitEnvelope(source, changes);
     return changes;
+  }
+
+  static Source timelines(Setting source) {
+    if (!source.allowing(TIMELINES).get("from").hasValue()) {
+      throw source.problem("needs from, the column in which a range starts.");
+    }
+    return read(source);
+  }
+
+  private static Source.Ranges ranges(Setting source) {
+    String from = source.get("from").text();
+    String to = source.get("to").optional(Setting::text).orElse(null);
+    if (from.equalsIgnoreCase(to)) {
+      throw source.get("to").problem("is the same column as from, so no range would last.");
+    }
+    if (to == null) {
+      source.forbid(List.of("end"), "goes with to. Without it, a row lasts until the next begins.");
+    }
+    return new Source.Ranges(
+        from, to, source.get("end").optional(it -> it.choiceOr(Layout.End.EXCLUSIVE)).orElse(null));
   }
 
   private static void requireToSuitEnvelope(Setting source, Source changes) {
@@ -114,6 +127,7 @@ final class SourceSettings {
         source.get("where").optional(Setting::text).orElse(null),
         source.get("select").entries(Setting::text),
         source.get("taken_at").optional(SourceSettings::timeOfDay).orElse(null),
+        source.get("from").hasValue() ? ranges(source) : null,
         source.get("scope").texts(),
         source.get("effective_at").optional(Setting::text).orElse(null),
         order(source),

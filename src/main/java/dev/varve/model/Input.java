@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that a load reads, as the ledger remembers it: a snapshot, a change file, or a stretch
- * of a change feed.
+ * One thing that a load reads, as the ledger remembers it: a snapshot, a change file, a stretch of
+ * a change feed, an export of timelines, or an input of a join.
  *
  * @param name a path, a table or a description; never holds a credential
  * @param asOf the time of a snapshot, and of changes that have none of their own
@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param scope the texts that a snapshot's path gives for scope columns; an empty one means null
  * @param feed null unless the input is part of a change feed. The ledger stores it in the name.
  * @param position null unless the input is an incremental read
+ * @param due null unless these timelines were loaded before, and are read again for the ranges held
+ *     until this time
  */
 public record Input(
     @JsonProperty("kind") Kind kind,
@@ -36,7 +38,8 @@ public record Input(
     @JsonProperty("scope") @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> scope,
     @JsonProperty(value = "feed", access = JsonProperty.Access.WRITE_ONLY) @Nullable FeedRange feed,
     @JsonProperty("position") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable Position position)
+        @Nullable Position position,
+    @JsonProperty("due") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant due)
     implements Serializable {
 
   /**
@@ -91,7 +94,9 @@ public record Input(
       @Nullable String tableId,
       @Nullable Long version,
       @Nullable String digest) {
-    this(kind, name, asOf, size, modified, tableId, version, digest, null, Map.of(), null, null);
+    this(
+        kind, name, asOf, size, modified, tableId, version, digest, null, Map.of(), null, null,
+        null);
   }
 
   /** An input that is neither files nor a Delta table, and so is known by its name alone. */
@@ -101,27 +106,38 @@ public record Input(
 
   public Input withAsOf(Instant asOf) {
     return new Input(
-        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position);
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
   }
 
   public Input withDigest(String digest) {
     return new Input(
-        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position);
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
   }
 
   public Input withParts(Parts parts) {
     return new Input(
-        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position);
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
   }
 
   public Input withPosition(Position position) {
     return new Input(
-        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position);
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
   }
 
   public Input withScope(Map<String, String> scope) {
     return new Input(
-        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position);
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
+  }
+
+  public Input withDue(Instant due) {
+    return new Input(
+        kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
+        due);
   }
 
   /** Some versions of the change feed of this input's table. */
@@ -129,14 +145,29 @@ public record Input(
     String versions = " of version " + feed.first() + " to " + feed.last() + ")";
     String described = feed.table() + (feed.whole() ? " (rows" : " (changes") + versions;
     return new Input(
-        kind, described, asOf, 0, 0, tableId, feed.last(), null, null, scope, feed, null);
+        kind, described, asOf, 0, 0, tableId, feed.last(), null, null, scope, feed, null, null);
   }
 
-  /** Whether absence from the input means anything. */
+  /**
+   * What an input speaks of: every member at one time, some at a time each, or some at all times.
+   */
   public enum Kind {
     @JsonProperty("SNAPSHOT")
-    SNAPSHOT,
+    SNAPSHOT("snapshots"),
     @JsonProperty("CHANGES")
-    CHANGES
+    CHANGES("changes"),
+    @JsonProperty("TIMELINES")
+    TIMELINES("timelines");
+
+    private final String setting;
+
+    Kind(String setting) {
+      this.setting = setting;
+    }
+
+    /** The section of a job file that describes such inputs. */
+    public String setting() {
+      return setting;
+    }
   }
 }

@@ -50,12 +50,12 @@ public class RetriedTasksTest implements SparkPlugin, ExecutorPlugin, LoadListen
     Bed bed = Bed.of(spark, TestSpark.scratch(), "");
 
     assertThat(load(bed, 1, "A:red B:red C:red D:red"))
-        .isEqualTo(new Counts(4, 4, 0, 0, 0, 0, 0, 0, 0));
+        .isEqualTo(new Counts(4, 4, 0, 0, 0, 0, 0, 0, 0, 0));
     assertThat(load(bed, 2, "A:red B:blue C:red E:red"))
-        .isEqualTo(new Counts(4, 1, 1, 0, 1, 0, 2, 0, 0));
+        .isEqualTo(new Counts(4, 1, 1, 0, 1, 0, 2, 0, 0, 0));
     spark.conf().set("spark.varve.compare.broadcastMembers", 0);
     assertThat(load(bed, 3, "A:red B:blue C:blue F:red"))
-        .isEqualTo(new Counts(4, 1, 1, 0, 1, 0, 2, 0, 0));
+        .isEqualTo(new Counts(4, 1, 1, 0, 1, 0, 2, 0, 0, 0));
 
     assertThat(bed.histories().values())
         .containsExactly(

@@ -73,7 +73,8 @@ public record LedgerHistory(List<LedgerEntry> entries) {
   }
 
   /** The snapshots and truncates that stand. An input tells all of a snapshot without scopes. */
-  Coverage coverage() {
+  public Coverage coverage() {
+    Coverage.Held held = null;
     List<LoadedSnapshot> snapshots = new ArrayList<>();
     List<Coverage.Truncate> truncates = new ArrayList<>();
     for (LedgerEntry entry : standing()) {
@@ -83,8 +84,9 @@ public record LedgerHistory(List<LedgerEntry> entries) {
           .filter(input -> own.snapshots().isEmpty() && input.kind() == Input.Kind.SNAPSHOT)
           .forEach(input -> snapshots.add(new LoadedSnapshot(input.asOf(), entry.loadId())));
       truncates.addAll(own.truncates());
+      held = own.held() == null ? held : own.held();
     }
-    return new Coverage(snapshots, truncates);
+    return new Coverage(snapshots, truncates, held);
   }
 
   long firstLoadId() {

@@ -128,7 +128,8 @@ final class Outlook {
         truncates.stream()
             .filter(it -> job.type().endsMembers() && !it.rank().at().isAfter(horizon))
             .map(it -> new Truncate(it.rank().at(), it.rank().order(), loadId, it.file()))
-            .toList());
+            .toList(),
+        null);
   }
 
   /** No event before this time bears on the load. */

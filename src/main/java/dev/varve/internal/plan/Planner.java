@@ -104,7 +104,7 @@ public record Planner(
         null,
         null,
         Optional.empty(),
-        new Counts(0, added, 0, 0, 0, 0, 0, 0, 0),
+        new Counts(0, added, 0, 0, 0, 0, 0, 0, 0, 0),
         Map.of(),
         stored.debuts(),
         totalsAfter(changes, draft.tally(), false),

@@ -117,7 +117,7 @@ class ReleasedFormatTest {
     assertThat(work.inputs().get(0))
         .extracting(Input::tableId, Input::version, Input::digest)
         .containsExactly("a9", 7L, null);
-    assertThat(work.counts()).isEqualTo(new Counts(1, 2, 3, 4, 5, 6, 7, 8, 9));
+    assertThat(work.counts()).isEqualTo(new Counts(1, 2, 3, 4, 5, 6, 7, 8, 9, 0));
     assertThat(work.changesByColumn()).isEqualTo(Map.of("colour", 3L));
     assertThat(work.newestEvent()).isEqualTo(Bed.day(4));
     assertThat(work.totals()).isEqualTo(new TableTotals(12, 11, 10, true, true));

@@ -21,6 +21,7 @@ public final class Tally implements Serializable {
   public long updates;
   public long removes;
   long moved;
+  long held;
 
   /** The members that changes, rather than snapshots, changed or closed. */
   public long alteredByChanges;
@@ -59,6 +60,7 @@ public final class Tally implements Serializable {
     updates += other.updates;
     removes += other.removes;
     moved += other.moved;
+    held += other.held;
     alteredByChanges += other.alteredByChanges;
     gained += other.gained;
     event(other.oldestEvent);
@@ -75,7 +77,8 @@ public final class Tally implements Serializable {
         sum(extract -> extract.count(Outcome.RETURNED)),
         sum(extract -> extract.count(Outcome.UNCHANGED)),
         moved,
-        sum(extract -> extract.rejected));
+        sum(extract -> extract.rejected),
+        held);
   }
 
   private long sum(ToLongFunction<ExtractTally> figure) {

@@ -11,10 +11,12 @@ import dev.varve.job.Source;
 import dev.varve.model.Input;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,7 +25,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
-import org.jspecify.annotations.Nullable;
 
 /** One read in progress: its settings, and the extracts, files and stored rows it has so far. */
 public final class ReadContext {
@@ -34,8 +35,7 @@ public final class ReadContext {
   private final Configuration hadoop;
   private final boolean mayCut;
   private final boolean ofFacts;
-  private final SourceTransforms snapshots;
-  private final SourceTransforms changes;
+  private final Map<Input.Kind, SourceTransforms> steps = new EnumMap<>(Input.Kind.class);
   private final Optional<IncrementalRead> incremental;
 
   private final Map<Object, Integer> positions = new HashMap<>();
@@ -68,18 +68,16 @@ public final class ReadContext {
     this.job = job;
     this.stored = stored;
     this.hadoop = SessionInternals.hadoopConf(spark);
-    this.snapshots = steps("snapshots", job.snapshots());
-    this.changes = steps("changes", job.changes());
-    this.incremental = IncrementalRead.among(inputs, changes, job);
+    for (Input.Kind kind : Input.Kind.values()) {
+      Source source = Objects.requireNonNullElse(job.source(kind), Source.PLAIN);
+      steps.put(kind, new SourceTransforms(spark, job, kind.setting(), source));
+    }
+    this.incremental = IncrementalRead.among(inputs, steps(Input.Kind.CHANGES), job);
     // The extracts must start with the snapshots, oldest first, whatever is read first.
     inputs.stream()
-        .filter(it -> it.kind() == Input.Kind.SNAPSHOT)
+        .filter(it -> it.kind() != Input.Kind.CHANGES)
         .sorted(Comparator.comparing(Input::asOf))
         .forEach(it -> register(it, it));
-  }
-
-  private SourceTransforms steps(String setting, @Nullable Source source) {
-    return new SourceTransforms(spark, job, setting, source == null ? Source.PLAIN : source);
   }
 
   public SparkSession spark() {
@@ -109,7 +107,7 @@ public final class ReadContext {
   }
 
   public SourceTransforms steps(Input.Kind kind) {
-    return kind == Input.Kind.SNAPSHOT ? snapshots : changes;
+    return Objects.requireNonNull(steps.get(kind));
   }
 
   /** Present if the source of that kind is read from a position on. */
@@ -127,7 +125,7 @@ public final class ReadContext {
    * changes share one if they have the same as-of and an equal {@code layout}.
    */
   public int register(Input input, Object layout) {
-    Object key = input.kind() == Input.Kind.SNAPSHOT ? input : List.of(input.asOf(), layout);
+    Object key = input.kind() != Input.Kind.CHANGES ? input : List.of(input.asOf(), layout);
     int position = positions.computeIfAbsent(key, it -> extracts.size());
     if (position == extracts.size()) {
       extracts.add(new LinkedHashSet<>());
