@@ -56,6 +56,8 @@ public final class Backlog {
   /** The state that the sources were listed against, until a load has used it. */
   private Optional<DimensionState> fresh;
 
+  private final Instant asOf;
+  private DueRanges due;
   private Instant began = Instant.now();
 
   /**
@@ -71,12 +73,14 @@ public final class Backlog {
     this.job = job;
     this.sources = sources;
     this.options = options;
-    DimensionState state = ErasureRepair.openAndMend(spark, job, options.dryRun());
+    DimensionState state = open();
     fresh = Optional.of(state);
+    asOf = options.asOfOrNow();
+    due = DueRanges.at(asOf, state);
     recordedBefore = state.history().recorded().size();
 
     PendingInputs found =
-        sources.search(options, state.history().recorded(), state.history().applied());
+        sources.search(options, state.history().recorded(), state.history().applied(), due.since());
     ChangeFiles changeFiles = new ChangeFiles(spark, sources, state.shape());
     PreviousLoader.Split split =
         PreviousLoader.of(job, state)
@@ -89,6 +93,10 @@ public final class Backlog {
     alreadyLoaded.addAll(found.alreadyLoaded());
     warnOf(found, split.beforeAdoption());
     groupStarts = options.dryRun() ? Set.of() : new ChangeGroups(job, changeFiles).starts(pending);
+  }
+
+  private DimensionState open() {
+    return ErasureRepair.openAndMend(spark, job, options.dryRun());
   }
 
   private void warnOf(PendingInputs found, List<Input> old) {
@@ -133,8 +141,7 @@ public final class Backlog {
   }
 
   private LoadReport tryNext(int mostInputs) {
-    DimensionState state =
-        fresh.orElseGet(() -> ErasureRepair.openAndMend(spark, job, options.dryRun()));
+    DimensionState state = fresh.orElseGet(this::open);
     fresh = Optional.empty();
     // Another process may have loaded some meanwhile. Doing so again could undo a correction.
     Set<Object> meanwhile =
@@ -143,6 +150,7 @@ public final class Backlog {
             .map(this::identity)
             .collect(toSet());
     pending.removeIf(input -> meanwhile.contains(identity(input)));
+    dropSettled(state);
 
     List<Input> inputs = group(mostInputs);
     if (inputs.isEmpty() && skipped.isEmpty() && !state.lacksUnknownMember()) {
@@ -166,6 +174,11 @@ public final class Backlog {
         : load.execute(shape -> sources.read(inputs, shape, !options.force()));
   }
 
+  private void dropSettled(DimensionState state) {
+    due = DueRanges.at(asOf, state);
+    pending.removeIf(due::isSettled);
+  }
+
   /** Two runs date one file differently, unless they are given the time. */
   private Object identity(Input input) {
     return input.digest() == null || options.asOf() != null
@@ -182,6 +195,7 @@ public final class Backlog {
 
   /**
    * The inputs of the next load. Changes start with the last snapshots, and a dry run takes all.
+   * Timelines go one by one.
    */
   private List<Input> group(int mostInputs) {
     long budget = ScopedConf.number(spark, GROUP_BYTES, DEFAULT_GROUP_BYTES);
@@ -194,7 +208,8 @@ public final class Backlog {
         if (newTime && !options.dryRun() && (budget < 0 || count >= MOST_SNAPSHOTS)) {
           break;
         }
-      } else if (count > 0 && groupStarts.contains(input)) {
+      } else if (count > 0
+          && (input.kind() == Input.Kind.TIMELINES || groupStarts.contains(input))) {
         break;
       }
       count++;
@@ -233,9 +248,22 @@ public final class Backlog {
   }
 
   private LoadReport done(LoadReport load) {
+    List<Input> planned = options.dryRun() ? List.copyOf(pending) : List.of();
+    pending.subList(0, load.inputs().size()).clear();
+    if (options.dryRun() && !pending.isEmpty()) {
+      warnings.add(
+          "only the first input is planned, as each builds on the one before. These follow: %s."
+              .formatted(someOf(pending.stream().map(Input::name).toList())));
+      pending.clear();
+    } else if (load.loadId() != null && !due.since().isEmpty()) {
+      fresh = Optional.of(Retries.run(this::open));
+      dropSettled(fresh.get());
+    }
+    if (pending.isEmpty()) {
+      warnings.addAll(due.warnings(planned));
+    }
     LoadReport report = load.warning(warnings);
     options.listener().loaded(report);
-    pending.subList(0, report.inputs().size()).clear();
     nextSkipped().clear();
     alreadyLoaded.clear();
     warnings.clear();

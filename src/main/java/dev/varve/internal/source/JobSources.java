@@ -20,8 +20,10 @@ import dev.varve.job.Location;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.RefusedException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -42,9 +44,12 @@ public record JobSources(SparkSession caller, SparkSession spark, Job job) {
    *
    * @param recorded the inputs that the ledger holds, in load order
    * @param applied the same without those that were only recorded as skipped
+   * @param due by the name of an input, since when ranges that it holds are due
    */
-  public PendingInputs search(LoadOptions options, List<Input> recorded, List<Input> applied) {
-    return new PendingSearch(caller, spark, job, options, new InputHistory(recorded, applied))
+  public PendingInputs search(
+      LoadOptions options, List<Input> recorded, List<Input> applied, Map<String, Instant> due) {
+    return new PendingSearch(
+            caller, spark, job, options, new InputHistory(job, recorded, applied), due)
         .run();
   }
 
@@ -55,7 +60,7 @@ public record JobSources(SparkSession caller, SparkSession spark, Job job) {
 
   /** What is left to load, for a caller that cannot wait for a snapshot that is not ready. */
   public List<Input> pending(LoadOptions options, List<Input> loaded) {
-    PendingInputs found = search(options, loaded, loaded);
+    PendingInputs found = search(options, loaded, loaded, Map.of());
     if (!found.notReady().isEmpty()) {
       throw new RefusedException(found.notReady().get(0));
     }

@@ -7,6 +7,7 @@ import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Incremental reads, of which nothing is kept but the inputs that a ledger would have. */
 final class Increments {
@@ -21,7 +22,7 @@ final class Increments {
   /** The keys that a job with these {@code changes} reads next, in order. */
   String read(String changes) {
     JobSources sources = folder.sources("changes: {" + changes + "}");
-    PendingInputs found = sources.search(LoadOptions.DEFAULT, loaded, loaded);
+    PendingInputs found = sources.search(LoadOptions.DEFAULT, loaded, loaded, Map.of());
     if (found.pending().isEmpty()) {
       return "nothing pending";
     }

@@ -3,14 +3,18 @@ package dev.varve.internal.source;
 import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A job's runs, of which nothing is kept but the inputs that its ledger would have. */
 final class Runs {
 
   final List<Input> recorded = new ArrayList<>();
   final List<Input> applied = new ArrayList<>();
+  final Map<String, Instant> due = new HashMap<>();
   private final Folder folder;
   private JobSources sources;
 
@@ -25,7 +29,7 @@ final class Runs {
   }
 
   PendingInputs look(LoadOptions options) {
-    return sources.search(options, recorded, applied);
+    return sources.search(options, recorded, applied, due);
   }
 
   PendingInputs look() {

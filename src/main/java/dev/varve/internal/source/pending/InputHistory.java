@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.source.files.PathContents;
+import dev.varve.job.Job;
 import dev.varve.model.Input;
 import dev.varve.model.Input.Kind;
 import java.time.Instant;
@@ -17,9 +18,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The inputs that the ledger remembers, in the order of their loads. */
+/**
+ * The inputs that the ledger remembers, in the order of their loads. Timelines that were only read
+ * again for their held ranges brought nothing new, and are left out.
+ */
 public final class InputHistory {
 
+  private final Kind snapshotKind;
+  private final Map<String, Input> lastRead = new HashMap<>();
   private final List<Input> recorded;
   private final List<Input> applied;
   private final List<Input> snapshots;
@@ -29,13 +35,14 @@ public final class InputHistory {
   private final Map<List<Object>, Input> lastByFileName = new HashMap<>();
   private final Map<List<Object>, List<Input>> byContent = new HashMap<>();
 
-  public InputHistory(List<Input> recorded, List<Input> applied) {
-    this.recorded = recorded;
-    this.applied = applied;
-    this.snapshots = applied.stream().filter(it -> it.kind() == Kind.SNAPSHOT).toList();
+  public InputHistory(Job job, List<Input> allRecorded, List<Input> allApplied) {
+    this.snapshotKind = job.timelines() == null ? Kind.SNAPSHOT : Kind.TIMELINES;
+    this.recorded = allRecorded.stream().filter(it -> it.due() == null).toList();
+    this.applied = allApplied.stream().filter(it -> it.due() == null).toList();
+    this.snapshots = applied.stream().filter(it -> it.kind() == snapshotKind).toList();
     this.byScope = applied.stream().collect(groupingBy(Input::scope));
     for (Input input : recorded) {
-      if (input.kind() == Kind.SNAPSHOT) {
+      if (input.kind() == snapshotKind) {
         lastRecordedSnapshot.put(input.scope(), input);
       }
       lastByName.put(List.of(input.kind(), input.name()), input);
@@ -45,6 +52,17 @@ public final class InputHistory {
       }
     }
     applied.forEach(input -> lastByFileName.put(fileName(input), input));
+    allApplied.forEach(input -> lastRead.put(input.name(), input));
+  }
+
+  /** What counts as a snapshot here. An export of timelines is found and known as one is. */
+  Kind snapshotKind() {
+    return snapshotKind;
+  }
+
+  /** What was last applied under a name, even if only for its held ranges. */
+  Optional<Input> lastRead(String name) {
+    return Optional.ofNullable(lastRead.get(name));
   }
 
   /** All of them, even those that were skipped. */
@@ -83,7 +101,7 @@ public final class InputHistory {
 
   /** Among those applied whose path gives just this scope. */
   Optional<Input> lastSnapshot(Map<String, String> scope, Predicate<Input> wanted) {
-    return last(ofScope(scope), wanted.and(it -> it.kind() == Kind.SNAPSHOT));
+    return last(ofScope(scope), wanted.and(it -> it.kind() == snapshotKind));
   }
 
   Optional<Input> lastRecordedSnapshot(Map<String, String> scope) {

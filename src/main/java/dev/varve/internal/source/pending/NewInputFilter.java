@@ -104,6 +104,14 @@ final class NewInputFilter {
     return fresh;
   }
 
+  /** The candidate's input, with its digest, if it holds the same as the one it is set beside. */
+  Optional<Input> ifAsBefore(Candidate candidate) {
+    return withDigests(List.of(candidate), it -> true).stream()
+        .filter(Candidate::isAsBefore)
+        .map(Candidate::input)
+        .findAny();
+  }
+
   /** The known files that the ledger should learn more of. This reads some. */
   List<Input> alreadyLoaded() {
     List<Candidate> upgraded = UPGRADED.newestOf(undigested.stream());

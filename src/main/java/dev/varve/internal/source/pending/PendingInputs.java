@@ -6,7 +6,8 @@ import java.util.List;
 /**
  * What the sources hold, by what a run is to do with it.
  *
- * @param pending what is left to load: the snapshots, oldest first, then the changes
+ * @param pending what is left to load: the snapshots, oldest first, then the changes; or the new
+ *     timelines, then those that are due
  * @param skipped what the options say to record, but not load
  * @param alreadyLoaded files that hold what was loaded before, as they now are. Once the ledger has
  *     them, their size and time tell that again.

@@ -4,6 +4,7 @@ import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.source.files.FileListing;
 import dev.varve.job.Job;
 import dev.varve.job.Location;
+import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadOptions;
@@ -33,9 +34,15 @@ public final class PendingSearch {
   private final LoadOptions options;
   private final SourceListing listing;
   private final NewInputFilter filter;
+  private final PendingTimelines timelines;
 
   public PendingSearch(
-      SparkSession caller, SparkSession spark, Job job, LoadOptions options, InputHistory history) {
+      SparkSession caller,
+      SparkSession spark,
+      Job job,
+      LoadOptions options,
+      InputHistory history,
+      Map<String, Instant> due) {
     Configuration hadoop = SessionInternals.hadoopConf(spark);
     FileListing files = new FileListing(hadoop);
     this.job = job;
@@ -52,14 +59,17 @@ public final class PendingSearch {
             new ArrayList<>(),
             new ArrayList<>());
     this.filter = new NewInputFilter(listing, new FileDigests(spark, hadoop));
+    this.timelines = new PendingTimelines(listing, filter, due);
   }
 
   public PendingInputs run() {
     List<Input> pending =
         new ArrayList<>(options.source() == null ? inJobsSources() : inGiven(options.source()));
-    List<Input> skipped = toSkip(pending);
+    List<Input> skipped = toSkip(pending.stream().filter(it -> it.due() == null).toList());
     pending.removeAll(Set.copyOf(skipped));
-    if (!options.force()) {
+    if (!options.force() && job.timelines() != null) {
+      timelines.refuseOlderThanLoaded(pending);
+    } else if (!options.force()) {
       refuseRespeltScopes(pending);
     }
     // These are worth no commit of their own.
@@ -85,12 +95,14 @@ public final class PendingSearch {
   }
 
   private List<Input> inJobsSources() {
-    Location snapshotsAt = job.snapshots() == null ? null : job.snapshots().location();
+    Source whole = job.source(listing.history().snapshotKind());
+    Location snapshotsAt = whole == null ? null : whole.location();
     Location changesAt = job.changes() == null ? null : job.changes().location();
     if (snapshotsAt == null && changesAt == null) {
       throw new InvalidJobException(
-          "%s names no source. Give snapshots or changes a path, table, query or jdbc, or pass LoadOptions.source."
-              .formatted(job.name()));
+          "%s names no source. Give %s a path, table, query or jdbc, or pass LoadOptions.source."
+              .formatted(
+                  job.name(), job.timelines() == null ? "snapshots or changes" : "timelines"));
     }
     List<Input> snapshots = snapshotsAt == null ? List.of() : snapshots(snapshotsAt);
     List<Input> changes = changesAt == null ? List.of() : changes(changesAt);
@@ -98,7 +110,9 @@ public final class PendingSearch {
   }
 
   private List<Input> snapshots(Location location) {
-    return new PendingSnapshots(listing, filter).at(location);
+    return job.timelines() != null
+        ? timelines.at(location)
+        : new PendingSnapshots(listing, filter).at(location, job.changes() != null);
   }
 
   private List<Input> changes(Location location) {

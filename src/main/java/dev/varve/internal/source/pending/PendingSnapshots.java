@@ -25,7 +25,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the snapshots that a run has to load, and gives each its as-of. */
+/** Finds the new snapshots, or exports of timelines, and gives each its as-of. */
 final class PendingSnapshots {
 
   private final SourceListing listing;
@@ -34,6 +34,7 @@ final class PendingSnapshots {
   private final Job job;
   private final LoadOptions options;
   private final InputHistory history;
+  private final Kind kind;
 
   PendingSnapshots(SourceListing listing, NewInputFilter filter) {
     this.listing = listing;
@@ -42,19 +43,24 @@ final class PendingSnapshots {
     this.job = listing.job();
     this.options = listing.options();
     this.history = listing.history();
+    this.kind = history.snapshotKind();
   }
 
-  /** Oldest first. */
-  List<Input> at(Location location) {
+  /**
+   * Oldest first.
+   *
+   * @param otherWork whether the run may have something to do though no file has the date it names
+   */
+  List<Input> at(Location location, boolean otherWork) {
     PathPattern pattern = pattern(location);
     List<Input> found;
     if (pattern != null && pattern.isDated()) {
-      found = dated(pattern);
+      found = dated(pattern, otherWork);
     } else {
       List<Candidate> undated =
           pattern != null && pattern.hasScope()
               ? scoped(pattern)
-              : List.of(inScope(listing.whole(Kind.SNAPSHOT, location), Map.of()));
+              : List.of(inScope(listing.whole(kind, location), Map.of()));
       found =
           options.source() == null
               ? latest(undated)
@@ -63,14 +69,27 @@ final class PendingSnapshots {
     return found.stream().sorted(Comparator.comparing(Input::asOf)).toList();
   }
 
+  /** What a location now holds for a loaded input's date, or all it holds if it has no dates. */
+  List<Candidate> inPlaceOf(Input loaded, Location location) {
+    PathPattern pattern = pattern(location);
+    if (pattern == null || !pattern.isDated()) {
+      return List.of(listing.whole(kind, location));
+    }
+    List<PathMatch> ofDate =
+        listing.matches(pattern.withoutParts(), true).stream()
+            .filter(it -> listing.time(it).equals(loaded.asOf()))
+            .toList();
+    return new SnapshotParts(listing, pattern)
+        .gather(ofDate).stream().map(this::candidate).toList();
+  }
+
   private @Nullable PathPattern pattern(@Nullable Location location) {
     return location instanceof Location.Path it ? new PathPattern(it.path(), job.scope()) : null;
   }
 
   /** The snapshots of a {@code {date}} path. */
-  private List<Input> dated(PathPattern pattern) {
-    boolean mayBeNone =
-        history.hasFiles(Kind.SNAPSHOT) && (options.asOf() == null || job.changes() != null);
+  private List<Input> dated(PathPattern pattern, boolean otherWork) {
+    boolean mayBeNone = history.hasFiles(kind) && (options.asOf() == null || otherWork);
     List<PathMatch> all = listing.matches(pattern.withoutParts(), mayBeNone);
     List<PathMatch> wanted = listing.wanted(pattern, all);
     SnapshotParts parts = new SnapshotParts(listing, pattern);
@@ -109,8 +128,7 @@ final class PendingSnapshots {
   }
 
   private Candidate candidate(Gathered snapshot) {
-    return inScope(
-        listing.whole(Kind.SNAPSHOT, snapshot.path(), snapshot.time()), snapshot.scope());
+    return inScope(listing.whole(kind, snapshot.path(), snapshot.time()), snapshot.scope());
   }
 
   /** A file that the options name in full has the scope that the job's path would give it. */
@@ -162,10 +180,17 @@ final class PendingSnapshots {
     return fresh;
   }
 
-  /** It is compared with the last of its scope, wherever that lay. */
+  /**
+   * It is compared with the last of its scope, wherever that lay. Timelines speak of some members
+   * only, so an export that has not changed must not override what came from elsewhere since.
+   */
   private Candidate ofThePresent(Candidate found) {
     Input input = found.input();
-    Optional<Input> before = history.lastRecordedSnapshot(input.scope());
+    Optional<Input> before =
+        history
+            .lastAtPath(input)
+            .filter(it -> kind == Kind.TIMELINES)
+            .or(() -> history.lastRecordedSnapshot(input.scope()));
     if (!isAsOldAsItsFile(input)) {
       // Among several scopes, one that is unchanged must not hold up the others.
       if (input.scope().isEmpty()) {

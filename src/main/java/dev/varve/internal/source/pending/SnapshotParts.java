@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.internal.source.files.Format;
 import dev.varve.internal.source.files.PathMatch;
 import dev.varve.internal.source.files.PathPattern;
-import dev.varve.model.Input.Kind;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -47,7 +46,7 @@ record SnapshotParts(SourceListing listing, PathPattern pattern) {
     boolean lone =
         parts.size() == 1
             && !growing.contains(parts.get(0).siblings())
-            && listing.history().lastAtPath(Kind.SNAPSHOT, all).isEmpty();
+            && listing.history().lastAtPath(listing.history().snapshotKind(), all).isEmpty();
     if (lone || (parts.size() == 1 && all.equals(parts.get(0).path() + within))) {
       return parts.get(0).path() + within;
     }

@@ -46,6 +46,16 @@ final class SnapshotReadiness {
       if (obstacle.isPresent() && (options.asOf() != null || options.source() != null)) {
         throw new RefusedException(obstacle.get());
       }
+      if (obstacle.isPresent() && listing.job().timelines() != null && snapshots.size() > 1) {
+        listing
+            .notReady()
+            .add(
+                obstacle.get()
+                    + " Timelines apply in date order, so later dates wait for it. To go on without it, use LoadOptions.skip "
+                    + listing.day(it.input().asOf())
+                    + ".");
+        break;
+      }
       obstacle.ifPresentOrElse(listing.notReady()::add, () -> ready.add(it));
     }
     return ready;

@@ -122,8 +122,8 @@ record SourceListing(
 
   /** Whether an input is that of a day in a {@code {date}} path. */
   boolean isDated(Input input, LocalDate day) {
-    Source source = input.kind() == Kind.SNAPSHOT ? job.snapshots() : job.changes();
-    return Source.isDated(source, options.source()) && day(input.asOf()).equals(day);
+    return Source.isDated(job.source(input.kind()), options.source())
+        && day(input.asOf()).equals(day);
   }
 
   /** Refuses an old as-of for inputs of one scope that show the present. */
