@@ -34,7 +34,7 @@ final class Defaults {
     Pair key = job.get("key") != null ? job.get("key") : defaults.get("key");
     // What is an attribute in other dimensions may be the key of this one, and so take no role.
     shared = asShared(shared, "columns", key == null ? List.of() : names(key.value()));
-    return merge(job, asShared(shared, "types", List.of()), "");
+    return merge(job, asShared(asShared(shared, "types", List.of()), "depends_on"), "");
   }
 
   private static Mapping asShared(Mapping defaults, String section, List<String> except) {
@@ -46,6 +46,12 @@ final class Defaults {
     marked.replaceAll((name, it) -> new Pair(it.place(), it.name(), it.value(), true));
     Map<String, Pair> all = new LinkedHashMap<>(defaults.entries());
     all.put(section, new Pair(entry.place(), entry.name(), new Mapping(columns.place(), marked)));
+    return new Mapping(defaults.place(), all);
+  }
+
+  private static Mapping asShared(Mapping defaults, String setting) {
+    Map<String, Pair> all = new LinkedHashMap<>(defaults.entries());
+    all.computeIfPresent(setting, (name, it) -> new Pair(it.place(), it.name(), it.value(), true));
     return new Mapping(defaults.place(), all);
   }
 

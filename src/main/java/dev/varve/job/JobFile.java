@@ -37,7 +37,9 @@ public final class JobFile {
 
   static Job parse(String name, String yaml, String folder, Map<String, String> environment) {
     checkSize(name, yaml.length());
-    return job(YamlTree.parse(name, yaml), new JobHome(name, new BaseFolder(folder), environment));
+    return job(
+        YamlTree.parse(name, yaml),
+        new JobHome(name, new BaseFolder(folder), environment, file -> false));
   }
 
   /**
@@ -62,11 +64,22 @@ public final class JobFile {
       }
       String name = file.getName().replaceFirst("(?<=.)\\.[^.]*$", "");
       BaseFolder folder = new BaseFolder(BaseFolder.spell(file.getParent(), hadoop));
-      return job(settings, new JobHome(name, folder, System.getenv()));
+      return job(
+          settings,
+          new JobHome(name, folder, System.getenv(), other -> exists(new Path(other), hadoop)));
     } catch (FileNotFoundException e) {
       throw new InvalidJobException("Cannot open the job file " + path + ": " + e.getMessage(), e);
     } catch (IOException e) {
       throw new InvalidJobException("Cannot read the job file " + path + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static boolean exists(Path file, Configuration hadoop) {
+    try {
+      return BaseFolder.plainFiles(file, hadoop).exists(file);
+    } catch (IOException e) {
+      throw new InvalidJobException(
+          "Cannot look for the job file " + file + ": " + e.getMessage(), e);
     }
   }
 

@@ -49,8 +49,7 @@ final class JobSettings {
     Source changes = file.get("changes").optional(SourceSettings::changes).orElse(null);
     Source timelines = file.get("timelines").optional(SourceSettings::timelines).orElse(null);
     Join joined = file.get("joined").optional(JoinSettings::read).orElse(null);
-    List<String> dependsOn =
-        file.get("depends_on").items().stream().map(JoinSettings::jobFile).toList();
+    List<String> dependsOn = dependsOn(file.get("depends_on"));
     DimensionType type =
         file.get("type")
             .optional(it -> it.choice(DimensionType.values(), DimensionType::label))
@@ -92,6 +91,12 @@ final class JobSettings {
     } catch (InvalidJobException e) {
       throw new InvalidJobException(file.place().file() + ": " + e.getMessage());
     }
+  }
+
+  /** The jobs that a folder's defaults put first do not wait for themselves, nor for each other. */
+  private static List<String> dependsOn(Setting jobs) {
+    List<String> files = jobs.items().stream().map(JoinSettings::jobFile).toList();
+    return jobs.shared() && files.stream().anyMatch(jobs.home()::isOwnFile) ? List.of() : files;
   }
 
   private static List<String> key(Setting key) {

@@ -23,7 +23,7 @@ final class JoinSettings {
 
   /** The path of another job's file, whose ending may be left out. */
   static String jobFile(Setting job) {
-    return job.path() + (job.text().matches("(?is).*\\.ya?ml") ? "" : ".yaml");
+    return job.home().jobFile(job.path());
   }
 
   private static Join.Partner partner(Setting partner) {

@@ -33,7 +33,8 @@ sealed interface Node {
   /**
    * One name and its value.
    *
-   * @param shared whether it describes a column for all jobs of a folder, which some may not have
+   * @param shared whether it names a column or a job for all jobs of a folder, some of which it may
+   *     not suit
    */
   record Pair(Place place, String name, Node value, boolean shared) {
     Pair(Place place, String name, Node value) {

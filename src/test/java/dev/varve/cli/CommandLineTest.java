@@ -124,7 +124,7 @@ class CommandLineTest {
                 assertThat(String.join(" ", (Iterable<String>) line::fieldNames))
                     .isEqualTo(
                         "dimension load_id status as_of rows_read new changed overwritten closed"
-                            + " returned unchanged moved quarantined delta_version seconds error"
+                            + " returned unchanged moved quarantined held delta_version seconds error"
                             + " warnings"));
 
     assertThat(varve("load", job, "--skip", "2025-01-02").expect(0).out())

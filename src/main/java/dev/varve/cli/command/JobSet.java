@@ -2,19 +2,15 @@ package dev.varve.cli.command;
 
 import dev.varve.internal.text.BaseFolder;
 import dev.varve.job.Job;
-import dev.varve.job.Target;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadOptions;
-import java.io.File;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -24,7 +20,8 @@ import org.apache.hadoop.fs.Path;
  *
  * @param problems by job file, so that one run shows them all
  */
-record JobSet(Map<Job, LoadOptions> jobs, Map<String, InvalidJobException> problems) {
+record JobSet(
+    Map<Job, LoadOptions> jobs, JobGraph graph, Map<String, InvalidJobException> problems) {
 
   /** Reads the jobs. {@code options} says how to load each, or refuses it. */
   static JobSet read(
@@ -32,6 +29,8 @@ record JobSet(Map<Job, LoadOptions> jobs, Map<String, InvalidJobException> probl
     Map<Job, LoadOptions> jobs = new LinkedHashMap<>();
     Map<String, InvalidJobException> problems = new LinkedHashMap<>();
     Map<String, String> fileByTarget = new HashMap<>();
+    Map<String, Job> byFile = new LinkedHashMap<>();
+
     for (String file :
         filesAndFolders.stream().flatMap(it -> files(it, context).stream()).toList()) {
       try {
@@ -40,17 +39,30 @@ record JobSet(Map<Job, LoadOptions> jobs, Map<String, InvalidJobException> probl
           continue;
         }
         jobs.put(job, options.apply(job));
-        String other = fileByTarget.putIfAbsent(identity(job.target(), context), file);
+        String other = fileByTarget.putIfAbsent(JobGraph.identity(job.target(), context), file);
         if (other != null) {
           throw new InvalidJobException(
               "%s and %s have the same target, %s. A dimension has one job."
                   .formatted(other, file, job.target().name()));
         }
+        byFile.put(file, job);
       } catch (InvalidJobException e) {
         problems.put(file, e);
       }
     }
-    return new JobSet(jobs, problems);
+    JobGraph graph = new JobGraph(jobs.keySet(), context);
+    // A wrong file would be reported again for each job that names it.
+    if (problems.isEmpty()) {
+      byFile.forEach(
+          (file, job) -> {
+            try {
+              graph.add(job);
+            } catch (InvalidJobException e) {
+              problems.put(file, e);
+            }
+          });
+    }
+    return new JobSet(jobs, graph, problems);
   }
 
   static boolean isYaml(String name) {
@@ -80,23 +92,5 @@ record JobSet(Map<Job, LoadOptions> jobs, Map<String, InvalidJobException> probl
     } catch (IOException e) {
       throw new InvalidJobException("Cannot read " + given + ": " + e.getMessage(), e);
     }
-  }
-
-  /** The same text for different spellings of one target. */
-  private static String identity(Target target, CommandContext context) {
-    if (target.kind() == Target.Kind.TABLE) {
-      return target
-          .name()
-          .toLowerCase(Locale.ROOT)
-          .replace("`", "")
-          .replaceFirst("^(spark_catalog\\.)?(default\\.)?", "");
-    }
-    Path path =
-        new Path(target.name())
-            .makeQualified(FileSystem.getDefaultUri(context.hadoop()), new Path("/"));
-    boolean local = "file".equals(path.toUri().getScheme());
-    return local
-        ? Uncheck.get(new File(path.toUri().getPath())::getCanonicalPath)
-        : path.toString();
   }
 }

@@ -7,13 +7,8 @@ import dev.varve.model.LoadListener;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** {@code varve load}. */
 public final class LoadCommand extends Command {
@@ -38,7 +33,7 @@ public final class LoadCommand extends Command {
   public LoadCommand() {
     super(
         "load",
-        "Apply the snapshots and changes that are pending.",
+        "Apply what is pending in the jobs' sources.",
         JOBS,
         AS_OF,
         SOURCE,
@@ -64,7 +59,7 @@ public final class LoadCommand extends Command {
       if (set.jobs().isEmpty()) {
         throw new InvalidJobException("The defaults are no job. Name a job file or its folder.");
       }
-      ExitStatus status = loadAll(set.jobs(), parallel, context, output);
+      ExitStatus status = loadAll(set, parallel, context, output);
       output.summarize(set.jobs().size());
       return status;
     }
@@ -83,9 +78,15 @@ public final class LoadCommand extends Command {
   }
 
   private static LoadOptions loadOptions(Job job, Arguments arguments, CommandContext context) {
-    if (job.sources().noneMatch(source -> source.location() != null || arguments.has(SOURCE))) {
+    if (job.joined() != null && arguments.has(SOURCE)) {
       throw new InvalidJobException(
-          "The job %s has nothing to read. Give it snapshots or changes, with a path, table, query or jdbc."
+          "The job %s is joined, and takes no --source. Load that into one of its inputs."
+              .formatted(job.name()));
+    }
+    if (job.joined() == null
+        && job.sources().noneMatch(source -> source.location() != null || arguments.has(SOURCE))) {
+      throw new InvalidJobException(
+          "The job %s has nothing to read. Give it snapshots, changes or timelines, with a path, table, query or jdbc."
               .formatted(job.name()));
     }
     return LoadOptions.DEFAULT
@@ -97,26 +98,25 @@ public final class LoadCommand extends Command {
   }
 
   private static ExitStatus loadAll(
-      Map<Job, LoadOptions> jobs, int parallel, CommandContext context, LoadOutput output) {
-    ExecutorService threads = Executors.newFixedThreadPool(Math.min(parallel, jobs.size()));
+      JobSet set, int parallel, CommandContext context, LoadOutput output) {
     try (Progress progress = new Progress(context.console())) {
-      startSpark(jobs.keySet(), context, output, progress);
-      List<CompletableFuture<ExitStatus>> runs = new ArrayList<>();
-      for (Map.Entry<Job, LoadOptions> job : jobs.entrySet()) {
-        Run run = new Run(job.getKey(), output, progress);
-        runs.add(CompletableFuture.supplyAsync(() -> run.load(context, job.getValue()), threads));
-      }
-      return runs.stream().map(CompletableFuture::join).reduce(ExitStatus.DONE, ExitStatus::worse);
-    } finally {
-      threads.shutdown();
+      startSpark(set, context, output, progress);
+      return new Schedule(set)
+          .run(
+              parallel,
+              job ->
+                  new Run(job, output, progress)
+                      .load(context, Objects.requireNonNull(set.jobs().get(job))),
+              output::passedOver);
     }
   }
 
   private static void startSpark(
-      Set<Job> jobs, CommandContext context, LoadOutput output, Progress progress) {
+      JobSet set, CommandContext context, LoadOutput output, Progress progress) {
+    Set<Job> jobs = set.jobs().keySet();
     progress.step("Spark", "starting");
     try {
-      context.spark(jobs.stream().anyMatch(CommandContext::usesCatalog));
+      context.spark(jobs.stream().anyMatch(set.graph()::usesCatalog));
     } catch (Throwable e) {
       jobs.forEach(job -> output.record(job.name(), e));
       throw e;

@@ -41,6 +41,13 @@ final class LoadOutput implements AutoCloseable {
     record(job.name(), failure);
   }
 
+  synchronized void passedOver(Job job, Job failed) {
+    failedJobs.add(job.name());
+    String why = "it needs %s, which was not done.".formatted(failed.name());
+    context.console().message(job.name() + ": passed over: " + why);
+    write(LoadJson.notDone(job.name(), "passed_over", why));
+  }
+
   void invalid(String file, Throwable failure) {
     context.printFailure("varve", failure);
     record(file.replaceAll("^.*/|\\.[^./]*$", ""), failure);
@@ -48,7 +55,7 @@ final class LoadOutput implements AutoCloseable {
 
   /** Notes a failure in the JSON alone. */
   synchronized void record(String dimension, Throwable failure) {
-    write(LoadJson.of(dimension, failure, context.explain(failure)));
+    write(LoadJson.notDone(dimension, LoadJson.status(failure), context.explain(failure)));
   }
 
   synchronized void summarize(int jobs) {

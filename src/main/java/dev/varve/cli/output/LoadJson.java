@@ -28,8 +28,8 @@ public final class LoadJson {
         .putPOJO("warnings", load.warnings().stream().map(OptionNames::asFlags).toList());
   }
 
-  public static ObjectNode of(String dimension, Throwable failure, String explanation) {
-    return outcome(dimension, null, status(failure), null, Counts.NONE)
+  public static ObjectNode notDone(String dimension, String status, String explanation) {
+    return outcome(dimension, null, status, null, Counts.NONE)
         .putNull("delta_version")
         .putNull("seconds")
         .put("error", explanation)

@@ -34,6 +34,9 @@ public final class LoadText {
       String members = count(load.counts().moved(), "member");
       lines.add("  the past of " + members + " moved, so their facts may need other keys");
     }
+    if (load.counts().held() > 0) {
+      lines.add("  " + count(load.counts().held(), "future range") + " held until due");
+    }
     load.warnings().stream()
         .map(OptionNames::asFlags)
         .forEach(it -> lines.add("  warning: " + TextTable.printable(it)));
@@ -45,7 +48,7 @@ public final class LoadText {
 
   private static String counts(Counts counts) {
     Map<String, Long> shown = CountNames.outcomes(counts);
-    shown.remove("moved"); // It has a line of its own.
+    shown.keySet().removeAll(List.of("moved", "held")); // They have lines of their own.
     shown.values().removeIf(count -> count == 0);
     StringJoiner parts = new StringJoiner(", ").setEmptyValue("no change");
     shown.forEach((name, count) -> parts.add(number(count) + " " + name));

@@ -20,6 +20,7 @@ public final class CountNames {
     named.put("unchanged", counts.unchanged());
     named.put("moved", counts.moved());
     named.put("quarantined", counts.quarantined());
+    named.put("held", counts.held());
     return named;
   }
 
