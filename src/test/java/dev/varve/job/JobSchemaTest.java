@@ -28,6 +28,9 @@ class JobSchemaTest {
           Map.entry("/properties/changes", SourceSettings.CHANGES),
           Map.entry("/properties/changes/properties/partial", SourceSettings.PARTIAL),
           Map.entry("/properties/changes/properties/incremental", SourceSettings.INCREMENTAL),
+          Map.entry("/properties/timelines", SourceSettings.TIMELINES),
+          Map.entry("/properties/joined", JoinSettings.JOINED),
+          Map.entry("/$defs/partner", JoinSettings.WITH),
           Map.entry("/properties/layout", LayoutSettings.LAYOUT),
           Map.entry("/properties/guards", JobSettings.GUARDS),
           Map.entry("/$defs/flag", LayoutSettings.FLAG),
@@ -61,6 +64,7 @@ class JobSchemaTest {
     assertChoices("/properties/bad_rows", Job.BadRows.values(), word);
     assertChoices("/properties/layout/properties/time", Layout.Time.values(), word);
     assertChoices("/properties/layout/properties/end", Layout.End.values(), word);
+    assertChoices("/properties/timelines/properties/end", Layout.End.values(), word);
   }
 
   @Test
