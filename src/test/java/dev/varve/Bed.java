@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -27,13 +28,17 @@ import org.apache.spark.sql.types.StructType;
  * A dimension in a folder of its own, with a short way to tell of its loads and history.
  *
  * <p>{@code A:red} is a row of a snapshot, {@code A:red@3} a change on day 3, {@code A:del@3} a
- * delete, {@code A:red@3#9} a change with an order, and {@code red[1,3)} a version.
+ * delete, {@code A:red@3#9} a change with an order, {@code red[1,3)} a version, and {@code
+ * A:red[1,3)} a row of timelines.
  */
 public record Bed(Path folder, Varve varve) {
 
   /** Lets a job take what {@link #changes} gives. */
   public static final String CHANGES =
       "changes: {effective_at: at, order_by: [lsn], delete_when: gone}\n";
+
+  /** Lets a job take what {@link #timelines} gives. */
+  public static final String TIMELINES = "timelines: {from: since, to: until}\n";
 
   /** A job keyed by {@code id}, unless the settings name another key. */
   public static Bed of(String settings) {
@@ -110,6 +115,28 @@ public record Bed(Path folder, Varve varve) {
             "id string, colour string, at long, lsn long, gone boolean",
             rows.toArray(Object[][]::new));
     return frame.withColumn("at", functions.expr("timestamp_seconds(at)"));
+  }
+
+  public LoadReport timelines(int day, String ranges) {
+    return varve.loadTimelines(rangeRows(ranges), on(day));
+  }
+
+  /** Rows of {@code id}, {@code colour}, and the days {@code since} and {@code until} as text. */
+  public static Dataset<Row> rangeRows(String ranges) {
+    UnaryOperator<String> date =
+        it -> it.isEmpty() ? null : day(Integer.parseInt(it)).toString().substring(0, 10);
+    return rows(
+        "id string, colour string, since string, until string",
+        words(ranges).stream()
+            .map(word -> word.split("[:\\[,)]", -1))
+            .map(
+                it ->
+                    row(
+                        it[0].isEmpty() ? null : it[0],
+                        it[1],
+                        date.apply(it[2]),
+                        date.apply(it[3])))
+            .toArray(Object[][]::new));
   }
 
   /** Each member's colours over time. A withdrawn row shows as an empty interval. */

@@ -32,19 +32,36 @@ final class Claims {
   Claims(
       Rules rules,
       @Nullable MemberValues member,
-      List<Version> frozen,
-      List<Version> candidates,
+      List<Version> stored,
       @Nullable Placeholder placeholder,
       boolean removed) {
     this.rules = rules;
     this.member = member;
-    this.frozen = frozen;
-    this.candidates = candidates;
+    this.frozen = frozen(stored, rules);
+    long from = frozenUntil(frozen);
+    this.candidates =
+        stored.stream().filter(row -> row.withdrawn() || row.start() >= from).toList();
     this.placeholder = placeholder;
     this.removed = removed;
   }
 
-  List<Revision> settle(List<Span> spans) {
+  /** The versions from when the job still kept history. They keep their times. */
+  static List<Version> frozen(List<Version> stored, Rules rules) {
+    if (rules.versioned()) {
+      return List.of();
+    }
+    List<Version> live =
+        stored.stream().filter(row -> !row.withdrawn() && !row.inferred()).toList();
+    return live.subList(0, Math.max(0, live.size() - 1));
+  }
+
+  static long frozenUntil(List<Version> frozen) {
+    return frozen.isEmpty() ? Long.MIN_VALUE : frozen.get(frozen.size() - 1).end();
+  }
+
+  /** Takes the stretches in which the member is present, oldest first. */
+  List<Revision> settle(List<Span> presence) {
+    List<Span> spans = Span.asRows(presence, rules);
     @Nullable Version[] claimed = claim(spans);
     @Nullable Values companions =
         member == null || spans.isEmpty()
@@ -111,7 +128,7 @@ final class Claims {
     long previousEnd =
         i > 0 && !spans.get(i - 1).deleted()
             ? spans.get(i - 1).end()
-            : i == 0 && !frozen.isEmpty() ? frozen.get(frozen.size() - 1).end() : Long.MIN_VALUE;
+            : i == 0 ? frozenUntil(frozen) : Long.MIN_VALUE;
     long firstStart = placeholder == null ? rules.firstStart() : placeholder.start();
     int number = frozen.size() + i + 1;
     return new Version(

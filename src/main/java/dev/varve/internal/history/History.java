@@ -2,10 +2,8 @@ package dev.varve.internal.history;
 
 import dev.varve.internal.history.Sweep.Step;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.job.Job.Deletes;
 import dev.varve.job.Role;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +28,6 @@ public final class History {
   private final Recall recall;
   private final List<Version> stored;
 
-  /** Versions from when the job still kept history. They keep their times. */
   private final List<Version> frozen;
 
   /** The tick of the member's newest observation before this load. */
@@ -62,7 +58,7 @@ public final class History {
     this.stored = stored.stream().sorted(Comparator.comparingLong(Version::start)).toList();
     List<Version> live =
         this.stored.stream().filter(row -> !row.withdrawn() && !row.inferred()).toList();
-    frozen = live.subList(0, rules.versioned() ? 0 : Math.max(0, live.size() - 1));
+    frozen = Claims.frozen(this.stored, rules);
     Version last = live.isEmpty() ? null : live.get(live.size() - 1);
     recall = new Recall(debuts, past, timeline, scoping);
     newestOnRecord = recall.times.newest(last != null && last.current() ? last.values() : null);
@@ -86,12 +82,6 @@ public final class History {
     wasKnown = member != null;
     paintedPast = debuts.concernsEveryMember();
     placeholder = frozen.isEmpty() ? Placeholder.among(this.stored, rules, past) : null;
-  }
-
-  /** Whether no two of the stored versions overlap. Nothing here is defined otherwise. */
-  public boolean sound() {
-    List<Version> live = stored.stream().filter(row -> !row.withdrawn()).toList();
-    return IntStream.range(1, live.size()).noneMatch(i -> live.get(i - 1).overlaps(live.get(i)));
   }
 
   /** What earlier loads knew of the member. Ask before {@link #apply}. */
@@ -172,11 +162,7 @@ public final class History {
 
   /** Whether the table keeps nothing of this time that an observation could repair. */
   private boolean settledAt(long tick) {
-    return (rules.removes() && tick < settledUntil) || tick < frozenUntil();
-  }
-
-  private long frozenUntil() {
-    return frozen.isEmpty() ? Long.MIN_VALUE : frozen.get(frozen.size() - 1).end();
+    return (rules.removes() && tick < settledUntil) || tick < Claims.frozenUntil(frozen);
   }
 
   private Outcome observeAbsence(Step step) {
@@ -286,36 +272,7 @@ public final class History {
 
   /** Every row that the member had or now has: its history in order, and then the others. */
   public List<Revision> rows() {
-    List<Version> open =
-        stored.stream().filter(row -> row.withdrawn() || row.start() >= frozenUntil()).toList();
-    return new Claims(rules, member, frozen, open, placeholder, removed).settle(spans());
-  }
-
-  /** The rows that the timeline calls for, in this kind of table. */
-  private List<Span> spans() {
-    List<Span> spans = timeline.spans(rules, debuts);
-    if (spans.isEmpty()) {
-      return spans;
-    }
-    if (rules.versioned()) {
-      return rules.deletes() == Deletes.MARK ? withMarkers(spans) : spans;
-    }
-    Span all = spans.stream().reduce(Span::joinedWith).orElseThrow();
-    boolean marked = rules.deletes() == Deletes.MARK && all.end() != VersionColumns.OPEN;
-    return List.of(
-        marked ? new Span(all.start(), VersionColumns.OPEN, all.values(), false, true) : all);
-  }
-
-  private static List<Span> withMarkers(List<Span> spans) {
-    List<Span> marked = new ArrayList<>();
-    for (int i = 0; i < spans.size(); i++) {
-      Span span = spans.get(i);
-      long next = i + 1 < spans.size() ? spans.get(i + 1).start() : VersionColumns.OPEN;
-      marked.add(span);
-      if (span.end() != next) {
-        marked.add(new Span(span.end(), next, span.values(), false, true));
-      }
-    }
-    return marked;
+    return new Claims(rules, member, stored, placeholder, removed)
+        .settle(timeline.spans(rules, debuts));
   }
 }

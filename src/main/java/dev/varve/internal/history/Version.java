@@ -2,7 +2,10 @@ package dev.varve.internal.history;
 
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the table. The components are those of {@link VersionColumns}. */
@@ -32,6 +35,16 @@ public record Version(
 
   public boolean overlaps(Version other) {
     return Validity.overlap(start, end, other.start, other.end);
+  }
+
+  /** Whether any two of a member's rows hold at one time. No rule of history is defined then. */
+  public static boolean anyOverlap(List<Version> rows) {
+    List<Version> live =
+        rows.stream()
+            .filter(row -> !row.withdrawn())
+            .sorted(Comparator.comparingLong(Version::start))
+            .toList();
+    return IntStream.range(1, live.size()).anyMatch(i -> live.get(i - 1).overlaps(live.get(i)));
   }
 
   /** The same row with another end. */

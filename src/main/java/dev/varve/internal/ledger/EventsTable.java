@@ -18,6 +18,7 @@ import static org.apache.spark.sql.functions.try_element_at;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
+import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.EventColumns.Kind;
 import dev.varve.internal.table.DeltaStore;
@@ -152,8 +153,12 @@ public record EventsTable(DeltaStore store) {
     if (recent.isEmpty() && erasures.isEmpty()) {
       return Optional.empty();
     }
+    // Each load of timelines says afresh what is held.
+    Coverage.Held held = history.coverage().held();
+    Column outdated =
+        is(Kind.HELD).and(col(EventColumns.LOAD_ID).notEqual(held == null ? 0 : held.loadId()));
     Column observed =
-        writtenBy(recent).and(col(EventColumns.AT).geq(time)).and(not(is(Kind.MOVED)));
+        writtenBy(recent).and(col(EventColumns.AT).geq(time)).and(not(is(Kind.MOVED).or(outdated)));
     return Optional.of(inPresentNames(read(observed.or(writtenBy(erasures)), key), lineage));
   }
 

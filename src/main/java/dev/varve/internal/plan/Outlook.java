@@ -8,7 +8,9 @@ import dev.varve.internal.plan.compare.ChangeSurvey.TruncateRow;
 import dev.varve.internal.plan.compare.ScopeSurvey;
 import dev.varve.internal.plan.member.ColumnDebuts;
 import dev.varve.internal.plan.member.OrderRules;
+import dev.varve.internal.plan.member.PlanContext;
 import dev.varve.internal.plan.member.PlanContext.Shared;
+import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.Coverage.Truncate;
 import dev.varve.internal.schema.Extract;
@@ -24,6 +26,7 @@ import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.job.Role;
 import dev.varve.job.Source;
+import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -122,18 +125,22 @@ final class Outlook {
   }
 
   /** What the ledger must remember, beyond the load's inputs. */
-  Coverage coverage(Instant horizon) {
+  Coverage coverage(PlanContext context, Tally tally) {
+    Instant horizon = context.horizon();
     return new Coverage(
         snapshots.stream().filter(it -> it.scopes() != null).toList(),
         truncates.stream()
             .filter(it -> job.type().endsMembers() && !it.rank().at().isAfter(horizon))
             .map(it -> new Truncate(it.rank().at(), it.rank().order(), loadId, it.file()))
             .toList(),
-        null);
+        context.timelines() == null ? null : new Coverage.Held(loadId, tally.due));
   }
 
   /** No event before this time bears on the load. */
   Instant since() {
+    if (job.source(Input.Kind.TIMELINES) != null) {
+      return stored.firstDue().orElse(FirstSeen.NOT_YET);
+    }
     boolean hasChanges = snapshots.size() < source.extracts().size();
     if (debuts.patches()
         || (job.changes() != null && job.changes().isSequenced())

@@ -70,6 +70,7 @@ public record Planner(
             scopes,
             outlook.needsEveryMember(),
             outlook.newOwnTimes(),
+            context.timelines(),
             hashes,
             context.rules().grain(),
             cache);
@@ -88,7 +89,7 @@ public record Planner(
         changesByColumn(context, tally),
         firstSeen,
         totalsAfter(changes, tally, seesEveryMember(context)),
-        outlook.coverage(context.horizon()),
+        outlook.coverage(context, tally),
         LoadChecks.warnings(tally));
   }
 
@@ -130,7 +131,8 @@ public record Planner(
     boolean force = request.options().force();
     ColumnChecks columns = new ColumnChecks(debuts, draft.tally());
     new LoadChecks(job, context, draft.tally(), stored, columns, scopes, force).enforce();
-    boolean readsSnapshots = job.snapshots() != null || job.changes() == null;
+    boolean readsSnapshots =
+        job.snapshots() != null || (job.changes() == null && context.timelines() == null);
     if (readsSnapshots && request.isDatedByDay(job.snapshots())) {
       new SnapshotDays(job, context.extracts(), stored)
           .refuseDoubtfulChanges(

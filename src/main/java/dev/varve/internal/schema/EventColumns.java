@@ -48,6 +48,8 @@ public final class EventColumns {
     PASSED,
     /** Its row in the snapshot at this time had a new time of its own. */
     OWN_TIME,
+    /** Its timeline, in this file, has a start or an end that is held until this time. */
+    HELD,
     MOVED,
     /** The member's first version, which starts at this time, took the place of a placeholder. */
     FILLED_IN,

@@ -7,7 +7,8 @@ import java.time.Instant;
 import java.util.Set;
 
 /**
- * A part of a load's rows with one set of columns: a snapshot, or changes that were read together.
+ * A part of a load's rows with one set of columns: a snapshot, an export of timelines, or changes
+ * that were read together.
  *
  * @param name what messages call it
  * @param asOf the time of a snapshot
@@ -46,6 +47,11 @@ public record Extract(
 
   public boolean isSnapshot() {
     return kind == Input.Kind.SNAPSHOT;
+  }
+
+  /** Whether its rows are all of one time, the as-of, and must each have every column. */
+  public boolean isWhole() {
+    return kind != Input.Kind.CHANGES;
   }
 
   /** A refusal that blames this extract. */

@@ -1,5 +1,8 @@
 package dev.varve.internal.schema;
 
+import static org.apache.spark.sql.functions.unix_date;
+import static org.apache.spark.sql.functions.unix_micros;
+
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import java.io.Serializable;
@@ -8,6 +11,8 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Turns times into ticks, the unit in which versions start and end: days since 1970 under {@code
@@ -27,6 +32,13 @@ public record Grain(Layout.Time time, ZoneId zone) implements Serializable {
     return days()
         ? LocalDate.ofInstant(at, zone).toEpochDay()
         : Math.addExact(Math.multiplyExact(at.getEpochSecond(), 1_000_000), at.getNano() / 1_000);
+  }
+
+  /** The tick of a date or timestamp, where the session has this zone. */
+  public Column tick(Column time) {
+    return days()
+        ? unix_date(time.cast(DataTypes.DateType)).cast(DataTypes.LongType)
+        : unix_micros(time.cast(DataTypes.TimestampType));
   }
 
   public long tick(LocalDateTime at) {

@@ -9,10 +9,10 @@ import java.time.LocalDate;
  */
 public record LooseEnds(Grain grain) implements Serializable {
 
-  private static final long SECOND = 1_000_000;
+  static final long SECOND = 1_000_000;
 
   /** The longest step of a clock that is finer than seconds. */
-  private static final long FINE_STEP = SECOND / 100;
+  static final long FINE_STEP = SECOND / 100;
 
   /** The most ticks by which an end can move. */
   public long reach() {

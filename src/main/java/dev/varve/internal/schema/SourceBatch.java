@@ -21,7 +21,7 @@ import org.apache.spark.sql.types.StructType;
  * row is a row like any other, so that finding it takes no pass of its own.
  *
  * @param shape the stored shape, with types widened and new attributes appended as the rows need
- * @param extracts the snapshots, oldest first, then the changes
+ * @param extracts the snapshots, oldest first, then the changes; or else one of timelines
  * @param pathScopes {@link #EXTRACT} and the scope columns, in their stored names and types, for
  *     each snapshot whose path gives its whole scope
  * @param inputsUnchanged fails if a file is no longer the one that was listed
@@ -46,8 +46,14 @@ public record SourceBatch(
   /** Int: the position in {@code extracts}. */
   public static final String EXTRACT = "extract";
 
-  /** Timestamp: a change's effective time, or a snapshot's as-of. Null only in a bad row. */
+  /**
+   * Timestamp: a change's effective time, a snapshot's as-of or a range's start. Null only in a bad
+   * row.
+   */
   public static final String AT = "at";
+
+  /** Timestamp: a range's end as its source gives it. Null if it is open, and in any other row. */
+  public static final String UNTIL = "until";
 
   /** Timestamp: in a snapshot, the row's own time. Null if it has none, and in a change. */
   public static final String OWN_TIME = "own_time";
@@ -105,6 +111,7 @@ public record SourceBatch(
             .add(VALUES, shape.attributes())
             .add(EXTRACT, DataTypes.IntegerType)
             .add(AT, DataTypes.TimestampType)
+            .add(UNTIL, DataTypes.TimestampType)
             .add(OWN_TIME, DataTypes.TimestampType)
             .add(ORDER, TEXTS)
             .add(DELETED, DataTypes.BooleanType)

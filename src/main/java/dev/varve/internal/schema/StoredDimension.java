@@ -1,6 +1,7 @@
 package dev.varve.internal.schema;
 
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,12 @@ public record StoredDimension(
   /** Whether a snapshot after this time has been loaded. */
   public boolean hasSnapshotAfter(Instant time) {
     return snapshots().stream().anyMatch(snapshot -> snapshot.asOf().isAfter(time));
+  }
+
+  /** When the first start or end that a load of timelines has held is due, if there is one. */
+  public Optional<Instant> firstDue() {
+    return Optional.ofNullable(coverage.held())
+        .flatMap(it -> it.due().values().stream().min(Comparator.naturalOrder()));
   }
 
   public StoredDimension withVersions(UnaryOperator<Dataset<Row>> change) {

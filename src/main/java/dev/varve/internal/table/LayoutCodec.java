@@ -7,8 +7,6 @@ import static org.apache.spark.sql.functions.date_from_unix_date;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.timestamp_micros;
-import static org.apache.spark.sql.functions.unix_date;
-import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.DateType;
@@ -152,9 +150,7 @@ public final class LayoutCodec {
 
   /** The tick of a date or timestamp, where the session has the job's time zone. */
   public Column tick(Column time) {
-    return grain.days()
-        ? unix_date(time.cast(DateType)).cast(LongType)
-        : unix_micros(time.cast(TimestampType));
+    return grain.tick(time);
   }
 
   /** The table's columns, in their order, as expressions over versions. */

@@ -244,6 +244,7 @@ public final class MemoryTable {
         new PlanContext.Shared(Snapshots.of(snapshots, arriving), arriving, truncates, fresh),
         Instant.MAX,
         OrderRules.of(job, new LoadRequest(List.of(), List.of(), LoadOptions.DEFAULT)),
+        null,
         false,
         loadId);
   }
@@ -288,6 +289,7 @@ public final class MemoryTable {
                   rank,
                   values,
                   new BitSet(),
+                  null,
                   snapshot.ownTimes().get(member),
                   null,
                   null,
@@ -311,7 +313,8 @@ public final class MemoryTable {
                     context.extracts().get(extract),
                     context);
         rows.add(
-            new SourceRow(extract, rank(change), values, leftOut, null, null, null, null, false));
+            new SourceRow(
+                extract, rank(change), values, leftOut, null, null, null, null, null, false));
       }
     }
     return rows;

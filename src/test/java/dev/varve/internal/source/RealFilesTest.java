@@ -54,7 +54,7 @@ class RealFilesTest {
   }
 
   @Test
-  void eightySevenSnapshotsGiveOneHistoryInOrderAndShuffled() throws IOException {
+  void eightySevenSnapshotsGiveOneHistoryInOrderShuffledAndAsTimelines() throws IOException {
     List<Path> files = new ArrayList<>(files("sp500", "2023-04-13", "2024-12-02", 87));
     arrive(files);
     Varve varve = varve("key: [Symbol]", DATED);
@@ -74,6 +74,28 @@ class RealFilesTest {
     assertThat(varve.load())
         .extracting(LoadReport::status)
         .containsExactly(LoadReport.Status.UNCHANGED);
+
+    Folder ranges = new Folder();
+    Varve restated =
+        Varve.of(
+            SPARK,
+            ranges.job("key: [Symbol]", "timelines: {path: in, from: valid_from, to: valid_to}"));
+    table
+        .drop("surrogate_key", "is_current", "_hash", "_load_id")
+        .write()
+        .options(
+            Map.of(
+                "header",
+                "true",
+                "escape",
+                "\"",
+                "ignoreLeadingWhiteSpace",
+                "false",
+                "ignoreTrailingWhiteSpace",
+                "false"))
+        .csv(((Location.Path) restated.job().timelines().location()).path());
+    restated.load();
+    assertThat(history(restated)).hasSize(711).isEqualTo(history(varve));
 
     Folder late = new Folder();
     Varve shuffled = Varve.of(SPARK, late.job("key: [Symbol]", DATED));

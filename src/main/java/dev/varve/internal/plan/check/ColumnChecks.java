@@ -116,7 +116,7 @@ public final class ColumnChecks {
           Stream.concat(appeared, byHand.stream())
               .filter(extract::omits)
               // What a change means by lacking a column is judged row by row.
-              .filter(it -> extract.isSnapshot() || !it.isColumn())
+              .filter(it -> extract.isWhole() || !it.isColumn())
               .toList();
       refuseLacking(extract, missing);
     }

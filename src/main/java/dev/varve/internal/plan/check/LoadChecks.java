@@ -8,15 +8,19 @@ import dev.varve.internal.plan.member.PlanContext;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.internal.text.Wording;
 import dev.varve.job.Guards.Limit;
 import dev.varve.job.Job;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * Refuses a load that breaks a rule or trips a guard. Each snapshot is judged by itself, oldest
@@ -41,6 +45,9 @@ public record LoadChecks(
       ExtractTally found = tally.extracts.get(position);
       columns.check(position);
       checkRules(extract, found);
+      if (context.timelines() != null) {
+        new TimelineChecks(job, extract, tally, stored.totals().current()).enforce(force);
+      }
       if (!force) {
         checkTime(extract, found);
         checkNotEmpty(extract, found);
@@ -56,18 +63,27 @@ public record LoadChecks(
 
   /** What a load that passes must still tell. */
   public static List<String> warnings(Tally tally) {
-    return tally.extracts.stream()
-        .filter(it -> it.count(Fault.FORGOTTEN) > 0)
-        .map(
-            it ->
-                "late data uncovered a value that a later one had replaced, so the history of %s may depend on the order of arrival: %s%s. Undo back to before their changes and load these together, or load a snapshot."
-                    .formatted(
-                        Wording.count(it.count(Fault.FORGOTTEN), "member"),
-                        String.join("; ", it.offenders(Fault.FORGOTTEN)),
-                        it.count(Fault.FORGOTTEN) > ExtractTally.MOST_OFFENDERS
-                            ? " and others"
-                            : ""))
-        .toList();
+    List<String> warnings = new ArrayList<>();
+    for (ExtractTally found : tally.extracts) {
+      warning(
+              found,
+              Fault.FORGOTTEN,
+              "late data uncovered a value that a later one had replaced, so the history of %s may depend on the order of arrival: %s. Undo back to before their changes and load these together, or load a snapshot.")
+          .ifPresent(warnings::add);
+      warnings.addAll(TimelineChecks.warnings(found, tally));
+    }
+    return warnings;
+  }
+
+  /** Fills a text with the number of members that have a fault, and with their names. */
+  static Optional<String> warning(ExtractTally found, Fault fault, String text) {
+    long count = found.count(fault);
+    String names =
+        String.join("; ", found.offenders(fault))
+            + (count > ExtractTally.MOST_OFFENDERS ? " and others" : "");
+    return count == 0
+        ? Optional.empty()
+        : Optional.of(text.formatted(Wording.count(count, "member"), names));
   }
 
   private void checkRules(Extract extract, ExtractTally found) {
@@ -86,6 +102,12 @@ public record LoadChecks(
           found,
           "has duplicate keys: different rows for one member at one time",
           remedyForDuplicates(extract) + quarantine);
+      refuseAny(
+          Fault.BAD_RANGES,
+          extract,
+          found,
+          "has ranges that overlap, or that end before they start",
+          "Mend the source, and check `key` and `timelines.end`. " + quarantine);
       refuseAny(
           Fault.SAME_TIME,
           extract,
@@ -138,11 +160,11 @@ public record LoadChecks(
   private void checkTime(Extract extract, ExtractTally found) {
     String remedy =
         "Check the time and `timezone`. " + FORCE + ", or raise `guards.max_days_ahead`.";
-    if (extract.asOf().isAfter(context.horizon())
-        && (extract.isSnapshot() || found.count(Fault.FUTURE) > 0)) {
+    TimelineRules timelines = context.timelines();
+    Instant asOf = ObjectUtils.max(extract.asOf(), timelines == null ? null : timelines.asOf());
+    if (asOf.isAfter(context.horizon()) && (extract.isWhole() || found.count(Fault.FUTURE) > 0)) {
       throw extract.refusal(
-          "%s has the as-of %s, too far in the future. %s"
-              .formatted(extract.name(), extract.asOf(), remedy));
+          "%s has the as-of %s, too far in the future. %s".formatted(extract.name(), asOf, remedy));
     }
     if (job.badRows() == Job.BadRows.REFUSE) {
       refuseAny(Fault.FUTURE, extract, found, "has changes too far in the future", remedy);
@@ -222,7 +244,7 @@ public record LoadChecks(
     }
   }
 
-  private static void refuseAny(
+  static void refuseAny(
       Fault fault, Extract extract, ExtractTally found, String problem, String remedy) {
     if (found.count(fault) > 0) {
       throw refusal(extract, problem, found.offenders(fault), found.count(fault), remedy);

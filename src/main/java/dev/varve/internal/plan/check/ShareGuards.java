@@ -48,6 +48,11 @@ record ShareGuards(
         Math.max(current, truncated),
         " by a truncate",
         guards.maxClosed());
+    // An end in a timeline is stated, as a delete is, and so only a job's own limit judges it.
+    if (extracts.get(position).isWhole() && !byDefault()) {
+      long closed = tally.extracts.get(position).count(Outcome.CLOSED);
+      check(position, Fault.CLOSED, closed, current, "", guards.maxClosed());
+    }
     if (current > 0) {
       check(position, Fault.CHANGED, tally.alteredByChanges, current, "", guards.maxChanged());
     }
@@ -56,8 +61,7 @@ record ShareGuards(
   /** A small scope may well lose most of its members, so only a job's own limit judges it alone. */
   private void checkScopes(int position) {
     ExtractTally found = tally.extracts.get(position);
-    boolean byDefault = Objects.equals(guards.maxClosed(), Guards.DEFAULT.maxClosed());
-    if (byDefault && found.count(Fault.LOST) > 0) {
+    if (byDefault() && found.count(Fault.LOST) > 0) {
       long lost = tally.extracts.stream().mapToLong(it -> it.count(Fault.LOST)).sum();
       check(
           position,
@@ -80,9 +84,13 @@ record ShareGuards(
           closed,
           members,
           " of " + scope.name(),
-          byDefault ? null : guards.maxClosed());
+          byDefault() ? null : guards.maxClosed());
       check(position, Fault.CHANGED, changed, members, " of " + scope.name(), guards.maxChanged());
     }
+  }
+
+  private boolean byDefault() {
+    return Objects.equals(guards.maxClosed(), Guards.DEFAULT.maxClosed());
   }
 
   private void check(

@@ -67,11 +67,11 @@ public final class ChangeSurvey {
 
   public ChangeSurvey(SourceBatch source) {
     this.source = source;
-    long snapshots = source.extracts().stream().filter(Extract::isSnapshot).count();
-    changes = source.rows().where(col(EXTRACT).geq(snapshots));
+    long others = source.extracts().stream().filter(Extract::isWhole).count();
+    changes = source.rows().where(col(EXTRACT).geq(others));
     Column whole = col(UNSENT).isNull().and(col(LEFT_OUT).isNull());
     byExtract =
-        snapshots == source.extracts().size()
+        others == source.extracts().size()
             ? Map.of()
             : byExtract(
                 count("*").as(ROWS),
@@ -112,7 +112,7 @@ public final class ChangeSurvey {
   /** The last time at which an extract gives values. */
   public Optional<Instant> latest(int position) {
     Extract extract = source.extracts().get(position);
-    return extract.isSnapshot() ? Optional.of(extract.asOf()) : time(byExtract, position, LAST);
+    return extract.isWhole() ? Optional.of(extract.asOf()) : time(byExtract, position, LAST);
   }
 
   /**
@@ -124,10 +124,10 @@ public final class ChangeSurvey {
     for (int position = 0; position < source.extracts().size(); position++) {
       Extract extract = source.extracts().get(position);
       Optional<Instant> time =
-          extract.isSnapshot() ? Optional.of(extract.asOf()) : time(byExtract, position, FIRST);
+          extract.isWhole() ? Optional.of(extract.asOf()) : time(byExtract, position, FIRST);
       if (extract.has(field) && time.filter(first::isAfter).isPresent()) {
         boolean startsWhole =
-            extract.isSnapshot() || time.equals(time(byExtract, position, FIRST_WHOLE));
+            extract.isWhole() || time.equals(time(byExtract, position, FIRST_WHOLE));
         String column = String.valueOf(source.shape().attributes().fieldIndex(field.column()));
         first =
             ObjectUtils.min(

@@ -15,6 +15,7 @@ import dev.varve.internal.schema.SourceBatch;
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
 import dev.varve.job.Role;
+import dev.varve.model.Input;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -56,6 +57,8 @@ public record Hashes(Column key, Column values) {
       String hashedAs = type.sql().replace("VARIANT", "JSON");
       definition.append(
           List.of(field.name().toLowerCase(Locale.ROOT), hashedAs, compared, role == Role.HYBRID));
+      // Timelines compare whole histories, which every role shapes in its own way.
+      definition.append(job.source(Input.Kind.TIMELINES) == null ? "" : role.label());
       if (compared) {
         parts.addAll(tagged(col(SourceBatch.VALUES).getField(field.name()), field.dataType()));
       }

@@ -13,6 +13,7 @@ import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.LoadCache;
@@ -30,12 +31,14 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The source and the table, as every way of comparing sees them.
  *
  * @param needsEveryMember whether the load may change members whose hashes tell nothing of it
  * @param newOwnTimes by snapshot, the time after which a row's own is news; none if rows have none
+ * @param timelines null unless the rows are ranges
  */
 public record Sides(
     SourceBatch source,
@@ -44,6 +47,7 @@ public record Sides(
     ScopeSurvey scopes,
     boolean needsEveryMember,
     List<Instant> newOwnTimes,
+    @Nullable TimelineRules timelines,
     Hashes hashes,
     Grain grain,
     LoadCache cache) {

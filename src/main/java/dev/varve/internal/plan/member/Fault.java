@@ -7,6 +7,8 @@ public enum Fault {
   BROKEN_HISTORY,
   BAD_ROW,
   DUPLICATE,
+  /** Its ranges overlap, or one ends before it starts. */
+  BAD_RANGES,
   SAME_TIME,
   LOWER_ORDER,
   OUT_OF_SEQUENCE,
@@ -23,9 +25,27 @@ public enum Fault {
   /** Current before the load, and left closed by a snapshot with scopes. */
   LOST,
   /** Its history needed a value that is forgotten. */
-  FORGOTTEN;
+  FORGOTTEN,
+  /** A bad range that could be any member's. */
+  NAMELESS,
+  /** Its timeline lacks a stored version. */
+  WITHDRAWN,
+  /** Its timeline lacks the first of them. */
+  SHORTENED,
+  /** One of its ranges ends a day, or at most a second, before the next. */
+  NEAR_MISS,
+  /** It has a held start or end that is due, but no rows any more. */
+  UNLISTED;
 
   /** Those that get a row set aside. */
   public static final List<Fault> OF_ROWS =
-      List.of(BAD_ROW, DUPLICATE, SAME_TIME, LOWER_ORDER, OUT_OF_SEQUENCE, LEFT_OUT, FUTURE);
+      List.of(
+          BAD_ROW,
+          DUPLICATE,
+          BAD_RANGES,
+          SAME_TIME,
+          LOWER_ORDER,
+          OUT_OF_SEQUENCE,
+          LEFT_OUT,
+          FUTURE);
 }

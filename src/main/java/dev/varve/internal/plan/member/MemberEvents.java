@@ -33,6 +33,9 @@ final class MemberEvents {
   /** The loaded changes, with the truncates. */
   final List<Event> changes = new ArrayList<>();
 
+  /** What an earlier load of timelines has held. */
+  @Nullable Event held;
+
   private final @Nullable Values key;
   private final PlanContext context;
   private final MemberOutput output;
@@ -63,6 +66,7 @@ final class MemberEvents {
       case ERASED -> erasure.add(event, context);
       case FILLED_IN -> past.addFilling(event.at());
       case LISTED, CLOSED, PASSED, OWN_TIME -> revisable.add(event);
+      case HELD -> held = event;
       case MOVED -> {}
     }
   }
@@ -135,6 +139,10 @@ final class MemberEvents {
 
   void record(Kind kind, Instant at) {
     put(new Event(kind, at, List.of(), context.loadId(), null));
+  }
+
+  void recordHeld(String input, Instant due) {
+    put(new Event(Kind.HELD, due, List.of(), context.loadId(), input));
   }
 
   private void put(Event event) {

@@ -23,7 +23,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes one member's rows through its {@link History}, and puts out what is to be written. */
+/**
+ * Takes one member's rows through its {@link History} or a {@link TimelinePlanner}, and puts out
+ * what is to be written.
+ */
 public final class MemberPlanner {
 
   private final @Nullable Values key;
@@ -63,6 +66,18 @@ public final class MemberPlanner {
   public void plan() {
     events.settle();
     List<Version> versions = stored.versions(context.rules().grain());
+    if (!context.extracts().isEmpty() && Version.anyOverlap(versions)) {
+      tally.of(0).note(Fault.BROKEN_HISTORY, tally::name);
+    } else if (context.timelines() == null) {
+      observe(versions);
+    } else {
+      write(
+          new TimelinePlanner(context, context.timelines(), events, rejections, tally)
+              .plan(rows, versions));
+    }
+  }
+
+  private void observe(List<Version> versions) {
     Scoping scoping = key == null ? Scoping.NONE : context.scope().of(key);
     Screening screening =
         Screening.of(rows, context, key == null ? null : mayBeIn(scoping, versions));
@@ -79,17 +94,10 @@ public final class MemberPlanner {
       }
     }
     History history = new History(context.debuts(), versions, events.past, scoping);
-    if (!history.sound()) {
-      tally.of(0).note(Fault.BROKEN_HISTORY, tally::name);
-      return;
-    }
     screening.repeats().forEach(tally::repeated);
     apply(seen, history);
     List<Revision> revisions = history.rows();
-    for (Revision revision : revisions) {
-      write(key, revision);
-    }
-    tally.finish();
+    write(revisions);
     history.filledInAt(revisions).ifPresent(at -> events.record(Kind.FILLED_IN, at));
     if (history.moved(revisions)) {
       tally.moved();
@@ -190,6 +198,11 @@ public final class MemberPlanner {
     return !inLedger && (row.values() != null || context.rules().endsMembers());
   }
 
+  private void write(List<Revision> revisions) {
+    revisions.forEach(revision -> write(Objects.requireNonNull(key), revision));
+    tally.finish();
+  }
+
   private void write(Values member, Revision revision) {
     Version before = revision.before();
     Version after = revision.after();
@@ -200,7 +213,7 @@ public final class MemberPlanner {
       output.remove(member, before);
     } else if (before != null
         && after != null
-        && (!before.storedAs(after) || stored.needsHash(after))) {
+        && (!before.storedAs(after) || stored.needsHash(after, context.timelines() != null))) {
       output.update(member, before.id(), after);
     }
   }

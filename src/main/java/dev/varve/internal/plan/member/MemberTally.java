@@ -107,6 +107,11 @@ final class MemberTally {
     tally.moved++;
   }
 
+  /** The figures of the whole partition. */
+  Tally all() {
+    return tally;
+  }
+
   /** The member, with the time and file of one of its rows. */
   String where(SourceRow row) {
     Rank rank = Screening.rank(row);

@@ -12,6 +12,7 @@ import dev.varve.internal.schema.LoadedSnapshot;
 import dev.varve.internal.schema.Scopes;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
 import java.io.Serializable;
@@ -30,6 +31,7 @@ import scala.Option;
  * @param companions the attributes that have a previous or current column
  * @param lacks by extract, the attributes that it lacks
  * @param horizon the latest time that an observation may have
+ * @param timelines null unless the rows are ranges
  */
 public record PlanContext(
     Rules rules,
@@ -42,6 +44,7 @@ public record PlanContext(
     Shared shared,
     Instant horizon,
     OrderRules order,
+    @Nullable TimelineRules timelines,
     boolean isStatic,
     long loadId)
     implements Serializable {
@@ -79,6 +82,7 @@ public record PlanContext(
             ? Instant.MAX
             : Instant.now().plusSeconds((long) (daysAhead * SECONDS_PER_DAY)),
         OrderRules.of(job, request),
+        TimelineRules.of(job, request),
         job.type() == DimensionType.STATIC,
         loadId);
   }

@@ -109,6 +109,7 @@ public final class PlannerInput {
         rank,
         values,
         rank == null || rank.snapshot() ? new BitSet() : leftOut,
+        row.isNull(SourceBatch.UNTIL) ? null : row.getInstant(SourceBatch.UNTIL),
         row.isNull(SourceBatch.OWN_TIME) ? null : row.getInstant(SourceBatch.OWN_TIME),
         problem,
         row.getString(SourceBatch.RAW),

@@ -4,6 +4,7 @@ import dev.varve.internal.history.Rank;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.plan.member.MemberOutput.Reject;
 import dev.varve.internal.schema.RejectColumns;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sets one member's unusable rows aside, each with its reason. The guards decide what follows. */
@@ -16,11 +17,7 @@ record Rejections(
 
   /** Rejects the rows that are at fault in themselves, or at odds with others of this load. */
   void reject(Screening screening) {
-    for (SourceRow row : screening.bad()) {
-      String problem = String.valueOf(row.problem());
-      tally.of(row.extract()).note(Fault.BAD_ROW, () -> erasure.any() ? tally.name() : problem);
-      reject(row, problem);
-    }
+    screening.bad().forEach(this::rejectBad);
     for (SourceRow row : screening.future()) {
       reject(row, Fault.FUTURE, "is further in the future than guards.max_days_ahead allows");
     }
@@ -34,6 +31,27 @@ record Rejections(
       reject(
           row,
           "another row for " + tally.name() + " has the same time and order, and other values");
+    }
+  }
+
+  private void rejectBad(SourceRow row) {
+    String problem = String.valueOf(row.problem());
+    tally.of(row.extract()).note(Fault.BAD_ROW, () -> erasure.any() ? tally.name() : problem);
+    reject(row, problem);
+  }
+
+  /** Rejects all rows of a timeline, since the good ones alone would pass for the whole. */
+  void rejectTimeline(List<SourceRow> rows, @Nullable String flaw) {
+    String reason = tally.name() + (flaw == null ? " has another row that is bad" : " " + flaw);
+    if (flaw != null) {
+      tally.of(0).note(Fault.BAD_RANGES, () -> reason);
+    }
+    for (SourceRow row : rows) {
+      if (row.problem() == null) {
+        reject(row, reason);
+      } else {
+        rejectBad(row);
+      }
     }
   }
 

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param rank null if its time cannot be read
  * @param values null if it is bad, deletes or is absent
  * @param leftOut the columns that a change has no field for
+ * @param until the end of a range, as its source gives it
  * @param ownTime that of a snapshot's row
  */
 public record SourceRow(
@@ -21,6 +22,7 @@ public record SourceRow(
     @Nullable Rank rank,
     @Nullable Values values,
     BitSet leftOut,
+    @Nullable Instant until,
     @Nullable Instant ownTime,
     @Nullable String problem,
     @Nullable String raw,
@@ -31,11 +33,12 @@ public record SourceRow(
 
   /** An absence from a snapshot, or a truncate. */
   static SourceRow implied(int extract, Rank rank, @Nullable String file) {
-    return new SourceRow(extract, rank, null, NOTHING, null, null, null, file, true);
+    return new SourceRow(extract, rank, null, NOTHING, null, null, null, null, file, true);
   }
 
   SourceRow with(Rank other) {
-    return new SourceRow(extract, other, values, leftOut, ownTime, problem, raw, file, implied);
+    return new SourceRow(
+        extract, other, values, leftOut, until, ownTime, problem, raw, file, implied);
   }
 
   /** This row and another of its rank as one, unless they are at odds. */
@@ -61,6 +64,7 @@ public record SourceRow(
         rank,
         values.filledFrom(more),
         unsent,
+        until,
         since,
         problem,
         raw,

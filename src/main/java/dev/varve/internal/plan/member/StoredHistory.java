@@ -47,8 +47,8 @@ final class StoredHistory {
   }
 
   /** Whether a row must be written for its hash's sake, or it would be flagged in every load. */
-  boolean needsHash(Version row) {
-    return staleHashes.contains(row.id()) && row.current();
+  boolean needsHash(Version row, boolean comparesPast) {
+    return staleHashes.contains(row.id()) && (comparesPast ? !row.withdrawn() : row.current());
   }
 
   /** Whether a snapshot that lacks the key says nothing, given the {@link #versions}. */

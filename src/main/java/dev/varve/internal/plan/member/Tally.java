@@ -5,6 +5,8 @@ import dev.varve.model.Counts;
 import java.io.Serializable;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ObjectUtils;
@@ -22,6 +24,12 @@ public final class Tally implements Serializable {
   public long removes;
   long moved;
   long held;
+
+  /** By input, when the first start or end that it holds is due. */
+  public final Map<String, Instant> due = new TreeMap<>();
+
+  /** The ranges that start just where the one before ends. */
+  public long adjoining;
 
   /** The members that changes, rather than snapshots, changed or closed. */
   public long alteredByChanges;
@@ -44,6 +52,10 @@ public final class Tally implements Serializable {
     gained += rows;
   }
 
+  void hold(String input, Instant until) {
+    due.merge(input, until, ObjectUtils::min);
+  }
+
   void event(@Nullable Instant at) {
     oldestEvent = ObjectUtils.min(oldestEvent, at);
     newestEvent = ObjectUtils.max(newestEvent, at);
@@ -61,6 +73,8 @@ public final class Tally implements Serializable {
     removes += other.removes;
     moved += other.moved;
     held += other.held;
+    other.due.forEach(this::hold);
+    adjoining += other.adjoining;
     alteredByChanges += other.alteredByChanges;
     gained += other.gained;
     event(other.oldestEvent);

@@ -27,7 +27,7 @@ final class ExtractColumns {
     List<List<Input>> extracts = reading.extracts();
     for (int i = 0; i < extracts.size(); i++) {
       Input input = extracts.get(i).get(0);
-      if (input.kind() == Input.Kind.SNAPSHOT
+      if (input.kind() != Input.Kind.CHANGES
           && scansOf(i, scans).isEmpty()
           && !PathScopes.mayBeBlank(reading.job(), input)) {
         throw new RefusedException(

@@ -29,7 +29,9 @@ import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -45,9 +47,13 @@ import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one scan into the columns of {@link SourceBatch}, noting each row's first fault. */
 final class ObservationRows {
+
+  /** Sources write 9999, 4712 or 2999 for "no end", and nobody plans so far ahead. */
+  private static final Duration NEVER = ChronoUnit.YEARS.getDuration().multipliedBy(50);
 
   private final Job job;
   private final Source source;
@@ -72,19 +78,21 @@ final class ObservationRows {
     Column rounded = casts.isRounded();
     boolean snapshot = scan.kind() == Input.Kind.SNAPSHOT;
     Column at = snapshot ? asOf(extracts) : effectiveTime(extracts);
-    Column ownTime = snapshot ? ownTime() : lit(null).cast(TimestampType);
+    Column until = until();
+    Column ownTime = time(snapshot ? source.effectiveAt() : null, "effective_at");
     Column order = order();
     Column values = values(shape.attributes());
     Optional<Column> former = keys.former();
     Column fault = casts.fault();
     Column bad = fault.isNotNull();
-    Column file = snapshot ? when(bad, scan.file()) : scan.file();
+    Column file = scan.kind() == Input.Kind.CHANGES ? scan.file() : when(bad, scan.file());
     Stream<Column> columns =
         Stream.of(
             key.as(SourceBatch.KEY),
             values.as(SourceBatch.VALUES),
             col(Scan.EXTRACT).as(SourceBatch.EXTRACT),
             at.as(SourceBatch.AT),
+            until.as(SourceBatch.UNTIL),
             ownTime.as(SourceBatch.OWN_TIME),
             order.as(SourceBatch.ORDER),
             col(Scan.DELETED).as(SourceBatch.DELETED),
@@ -118,32 +126,38 @@ final class ObservationRows {
   }
 
   private Column effectiveTime(List<Extract> extracts) {
-    String column = source.effectiveAt();
+    Source.Ranges ranges = source.ranges();
+    String column = ranges == null ? source.effectiveAt() : ranges.from();
     if (column == null) {
       return feed ? col(Scan.COMMITTED) : asOf(extracts);
     }
-    Column at = ownTime();
+    String setting = ranges == null ? "effective_at" : "timelines.from";
+    Column at = time(column, setting);
     if (feed) {
       // A row that is gone carries the time of its last update, which is not when it went.
       at = when(col(Scan.GONE), greatest(at, col(Scan.COMMITTED))).otherwise(at);
     }
     casts.faultIf(
         at.isNull(),
-        "column %s, the effective_at, is null. Correct it, or give it a default in select."
-            .formatted(column));
+        "column %s, the %s, is null. Correct it, or give it a default in select."
+            .formatted(column, setting));
     return at;
   }
 
-  /** The column that {@code effective_at} names. */
-  private Column ownTime() {
-    String column = source.effectiveAt();
+  private Column until() {
+    Column end = time(source.ranges() == null ? null : source.ranges().to(), "timelines.to");
+    return when(end.lt(lit(Instant.now().plus(NEVER))), end);
+  }
+
+  /** The column that a setting names, if it names one. */
+  private Column time(@Nullable String column, String setting) {
     if (column == null) {
       return lit(null).cast(TimestampType);
     }
     if (casts.typeOf(column) instanceof NumericType) {
       throw new RefusedException(
-          "effective_at names %s, which is a number in %s, so its unit is unknown. Make it a time in select, such as timestamp_millis(%s)."
-              .formatted(column, scan.name(), column));
+          "%s names %s, which is a number in %s, so its unit is unknown. Make it a time in select, such as timestamp_millis(%s)."
+              .formatted(setting, column, scan.name(), column));
     }
     return casts.to(column, TimestampType);
   }

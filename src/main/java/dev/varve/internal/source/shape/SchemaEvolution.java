@@ -34,7 +34,7 @@ final class SchemaEvolution {
   private final Shape table;
   private final Set<String> key;
   private final Set<String> stored;
-  private final Set<String> controls;
+  private final Set<String> controls = ColumnNames.setOf(List.of());
 
   /** The key and the attributes so far, by folded name. */
   private final Map<String, StructField> fields = new LinkedHashMap<>();
@@ -45,8 +45,8 @@ final class SchemaEvolution {
     job = reading.job();
     table = reading.stored();
     key = ColumnNames.setOf(job.key());
-    controls = reading.steps(Input.Kind.CHANGES).sql().unstored();
-    controls.addAll(reading.steps(Input.Kind.SNAPSHOT).sql().unstored());
+    Stream.of(Input.Kind.values())
+        .forEach(it -> controls.addAll(reading.steps(it).sql().unstored()));
     if (reading.steps(Input.Kind.CHANGES).source().changeFeed()) {
       controls.addAll(ReservedNames.OF_CHANGE_FEED);
     }

@@ -39,6 +39,7 @@ public final class SourceSql {
     truncateWhen.map(JobSql::names).ifPresent(controls::addAll);
     controls.addAll(source.orderBy());
     Optional.ofNullable(source.effectiveAt()).ifPresent(controls::add);
+    Optional.ofNullable(source.ranges()).ifPresent(it -> controls.addAll(it.columns()));
     Optional.ofNullable(source.incremental())
         .ifPresent(it -> controls.add(renamed.apply(it.column())));
   }

@@ -62,6 +62,9 @@ public final class SourceTransforms {
     scan = withKey(conditions.withTruncates(scan));
     require(scan, source.orderBy(), setting + "." + source.orderSetting());
     require(scan, Stream.ofNullable(source.effectiveAt()).toList(), setting + ".effective_at");
+    if (source.ranges() != null) {
+      require(scan, source.ranges().columns(), setting);
+    }
     return conditions.decided(conditions.withDeletes(scan));
   }
 
@@ -73,7 +76,7 @@ public final class SourceTransforms {
     return sql;
   }
 
-  /** Either "snapshots" or "changes". */
+  /** The section of the job file, such as "snapshots". */
   public String setting() {
     return setting;
   }

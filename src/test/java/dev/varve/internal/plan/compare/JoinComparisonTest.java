@@ -93,6 +93,7 @@ class JoinComparisonTest {
                 ScopeSurvey.of(JOB, source),
                 false,
                 List.of(),
+                null,
                 HASHES,
                 Grain.of(JOB),
                 new LoadCache(SPARK)))
