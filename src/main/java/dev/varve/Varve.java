@@ -11,6 +11,7 @@ import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.load.Backlog;
+import dev.varve.internal.load.JoinedLoad;
 import dev.varve.internal.load.Load;
 import dev.varve.internal.load.PrivateSession;
 import dev.varve.internal.load.Retries;
@@ -111,6 +112,9 @@ public final class Varve {
         job,
         "loading",
         spark -> {
+          if (job.joined() != null) {
+            return new JoinedLoad(spark, job, options).work();
+          }
           JobSources sources = new JobSources(caller, spark, job);
           Backlog backlog = Retries.run(() -> Backlog.find(spark, job, sources, options));
           return backlog.work();

@@ -91,9 +91,9 @@ public final class InternalRows {
     return rdd(rows).getNumPartitions();
   }
 
-  /** Reads every row, in one job. */
-  public static void compute(Dataset<Row> rows) {
-    rdd(rows.select()).count();
+  /** Reads and counts every row, in one job. */
+  public static long compute(Dataset<Row> rows) {
+    return rdd(rows.select()).count();
   }
 
   /** A local checkpoint, which the public API has no way to free. */

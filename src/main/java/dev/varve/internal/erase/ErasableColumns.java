@@ -15,7 +15,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
 
 /** The columns that hold attributes' values, those that the job now ignores among them. */
-record ErasableColumns(Dimension dimension, Definition definition) {
+public record ErasableColumns(Dimension dimension, Definition definition) {
 
   /** The columns of the named attributes, or of all if none is named, in the table's order. */
   List<String> columns(List<String> attributes) {
@@ -60,6 +60,11 @@ record ErasableColumns(Dimension dimension, Definition definition) {
     return erased;
   }
 
+  /** All but those that are erased only by name. */
+  public List<StructField> byDefault() {
+    return candidates().stream().filter(it -> !onlyByName(it)).toList();
+  }
+
   private List<StructField> candidates() {
     Set<String> others = dimension.keyAndLayout();
     return Arrays.stream(dimension.rows().schema().fields())
@@ -73,7 +78,7 @@ record ErasableColumns(Dimension dimension, Definition definition) {
   }
 
   /** The attribute whose values a column holds. */
-  private String attribute(StructField field) {
+  public String attribute(StructField field) {
     return definition.companions().entrySet().stream()
         .filter(companion -> companion.getKey().equalsIgnoreCase(field.name()))
         .map(Map.Entry::getValue)
@@ -81,7 +86,7 @@ record ErasableColumns(Dimension dimension, Definition definition) {
         .orElse(field.name());
   }
 
-  void requireNullable(String column) {
+  public void requireNullable(String column) {
     if (!dimension.rows().schema().apply(column).nullable()) {
       throw new RefusedException(
           "The column %s of %s is NOT NULL, so it cannot be blanked. Drop that constraint, or name the other columns."

@@ -19,6 +19,7 @@ import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.InPlaceUpdate;
 import dev.varve.job.Layout;
 import dev.varve.model.Counts;
+import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -33,7 +34,7 @@ import org.apache.spark.sql.Column;
  * @param rows true in the dimension's rows that lose a value, and with it their hash
  * @param columns by name, true in those of them in which that column is blanked
  */
-record ErasureCommit(DimensionState state, Column rows, Map<String, Column> columns) {
+public record ErasureCommit(DimensionState state, Column rows, Map<String, Column> columns) {
 
   /**
    * The dimension comes last: until then it has the values by which a rerun finds the rejects.
@@ -41,13 +42,23 @@ record ErasureCommit(DimensionState state, Column rows, Map<String, Column> colu
    * @param erased the new erasure, or none where old ones are repeated
    */
   LedgerEntry commit(List<ErasureRecord> erased, Consumer<Attempt> inSiblings) {
+    return commit(List.of(), erased, inSiblings);
+  }
+
+  /** For a joined table, which passes on the erasures that these inputs have had. */
+  public LedgerEntry answering(List<Input> inputs) {
+    return commit(inputs, List.of(), attempt -> {});
+  }
+
+  private LedgerEntry commit(
+      List<Input> inputs, List<ErasureRecord> erased, Consumer<Attempt> inSiblings) {
     Dimension dimension = state.requireDimension();
     Definition definition = state.definition().orElseThrow();
     Instant newestEvent = erased.isEmpty() ? null : erased.get(0).at();
     LoadRecord work =
         new LoadRecord(
             PastLoad.Action.ERASE,
-            List.of(),
+            inputs,
             List.of(),
             Counts.NONE,
             Map.of(),

@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import dev.varve.internal.history.Rules;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.schema.TableTotals;
@@ -8,6 +9,7 @@ import dev.varve.internal.table.Dimension;
 import dev.varve.job.Job;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +57,12 @@ public record DimensionState(
     Shape shape = dimension.map(it -> it.shape(companions)).orElse(Shape.NONE);
     boolean onlyFacts = history().standing().stream().allMatch(it -> it.action() == Action.INFER);
     return new Shape(shape.key(), shape.attributes(), onlyFacts);
+  }
+
+  /** Whether a stored attribute opens versions. */
+  public boolean keepsVersions() {
+    return Rules.of(requireDimension().job(), List.of(shape().attributes().fieldNames()))
+        .versioned();
   }
 
   /** Whether the job asks for the row with key -1, and the table is yet to get it. */

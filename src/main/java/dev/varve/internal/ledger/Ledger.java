@@ -2,6 +2,7 @@ package dev.varve.internal.ledger;
 
 import dev.varve.internal.schema.TableTotals;
 import dev.varve.internal.table.ColumnIds;
+import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
@@ -118,6 +119,17 @@ public final class Ledger {
 
   public LedgerHistory history() {
     return new LedgerHistory(entries);
+  }
+
+  /** Whether each later commit is in the ledger, or is known to have kept every row. */
+  public boolean isOnlyWriterAfter(long version) {
+    Set<Long> own =
+        history().commitsAfter(version).stream()
+            .map(LedgerEntry::deltaVersion)
+            .collect(Collectors.toSet());
+    CommitLog log = table.log();
+    return LongStream.rangeClosed(version + 1, recovery.head())
+        .allMatch(it -> own.contains(it) || log.commit(it).filter(Commit::keepsRows).isPresent());
   }
 
   public long nextLoadId() {

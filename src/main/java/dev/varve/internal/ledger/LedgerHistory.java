@@ -47,6 +47,10 @@ public record LedgerHistory(List<LedgerEntry> entries) {
     return commits;
   }
 
+  public List<LedgerEntry> commitsAfter(long version) {
+    return commits().stream().filter(it -> it.deltaVersion() > version).toList();
+  }
+
   Optional<LedgerEntry> last() {
     return entries.isEmpty() ? Optional.empty() : Optional.of(entries.get(entries.size() - 1));
   }
@@ -97,11 +101,16 @@ public record LedgerHistory(List<LedgerEntry> entries) {
         .orElse(0);
   }
 
-  /** Every erasure, even one that was undone. An adoption has events only if it took some over. */
+  /**
+   * Every erasure, even one that was undone. An adoption has events only if it took some over, and
+   * a join that passes on those of its inputs has none.
+   */
   List<LedgerEntry> erasures() {
     return entries.stream()
         .filter(
-            it -> it.action() == Action.ERASE || (it.action() == Action.ADOPT && it.hasEvents()))
+            it ->
+                (it.action() == Action.ERASE && it.inputs().isEmpty())
+                    || (it.action() == Action.ADOPT && it.hasEvents()))
         .toList();
   }
 
@@ -123,6 +132,18 @@ public record LedgerHistory(List<LedgerEntry> entries) {
 
   public boolean isAdopted() {
     return takeover().isPresent();
+  }
+
+  /** Whether another tool or the first release wrote rows, whose keys may have accents apart. */
+  public boolean hasForeignPast() {
+    return isAdopted() || entries.stream().anyMatch(LedgerEntry::hasFirstFormat);
+  }
+
+  /** The table's size after the last work that stands. Others may have written since. */
+  public long lastKnownRows() {
+    return works(standing())
+        .mapToLong(it -> it.totals().rows())
+        .reduce(0, (earlier, later) -> later);
   }
 
   /** The table's definition. When every load is undone, the table still has the first one's. */

@@ -8,16 +8,13 @@ import dev.varve.internal.source.JobSources;
 import dev.varve.internal.source.pending.PendingInputs;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.job.Job;
-import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.RefusedException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -154,7 +151,7 @@ public final class Backlog {
 
     List<Input> inputs = group(mostInputs);
     if (inputs.isEmpty() && skipped.isEmpty() && !state.lacksUnknownMember()) {
-      return nothingToDo(state);
+      return new Load(job, state, inputs, List.of(), options, began).nothingToDo();
     }
     if (inputs.isEmpty() && state.dimension().isEmpty()) {
       throw new RefusedException(
@@ -269,24 +266,5 @@ public final class Backlog {
     warnings.clear();
     began = Instant.now();
     return report;
-  }
-
-  private LoadReport nothingToDo(DimensionState state) {
-    Load.requireFit(state);
-    if (!options.dryRun()) {
-      state.ledger().catchUp();
-    }
-    return new LoadReport(
-        job.name(),
-        null,
-        LoadReport.Status.UNCHANGED,
-        null,
-        List.of(),
-        Counts.NONE,
-        Map.of(),
-        null,
-        Duration.between(began, Instant.now()),
-        List.of(),
-        List.of());
   }
 }

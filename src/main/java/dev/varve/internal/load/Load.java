@@ -27,6 +27,7 @@ import dev.varve.internal.table.DryRunSamples;
 import dev.varve.internal.table.LocationCheck;
 import dev.varve.internal.table.PropertyCheck;
 import dev.varve.job.Job;
+import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
@@ -93,13 +94,33 @@ public record Load(
     }
   }
 
+  /** For a run that finds nothing pending. */
+  LoadReport nothingToDo() {
+    requireFit(state);
+    if (!options.dryRun()) {
+      state.ledger().catchUp();
+    }
+    return new LoadReport(
+        job.name(),
+        null,
+        Status.UNCHANGED,
+        null,
+        List.of(),
+        Counts.NONE,
+        Map.of(),
+        null,
+        Duration.between(began, Instant.now()),
+        List.of(),
+        List.of());
+  }
+
   private void announce(String step, JobLabel label) {
     options.listener().step(step);
     label.set(step);
   }
 
   /** Refuses a table or a sibling that is not as the job and the ledger say. */
-  static EventsCheck requireFit(DimensionState state) {
+  private static EventsCheck requireFit(DimensionState state) {
     if (state.dimension().isPresent()) {
       PropertyCheck.require(state.table());
     } else {
@@ -111,10 +132,7 @@ public record Load(
   private SourceBatch read(Function<Shape, SourceBatch> source, LoadCache cache) {
     SourceBatch read = source.apply(state.shape());
     cache.onClose(read::close);
-    // Only another tool or the first release can have stored a key with its accents apart.
-    boolean accentsApart =
-        state.history().isAdopted()
-            || state.history().entries().stream().anyMatch(LedgerEntry::hasFirstFormat);
+    boolean accentsApart = state.history().hasForeignPast();
     return KnownKeys.match(
         job, read, state.dimension().map(it -> it.versions(read.shape())), accentsApart, cache);
   }

@@ -64,19 +64,10 @@ record Intervals(Dataset<Row> rows, List<String> key, long count) {
             .select(columns.toArray(Column[]::new));
     Intervals all = new Intervals(versions, List.copyOf(key), count);
     // Looking at a row's neighbours takes a shuffle, which most tables can do without.
-    return versions.where(col(INHERITED).or(col(YIELDS))).isEmpty()
-        ? all.with(versions)
-        : all.asMeant(Grain.of(dimension.job()));
-  }
-
-  /**
-   * Drops the rows that yield where they overlap, and closes the slivers that another tool left.
-   */
-  private Intervals asMeant(Grain grain) {
-    return with(
-        rows.withColumn(YIELDS, col(YIELDS).and(window().overlaps()))
-            .where(not(col(YIELDS)))
-            .withColumn(END, window().meantEnd(grain, col(INHERITED))));
+    return all.with(
+        versions.where(col(INHERITED).or(col(YIELDS))).isEmpty()
+            ? versions
+            : all.window().asMeant(versions, Grain.of(dimension.job()), INHERITED, YIELDS, END));
   }
 
   /**

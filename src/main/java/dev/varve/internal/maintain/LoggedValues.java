@@ -8,6 +8,7 @@ import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.LogExpiry;
+import dev.varve.model.PastLoad;
 import java.util.Map;
 import java.util.Set;
 
@@ -16,7 +17,9 @@ record LoggedValues(DimensionState state) {
 
   /** Whether the log of the dimension, or of a sibling, may show a value that has been erased. */
   boolean mayBeErased(DeltaStore table) {
-    if (!state.hasErasures()) {
+    if (!state.hasErasures()
+        && state.history().entries().stream()
+            .noneMatch(it -> it.action() == PastLoad.Action.ERASE)) {
       return false;
     }
     LogExpiry log = new LogExpiry(table);

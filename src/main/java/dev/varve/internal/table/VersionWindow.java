@@ -1,9 +1,11 @@
 package dev.varve.internal.table;
 
 import static org.apache.spark.sql.functions.coalesce;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lead;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.row_number;
 import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
@@ -15,6 +17,8 @@ import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import java.util.List;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF3;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.expressions.WindowSpec;
@@ -61,6 +65,19 @@ public record VersionWindow(List<Column> key, Column start, Column end) {
     UDF3<Long, Long, Long, Long> meant = (from, to, next) -> ends.meant(from, to, next);
     return when(inherited.and(live()), udf(meant, LongType).apply(start, end, nextStart()))
         .otherwise(end);
+  }
+
+  /**
+   * Drops the rows that yield where they overlap, and closes the slivers that another tool left.
+   *
+   * @param inherited the name of a boolean column, as is {@code yields}
+   * @param endName the column that takes the ends
+   */
+  public Dataset<Row> asMeant(
+      Dataset<Row> rows, Grain grain, String inherited, String yields, String endName) {
+    return rows.withColumn(yields, col(yields).and(overlaps()))
+        .where(not(col(yields)))
+        .withColumn(endName, meantEnd(grain, col(inherited)));
   }
 
   private Column live() {

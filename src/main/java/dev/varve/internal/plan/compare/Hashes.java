@@ -67,7 +67,8 @@ public record Hashes(Column key, Column values) {
     return new Hashes(ofStruct(col(SourceBatch.KEY), shape.key()), hash(parts));
   }
 
-  static Column ofStruct(Column struct, StructType type) {
+  /** Equal where the structs are, whatever the names of their fields. */
+  public static Column ofStruct(Column struct, StructType type) {
     List<Column> parts = new ArrayList<>();
     for (StructField field : type.fields()) {
       parts.addAll(tagged(struct.getField(field.name()), field.dataType()));

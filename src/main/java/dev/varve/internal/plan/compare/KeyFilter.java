@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Drops nearly all rows whose key is not among some given ones, inside a scan and so before any
  * shuffle. It is a Bloom filter of bounded size: with very many keys it drops fewer rows.
  */
-final class KeyFilter {
+public final class KeyFilter {
 
   private static final long BITS_PER_KEY = 20;
   private static final long MOST_BITS = 8L * (128 << 20);
@@ -29,6 +29,11 @@ final class KeyFilter {
 
   private KeyFilter(@Nullable BloomFilter bloom) {
     this.bloom = bloom;
+  }
+
+  /** A filter for the keys of some rows, which are read twice and so should be cached. */
+  public static KeyFilter of(Dataset<Row> rows, Column key) {
+    return of(rows, key, InternalRows.compute(rows));
   }
 
   /** A filter for about {@code count} values of {@code key}, a long that is never null. */
@@ -50,8 +55,12 @@ final class KeyFilter {
     return new KeyFilter(parts.treeReduce(BloomFilter::mergeInPlace, Math.max(1, depth)));
   }
 
+  public boolean isEmpty() {
+    return bloom == null;
+  }
+
   /** True wherever {@code key} is one of the filter's, and in few other rows. */
-  Column test(LoadCache cache, Column key) {
+  public Column test(LoadCache cache, Column key) {
     if (bloom == null) {
       return lit(false);
     }
