@@ -21,7 +21,6 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * One input of a join at one version, and what the join takes from it.
@@ -94,6 +93,6 @@ record JoinInput(DimensionState state, MatchKey by, MatchKey key, Map<String, St
   private Column tick(Column own, Job joined) {
     Column time = dimension().codec().time(own);
     return when(own.geq(Grain.of(job()).tick(NEVER)), VersionColumns.OPEN)
-        .otherwise(new LayoutCodec(joined, new StructType()).tick(time));
+        .otherwise(Grain.of(joined).tick(time));
   }
 }
