@@ -139,6 +139,18 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
                 VarveLoader.NAME, "changes", () -> stage.members().historyWithChanges(spark)));
   }
 
+  void timelines() {
+    Stage stage = stage(1, Variant.PLAIN);
+    race.run(
+        title("Timelines, 1% restated", stage),
+        new Restatement(stage).side(),
+        stage.side(varve(), 1).named("Varve's daily load"));
+  }
+
+  void joined() {
+    new Catalogue(spark, scratch, new Members(settings.members(), Variant.PLAIN)).run(race);
+  }
+
   void shortcuts() {
     SparkSession general = spark.newSession();
     general.conf().set(Comparison.SHORTCUTS, false);

@@ -14,6 +14,8 @@ enum Case {
   FIRST("the first load, beside a plain Delta write", Bench::first),
   CHANGES("MEMBERS/100 changes, a tenth late, beside the snapshot load", Bench::changes),
   PARTIAL("the same changes as partial rows, beside whole ones", Bench::partial),
+  TIMELINES("a full export with ranges, 1% restated, beside the daily load", Bench::timelines),
+  JOINED("products in MEMBERS/100 categories, 0.1% of each changed", Bench::joined),
   HALF("50% changed, MEMBERS/5", Bench::half),
   WIDE("100 columns, MEMBERS/10", Bench::wide),
   COMPOSITE("a composite text key, MEMBERS/5", Bench::composite),
@@ -49,8 +51,8 @@ enum Case {
   List<Case> warmUp() {
     return switch (this) {
       case PROCESS, SMALL, MANY -> List.of();
-      case FIRST, CHANGES, PARTIAL, CSV, BACKFILL -> List.of(DAILY, this);
-      case SHORTCUTS -> List.of(this);
+      case FIRST, CHANGES, PARTIAL, TIMELINES, CSV, BACKFILL -> List.of(DAILY, this);
+      case SHORTCUTS, JOINED -> List.of(this);
       case LOOKUP, SKEW -> List.of(SKEW);
       default -> List.of(DAILY);
     };

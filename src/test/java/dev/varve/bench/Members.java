@@ -92,6 +92,30 @@ record Members(long count, Variant variant) {
     return whole.withColumns(seldom);
   }
 
+  /** Each first-day member's row as of the hour of its last change, with more columns. */
+  Dataset<Row> rows(SparkSession spark, Column hour, Column... more) {
+    return numbers(spark, 0).withColumn("hour", hour).select(values(more));
+  }
+
+  /**
+   * An export with ranges, in which a fifth of the members have two. A hundredth are restated, in
+   * equal parts: the second range starts later, is cancelled, or is new.
+   */
+  Dataset<Row> ranges(SparkSession spark, boolean restated) {
+    Column fate = random(300, lit("restated"));
+    Column second =
+        when(fate.equalTo(0), restated ? 72 : 48)
+            .when(fate.equalTo(1), restated ? null : 48)
+            .when(fate.equalTo(2), restated ? 48 : null)
+            .when(random(5, lit("two ranges")).equalTo(0), 48);
+    Column isFirst = HOUR.equalTo(0);
+    return rows(
+        spark,
+        explode(when(second.isNull(), array(lit(0))).otherwise(array(lit(0), lit(48)))),
+        timeOf(when(isFirst, 0).otherwise(second)).as("start_time"),
+        timeOf(when(isFirst, second)).as("end_time"));
+  }
+
   /** The versions that the snapshots up to {@code day} make. */
   Dataset<Row> history(SparkSession spark, int day) {
     return versions(starts(spark, day));
@@ -185,15 +209,15 @@ record Members(long count, Variant variant) {
     return timestamp_seconds(hour.cast("long").multiply(3600).plus(time(0).getEpochSecond()));
   }
 
-  private static Column text(int digits, Column seed) {
+  static Column text(int digits, Column seed) {
     return hex(random(1L << (4 * digits), seed));
   }
 
-  private static Column word(String stem, int choices) {
+  static Column word(String stem, int choices) {
     return concat(lit(stem + " "), random(choices, lit(stem)).cast("string"));
   }
 
-  private static Column random(long bound, Column seed) {
+  static Column random(long bound, Column seed) {
     return pmod(xxhash64(ID, seed), lit(bound));
   }
 }

@@ -48,6 +48,14 @@ record VarveLoader(SparkSession spark) implements Loader {
             .formatted(changes, partial));
   }
 
+  static Path timelinesJob(Path folder, Feed feed, Path export) {
+    return job(
+        folder,
+        feed,
+        "timelines: {path: '%s', format: parquet, from: start_time, to: end_time}"
+            .formatted(export));
+  }
+
   private static Path job(Path folder, Feed feed, String source) {
     String types =
         Arrays.stream(feed.schema().fields())
