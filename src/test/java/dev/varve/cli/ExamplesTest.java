@@ -24,7 +24,7 @@ class ExamplesTest {
     FileUtils.copyDirectory(new File("jobs"), jobs.toFile());
     loadEarlierDays();
     Ran all = varve("load", jobs, jobs.resolve("classic"), "--parallel", 2).expect(0);
-    assertThat(all.err()).contains("12 of 12 jobs done.");
+    assertThat(all.err()).contains("13 of 13 jobs done.");
   }
 
   /** Here each example is loaded in one go. */
@@ -82,6 +82,19 @@ class ExamplesTest {
             "3 south 2025-08-01 null",
             "4 south 2025-08-01 null",
             "5 west 2025-08-01 2025-08-03");
+  }
+
+  @Test
+  void employees() {
+    assertThat(show("employees").fields("name", "grade", "office", "valid_from", "valid_to"))
+        .containsExactly(
+            "Ada junior Leeds 2024-01-01 2025-04-01",
+            "Ada senior Leeds 2025-04-01 null",
+            "Bo junior Lyon 2024-06-01 null",
+            "Chen senior Graz 2023-09-01 2025-02-01",
+            "Dara junior Brno 2025-07-01 null");
+    assertThat(varve("loads", jobs.resolve("employees.yaml"), "--json").expect(0).fields("held"))
+        .containsExactly("0", "1");
   }
 
   @Test

@@ -1,0 +1,15 @@
+# yaml-language-server: $schema=../conf/job.schema.json
+# An HR export with ranges of its own. The second file moves Ada's promotion from March to April, and
+# cancels Bo's transfer. It leaves out Chen, whose history stays. Dara's promotion in 2099 is held.
+key: [employee_id]
+target:
+  path: ../warehouse/dim_employee
+timelines:
+  path: data/employees/{date}.csv
+  from: start_date
+  to: end_date
+  end: inclusive      # The export gives a range's last day.
+
+type: 2
+layout:
+  time: date

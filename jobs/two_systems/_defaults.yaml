@@ -1,0 +1,8 @@
+# yaml-language-server: $schema=../../conf/job.schema.json
+# Shared by the jobs in this folder. A joined job does not get the snapshots.
+target:
+  path: ../../warehouse/two_systems/{job}
+snapshots:
+  path: data/{job}/{date}.csv
+layout:
+  time: date
