@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param scope the texts that a snapshot's path gives for scope columns; an empty one means null
  * @param feed null unless the input is part of a change feed. The ledger stores it in the name.
  * @param position null unless the input is an incremental read
- * @param due null unless these timelines were loaded before, and are read again for the ranges held
- *     until this time
+ * @param due null unless these timelines were loaded before, and are read again for their held
+ *     ranges
  */
 public record Input(
     @JsonProperty("kind") Kind kind,
@@ -39,7 +39,7 @@ public record Input(
     @JsonProperty(value = "feed", access = JsonProperty.Access.WRITE_ONLY) @Nullable FeedRange feed,
     @JsonProperty("position") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable Position position,
-    @JsonProperty("due") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant due)
+    @JsonProperty("due") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Due due)
     implements Serializable {
 
   /**
@@ -79,6 +79,15 @@ public record Input(
       return new Position(source, lookback, highest);
     }
   }
+
+  /**
+   * Why timelines are read again.
+   *
+   * @param heldAs the name under which their ranges were held, which differs if the file has moved
+   * @param since when the first of those was due
+   */
+  public record Due(@JsonProperty("held_as") String heldAs, @JsonProperty("since") Instant since)
+      implements Serializable {}
 
   public Input {
     scope = scope == null ? Map.of() : Map.copyOf(scope); // The ledger leaves out an empty one.
@@ -134,7 +143,7 @@ public record Input(
         due);
   }
 
-  public Input withDue(Instant due) {
+  public Input withDue(Due due) {
     return new Input(
         kind, name, asOf, size, modified, tableId, version, digest, parts, scope, feed, position,
         due);

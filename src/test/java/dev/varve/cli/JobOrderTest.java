@@ -100,12 +100,4 @@ class JobOrderTest {
 
     assertThat(order("load", jobs, "--json")).containsExactly("y", "z", "a");
   }
-
-  @Test
-  void aJoinedJobTakesNoOtherSource() throws IOException {
-    Path joined = job("a.yaml", "joined: {base: b, with: c}");
-
-    assertThat(varve("load", joined, "--source", "x.csv").expect(2).err())
-        .contains("takes no --source");
-  }
 }

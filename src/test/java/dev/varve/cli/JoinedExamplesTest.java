@@ -46,7 +46,7 @@ class JoinedExamplesTest {
   void twoSystems() throws IOException {
     Path folder = copy("two_systems");
     assertThat(varve("load", folder).expect(0).out())
-        .contains("customer: loaded the join of crm and erp (load 1");
+        .contains("customer: loaded the join of crm and erp up to 2025-04-01 (load 1");
 
     assertThat(
             show(folder.resolve("customer.yaml"))

@@ -78,11 +78,7 @@ public final class LoadCommand extends Command {
   }
 
   private static LoadOptions loadOptions(Job job, Arguments arguments, CommandContext context) {
-    if (job.joined() != null && arguments.has(SOURCE)) {
-      throw new InvalidJobException(
-          "The job %s is joined, and takes no --source. Load that into one of its inputs."
-              .formatted(job.name()));
-    }
+
     if (job.joined() == null
         && job.sources().noneMatch(source -> source.location() != null || arguments.has(SOURCE))) {
       throw new InvalidJobException(

@@ -31,7 +31,7 @@ final class LoadOutput implements AutoCloseable {
   synchronized void loaded(Job job, LoadReport load) {
     write(LoadJson.of(load));
     if (!json) {
-      context.console().result(LoadText.of(load, job.timezone()));
+      context.console().result(LoadText.of(load, job));
     }
   }
 

@@ -36,30 +36,31 @@ public final class PastLoadsCommand extends Command {
           new ArrayList<>(List.of("load", "action", "committed", "as of", "input"));
       header.addAll(CountNames.columns(Counts.NONE).keySet());
       TextTable table = new TextTable(header);
-      loads.forEach(load -> table.add(cells(load, job.timezone())));
+      loads.forEach(load -> table.add(cells(load, job)));
       console.result(table.toString());
     }
     return ExitStatus.DONE;
   }
 
-  private static List<String> cells(PastLoad load, ZoneId zone) {
+  private static List<String> cells(PastLoad load, Job job) {
+    ZoneId zone = job.timezone();
     List<String> cells = new ArrayList<>();
     cells.add(Objects.toString(load.loadId(), ""));
     cells.add(Wording.word(load.action()) + (load.undone() ? " (undone)" : ""));
     cells.add(Wording.time(load.committedAt(), zone));
     cells.add(load.asOf() == null ? "" : Wording.exactTime(load.asOf(), zone));
-    cells.add(inputs(load));
+    cells.add(inputs(load, job));
     CountNames.columns(load.counts()).values().forEach(count -> cells.add(String.valueOf(count)));
     return cells;
   }
 
-  private static String inputs(PastLoad load) {
+  private static String inputs(PastLoad load, Job job) {
     StringJoiner text = new StringJoiner(", ");
     if (!load.inputs().isEmpty()) {
-      text.add(LoadText.inputs(load.inputs()));
+      text.add(LoadText.inputs(load.inputs(), job));
     }
     if (!load.skipped().isEmpty()) {
-      text.add("skipped " + LoadText.inputs(load.skipped()));
+      text.add("skipped " + LoadText.inputs(load.skipped(), job));
     }
     return text.toString();
   }

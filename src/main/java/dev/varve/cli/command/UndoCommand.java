@@ -31,7 +31,7 @@ public final class UndoCommand extends Command {
               ? "Undid load " + load.loadId() + "."
               : TextTable.printable(
                   "Undid load %d. Pending again: %s."
-                      .formatted(load.loadId(), LoadText.inputs(load.inputs()))));
+                      .formatted(load.loadId(), LoadText.inputs(load.inputs(), varve.job()))));
     }
     console.result(
         report.lastLoad() == null

@@ -5,10 +5,10 @@ import static dev.varve.internal.text.Wording.number;
 import static dev.varve.internal.text.Wording.time;
 
 import dev.varve.internal.text.CountNames;
+import dev.varve.job.Job;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.LoadReport;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,9 +21,9 @@ public final class LoadText {
 
   private LoadText() {}
 
-  public static String of(LoadReport load, ZoneId zone) {
+  public static String of(LoadReport load, Job job) {
     List<String> lines = new ArrayList<>();
-    lines.add(TextTable.printable(load.dimension() + ": " + headline(load, zone)));
+    lines.add(TextTable.printable(load.dimension() + ": " + headline(load, job)));
     if (!load.counts().equals(Counts.NONE)) {
       lines.add("  " + count(load.counts().rowsRead(), "row") + " read: " + counts(load.counts()));
     }
@@ -55,22 +55,28 @@ public final class LoadText {
     return parts.toString();
   }
 
-  /** One input by its name, several by their number. */
-  public static String inputs(List<Input> inputs) {
+  /** One input by its name, and several by their number unless they are joined. */
+  public static String inputs(List<Input> inputs, Job job) {
+    List<String> names =
+        inputs.stream().map(it -> it.name().replaceFirst("^(/|\\w+:/).*/", "")).toList();
+    if (job.joined() != null && inputs.get(0).kind() == Input.Kind.TIMELINES) {
+      return "the join of " + String.join(" and ", names);
+    }
     if (inputs.size() == 1) {
-      return inputs.get(0).name().replaceFirst("^(/|\\w+:/).*/", "");
+      return (inputs.get(0).due() == null ? "" : "the due ranges of ") + names.get(0);
     }
     boolean snapshots = inputs.stream().allMatch(it -> it.kind() == Input.Kind.SNAPSHOT);
     return count(inputs.size(), snapshots ? "snapshot" : "input");
   }
 
-  private static String headline(LoadReport load, ZoneId zone) {
+  private static String headline(LoadReport load, Job job) {
     if (load.inputs().isEmpty()) {
       return load.loadId() == null ? "nothing to load" : "load " + load.loadId() + " read nothing";
     }
-    String what = inputs(load.inputs());
+    String what = inputs(load.inputs(), job);
     if (load.asOf() != null) {
-      what += (load.inputs().size() == 1 ? " as of " : " up to ") + time(load.asOf(), zone);
+      what +=
+          (load.inputs().size() == 1 ? " as of " : " up to ") + time(load.asOf(), job.timezone());
     }
     String took = String.format(Locale.ROOT, "%.1f s", load.took().toMillis() / 1000.0);
     String details =

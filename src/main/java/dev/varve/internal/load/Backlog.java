@@ -146,7 +146,7 @@ public final class Backlog {
             .skip(recordedBefore)
             .map(this::identity)
             .collect(toSet());
-    pending.removeIf(input -> meanwhile.contains(identity(input)));
+    pending.removeIf(input -> input.due() == null && meanwhile.contains(identity(input)));
     dropSettled(state);
 
     List<Input> inputs = group(mostInputs);

@@ -24,13 +24,19 @@ record DueRanges(Map<String, Instant> since) {
 
   /** Whether an input was pending only for ranges that other loads have since replaced. */
   boolean isSettled(Input input) {
-    return input.due() != null && !since.containsKey(input.name());
+    return input.due() != null && !since.containsKey(input.due().heldAs());
   }
 
   /** One for each input that is due, and is not among those still to be loaded. */
   List<String> warnings(List<Input> toCome) {
     return since.entrySet().stream()
-        .filter(due -> toCome.stream().noneMatch(it -> it.name().equals(due.getKey())))
+        .filter(
+            due ->
+                toCome.stream()
+                    .noneMatch(
+                        it ->
+                            (it.due() == null ? it.name() : it.due().heldAs())
+                                .equals(due.getKey())))
         .map(
             due ->
                 "the table lacks ranges that have been due since %s: they came from %s, and this run's source does not have them. Put that back as it was loaded, or send those members' rows again."

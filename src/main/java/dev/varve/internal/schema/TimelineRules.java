@@ -26,10 +26,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asOf what lies after it is held. Null in a join, whose inputs have seen to that.
  * @param settled the newest as-of loaded before, up to which facts may have been keyed
- * @param onlyHeld whether the rows were loaded before, and count only for members they still hold
+ * @param due null unless the rows were loaded before, and count only for members they still hold
  */
 public record TimelineRules(
-    Source.Ranges ranges, ZoneId zone, @Nullable Instant asOf, Instant settled, boolean onlyHeld)
+    Source.Ranges ranges,
+    ZoneId zone,
+    @Nullable Instant asOf,
+    Instant settled,
+    Input.@Nullable Due due)
     implements Serializable {
 
   /** Null unless the load has timelines. */
@@ -46,7 +50,7 @@ public record TimelineRules(
             .map(Input::asOf)
             .max(Comparator.naturalOrder())
             .orElse(FirstSeen.EARLIEST),
-        request.inputs().get(0).due() != null);
+        request.inputs().get(0).due());
   }
 
   public boolean inclusive() {

@@ -22,6 +22,10 @@ class PendingTimelinesTest {
   private final Runs dated = new Runs(folder, "timelines: {path: '{date}.csv', from: since}");
   private final Runs undated = new Runs(folder, "timelines: {path: hr.csv, from: since}");
 
+  private Input.Due due(String name) {
+    return new Input.Due(folder.path(name), day(9));
+  }
+
   private static LoadOptions asOf(int day) {
     return DEFAULT.withAsOf(day(day));
   }
@@ -56,7 +60,7 @@ class PendingTimelinesTest {
 
     assertThat(dated.look().pending())
         .map(Input::asOf, Input::due)
-        .containsExactly(tuple(day(3), null), tuple(day(1), day(9)));
+        .containsExactly(tuple(day(3), null), tuple(day(1), due("2024-01-01.csv")));
   }
 
   @Test
@@ -67,7 +71,19 @@ class PendingTimelinesTest {
 
     dated.due.put(folder.path("2024-01-01.csv"), day(9));
     assertThat(dated.load(asOf(9))).containsExactly("2024-01-01.csv");
-    assertThat(dated.load()).as("though that left it due").isEmpty();
+  }
+
+  @Test
+  void aDueFileIsFoundWhereItHasMoved() {
+    Runs runs = new Runs(folder, "timelines: {path: '*/{date}.csv', from: since}");
+    folder.file("in/2024-01-01.csv", SENIOR).file("in/2024-01-02.csv", SENIOR);
+    runs.load();
+    runs.due.put(folder.path("in/2024-01-01.csv"), day(9));
+    folder.move("in/2024-01-01.csv", "done/2024-01-01.csv");
+
+    assertThat(runs.look().pending())
+        .map(Input::name, Input::due)
+        .containsExactly(tuple(folder.path("done/2024-01-01.csv"), due("in/2024-01-01.csv")));
   }
 
   @Test
@@ -91,7 +107,7 @@ class PendingTimelinesTest {
     undated.due.put(folder.path("hr.csv"), day(9));
     assertThat(undated.look(asOf(10)).pending())
         .map(Input::asOf, Input::due)
-        .containsExactly(tuple(day(10), day(9)));
+        .containsExactly(tuple(day(10), due("hr.csv")));
     folder.file("hr.csv", JUNIOR);
     assertThat(undated.look(asOf(10)).pending())
         .map(Input::asOf, Input::due)

@@ -21,7 +21,7 @@ record TimelinePlanner(
     MemberTally tally) {
 
   List<Revision> plan(List<SourceRow> rows, List<Version> stored) {
-    if (rules.onlyHeld() && !isHeldByThisInput()) {
+    if (rules.due() != null && !isHeldByThisInput()) {
       rows.forEach(tally::unchanged);
       return leaveAlone(stored);
     }
@@ -95,7 +95,8 @@ record TimelinePlanner(
   }
 
   private boolean isHeldByThisInput() {
-    return events.held != null && input().equals(events.held.file());
+    String name = rules.due() == null ? input() : rules.due().heldAs();
+    return events.held != null && name.equals(events.held.file());
   }
 
   private String input() {

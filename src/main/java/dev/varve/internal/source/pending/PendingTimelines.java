@@ -26,7 +26,7 @@ record PendingTimelines(SourceListing listing, NewInputFilter filter, Map<String
     PendingSnapshots exports = new PendingSnapshots(listing, filter);
     List<Input> again =
         due.entrySet().stream()
-            .flatMap(it -> again(it.getKey(), it.getValue(), exports, location).stream())
+            .flatMap(it -> again(new Input.Due(it.getKey(), it.getValue()), exports, location))
             .sorted(Comparator.comparing(Input::asOf))
             .toList();
     List<Input> fresh = exports.at(location, !again.isEmpty());
@@ -35,24 +35,14 @@ record PendingTimelines(SourceListing listing, NewInputFilter filter, Map<String
         .toList();
   }
 
-  /** The input of a name, if the source still has it as it was loaded. */
-  private Optional<Input> again(
-      String name, Instant since, PendingSnapshots exports, Location location) {
-    return listing.history().lastRead(name).filter(it -> !wasReadSince(it, since)).stream()
-        .flatMap(
-            loaded ->
-                exports.inPlaceOf(loaded, location).stream()
-                    .map(it -> it.against(Optional.of(loaded))))
-        .filter(it -> !it.isOpaque() && it.input().name().equals(name))
-        .flatMap(it -> filter.ifAsBefore(it).stream())
-        .map(it -> it.withDue(since))
-        .findFirst();
-  }
-
-  /** Then it no longer has the rows that are due, and another load of it would change nothing. */
-  private boolean wasReadSince(Input last, Instant since) {
-    Instant read = isDated() ? last.due() : last.asOf();
-    return read != null && !read.isBefore(since);
+  /** The input that a name held, if the source still has it under any name. */
+  private Stream<Input> again(Input.Due due, PendingSnapshots exports, Location location) {
+    Optional<Input> loaded = listing.history().lastRead(due.heldAs());
+    return loaded.stream()
+        .flatMap(it -> exports.inPlaceOf(it, location).stream())
+        .filter(it -> !it.isOpaque())
+        .flatMap(it -> filter.ifAsBefore(it.against(loaded)).stream())
+        .map(it -> it.withDue(due));
   }
 
   /** An older export would put its members' histories back to what was known then. */
