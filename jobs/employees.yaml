@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../conf/job.schema.json
 # An HR export with ranges of its own. The second file moves Ada's promotion from March to April, and
-# cancels Bo's transfer. It leaves out Chen, whose history stays. Dara's promotion in 2060 is held.
+# cancels Bo's transfer, whose row is withdrawn: it ends where it starts. Chen is left out, and keeps
+# the history that the first file gave. Dara's promotion in 2060 is held.
 key: [employee_id]
 target:
   path: ../warehouse/dim_employee

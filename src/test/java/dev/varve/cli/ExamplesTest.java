@@ -91,6 +91,7 @@ class ExamplesTest {
             "Ada junior Leeds 2024-01-01 2025-04-01",
             "Ada senior Leeds 2025-04-01 null",
             "Bo junior Lyon 2024-06-01 null",
+            "Bo junior Porto 2025-05-01 2025-05-01",
             "Chen senior Graz 2023-09-01 2025-02-01",
             "Dara junior Brno 2025-07-01 null");
     assertThat(varve("loads", jobs.resolve("employees.yaml"), "--json").expect(0).fields("held"))
