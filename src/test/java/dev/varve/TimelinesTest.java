@@ -142,6 +142,7 @@ class TimelinesTest {
                 row("midnight", "blue", "2024-03-05 00:00:01", null),
                 row("millis", "red", start, "2024-03-04 23:59:59.997"),
                 row("millis", "blue", "2024-03-05", "4712-12-31"),
+                row("millis", "green", "4713-01-01", null),
                 row("once", "red", start, start),
                 row("second", "red", start, "2024-03-04 23:59:59")),
             LoadOptions.DEFAULT);

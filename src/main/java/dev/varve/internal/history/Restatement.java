@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Restatement {
 
   /** The ticks in which a member had some values, up to but not including the end. */
-  public record Range(long start, long end, Values values) {}
+  public record Tenure(long start, long end, Values values) {}
 
   private final Rules rules;
   private final List<Version> stored;
@@ -35,7 +35,7 @@ public final class Restatement {
    * @param erased whether values have been blanked, so that neighbours may only seem equal
    */
   public Restatement(
-      Debuts debuts, List<Version> versions, Past past, List<Range> ranges, boolean erased) {
+      Debuts debuts, List<Version> versions, Past past, List<Tenure> ranges, boolean erased) {
     rules = debuts.rules();
     stored =
         versions.stream()
@@ -74,7 +74,7 @@ public final class Restatement {
   }
 
   /** Roles without versions take the ranges as observations, one after the other. */
-  private @Nullable MemberValues memberValues(List<Range> ranges) {
+  private @Nullable MemberValues memberValues(List<Tenure> ranges) {
     if (live.isEmpty() && ranges.isEmpty()) {
       return null;
     }
@@ -88,26 +88,26 @@ public final class Restatement {
   }
 
   /** In a table whose members never end, each range lasts until the next, and none is cancelled. */
-  private List<Range> unending(List<Range> given) {
-    List<Range> ranges = new ArrayList<>();
+  private List<Tenure> unending(List<Tenure> given) {
+    List<Tenure> ranges = new ArrayList<>();
     if (given.isEmpty()) {
-      live.values().forEach(row -> ranges.add(new Range(row.start(), row.end(), row.values())));
+      live.values().forEach(row -> ranges.add(new Tenure(row.start(), row.end(), row.values())));
     } else if (!rules.versioned() && !live.isEmpty()) {
       ranges.add(
-          new Range(live.lastKey(), VersionColumns.OPEN, given.get(given.size() - 1).values()));
+          new Tenure(live.lastKey(), VersionColumns.OPEN, given.get(given.size() - 1).values()));
     } else {
       for (int i = 0; i < given.size(); i++) {
         long end = i + 1 < given.size() ? given.get(i + 1).start() : VersionColumns.OPEN;
-        ranges.add(new Range(given.get(i).start(), end, given.get(i).values()));
+        ranges.add(new Tenure(given.get(i).start(), end, given.get(i).values()));
       }
     }
     return ranges;
   }
 
   private List<Span> spans(
-      List<Range> ranges, MemberValues member, List<Version> frozen, boolean erased) {
+      List<Tenure> ranges, MemberValues member, List<Version> frozen, boolean erased) {
     List<Span> spans = new ArrayList<>();
-    for (Range range : ranges) {
+    for (Tenure range : ranges) {
       long start = Math.max(range.start(), Claims.frozenUntil(frozen));
       Span span = new Span(start, range.end(), member.inNewVersion(range.values()), false, false);
       Span previous = spans.isEmpty() ? null : spans.get(spans.size() - 1);

@@ -36,6 +36,9 @@ public record TimelineRules(
     Input.@Nullable Due due)
     implements Serializable {
 
+  /** Sources write 4712 or 2999 for "no end", and their members need no look in every load. */
+  private static final Duration FORESIGHT = ChronoUnit.YEARS.getDuration().multipliedBy(50);
+
   /** Null unless the load has timelines. */
   public static @Nullable TimelineRules of(Job job, LoadRequest request) {
     Source source = job.source(Input.Kind.TIMELINES);
@@ -63,6 +66,15 @@ public record TimelineRules(
 
   public Column holds(Column time) {
     return asOf == null ? lit(false) : time.gt(lit(asOf));
+  }
+
+  /** Whether a time is held, and near enough to be waited for. */
+  public boolean awaits(Instant time) {
+    return asOf != null && holds(time) && time.isBefore(asOf.plus(FORESIGHT));
+  }
+
+  public Column awaits(Column time) {
+    return asOf == null ? lit(false) : holds(time).and(time.lt(lit(asOf.plus(FORESIGHT))));
   }
 
   /**

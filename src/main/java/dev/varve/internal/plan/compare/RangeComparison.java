@@ -1,10 +1,8 @@
 package dev.varve.internal.plan.compare;
 
 import static org.apache.spark.sql.functions.bit_or;
-import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lead;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.shiftright;
 import static org.apache.spark.sql.functions.try_sum;
@@ -112,10 +110,17 @@ record RangeComparison(Sides sides, TimelineRules rules) implements Comparison {
     Column backwards =
         rules.ranges().to() == null || rules.inclusive() ? end.leq(start) : end.lt(start);
     Column doubtful =
-        col(VersionColumns.HASH).isNull().or(backwards).or(rules.holds(coalesce(end, start)));
+        col(VersionColumns.HASH)
+            .isNull()
+            .or(backwards)
+            .or(rules.holds(start))
+            .or(rules.awaits(end));
     return narrow.select(
         col(MEMBER),
-        weight(grain.tick(start), coalesce(grain.tick(end), lit(VersionColumns.OPEN))),
+        weight(
+            grain.tick(start),
+            when(not(rules.holds(end)).and(end.isNotNull()), grain.tick(end))
+                .otherwise(VersionColumns.OPEN)),
         when(doubtful, LISTED | DOUBTFUL).otherwise(LISTED).as(MARKS));
   }
 

@@ -82,8 +82,8 @@ final class RangeRows {
   }
 
   /** What is true up to the as-of. A version shows what is left at the end of a tick. */
-  List<Restatement.Range> shown(Grain grain, Erasure erasure) {
-    List<Restatement.Range> ranges = new ArrayList<>();
+  List<Restatement.Tenure> shown(Grain grain, Erasure erasure) {
+    List<Restatement.Tenure> ranges = new ArrayList<>();
     for (Period period : periods) {
       long start = grain.tick(period.start);
       long end =
@@ -92,7 +92,7 @@ final class RangeRows {
               : grain.tick(period.end);
       if (!rules.holds(period.start) && start < end) {
         Values values = Objects.requireNonNull(erasure.blank(period.values));
-        ranges.add(new Restatement.Range(start, end, values));
+        ranges.add(new Restatement.Tenure(start, end, values));
       }
     }
     return ranges;
@@ -103,11 +103,11 @@ final class RangeRows {
     return periods.stream().map(Period::start).filter(rules::holds).count();
   }
 
-  /** The first start or end after the as-of. */
+  /** The first start or end to wait for. */
   Optional<Instant> due() {
     return periods.stream()
         .flatMap(it -> Stream.of(it.start, it.end))
-        .filter(it -> it != null && rules.holds(it))
+        .filter(it -> it != null && rules.awaits(it))
         .findFirst();
   }
 

@@ -12,6 +12,7 @@ import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.functions.year;
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.IntegerType;
@@ -29,9 +30,7 @@ import dev.varve.job.Job;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,8 +51,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns one scan into the columns of {@link SourceBatch}, noting each row's first fault. */
 final class ObservationRows {
 
-  /** Sources write 9999, 4712 or 2999 for "no end", and nobody plans so far ahead. */
-  private static final Duration NEVER = ChronoUnit.YEARS.getDuration().multipliedBy(50);
+  /** An end in this year means that there is none. */
+  private static final int OPEN_YEAR = 9999;
 
   private final Job job;
   private final Source source;
@@ -146,7 +145,7 @@ final class ObservationRows {
 
   private Column until() {
     Column end = time(source.ranges() == null ? null : source.ranges().to(), "timelines.to");
-    return when(end.lt(lit(Instant.now().plus(NEVER))), end);
+    return when(year(end).lt(OPEN_YEAR), end);
   }
 
   /** The column that a setting names, if it names one. */
