@@ -11,6 +11,7 @@ import dev.varve.job.Layout;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
 import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
