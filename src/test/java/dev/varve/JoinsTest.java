@@ -217,6 +217,34 @@ class JoinsTest {
         "town is string in product, but the key zone is bigint");
   }
 
+  @Test
+  @Tag("ci")
+  void anAdoptedInputCountsByTheEndsThatItMeans() throws IOException {
+    rows(
+            "surrogate_key long, id string, name string, boss string, start string, end string",
+            row(1L, "A", "Ann", null, "2024-01-01", "2024-01-02 23:59:59"),
+            row(2L, "A", "Anna", null, "2024-01-03", null),
+            row(3L, "B", "Bob", "A", "2024-01-02", "2024-01-04 23:59:59"),
+            row(4L, "B", "Rob", "A", "2024-01-05", null))
+        .selectExpr(
+            "surrogate_key",
+            "id",
+            "name",
+            "boss",
+            "timestamp(start) valid_from",
+            "timestamp(end) valid_to",
+            "end IS NULL is_current")
+        .write()
+        .format("delta")
+        .save(folder.resolve("staff").toString());
+    job("staff", "layout: {end: inclusive}").varve().adopt(false);
+    Bed joined = join("joined", "staff", "{job: staff, by: {boss: id}, columns: {name: head}}");
+    Varve.of(Way.JOIN.spark(), joined.varve().job()).load();
+    assertThat(joined.histories("concat_ws(' ', name, head)"))
+        .containsExactly(
+            entry("A", "Ann[1,3) Anna[3,)"), entry("B", "Bob Ann[2,3) Bob Anna[3,5) Rob Anna[5,)"));
+  }
+
   private void refused(String with, String message) throws IOException {
     refused("product", with, message);
   }

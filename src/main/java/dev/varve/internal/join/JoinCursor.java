@@ -60,12 +60,13 @@ record JoinCursor(Job job, List<JoinInput> inputs) {
 
   /** Whether an input has an erasure whose values may be left in the table. */
   boolean owesErasure(DimensionState joined) {
-    List<LedgerEntry> entries = joined.history().entries();
-    if (entries.isEmpty()) {
+    // What was erased before the table's first load never got there.
+    Optional<LedgerEntry> first =
+        joined.history().entries().stream().filter(it -> it.action() != Action.INFER).findFirst();
+    if (first.isEmpty()) {
       return false;
     }
-    // What was erased before the table's first load never got there.
-    List<LedgerEntry> answers = new ArrayList<>(entries.subList(0, 1));
+    List<LedgerEntry> answers = new ArrayList<>(List.of(first.get()));
     joined.history().standing().stream()
         .filter(it -> it.action() == Action.ERASE)
         .forEach(answers::add);

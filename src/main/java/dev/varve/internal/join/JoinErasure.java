@@ -68,13 +68,13 @@ final class JoinErasure {
   private static final String LOST = "_varve_lost";
 
   /** A column of the joined table, and that of an input from which its values came. */
-  private record Origin(StructField stored, JoinInput input, StructField source) {}
+  private record ColumnOrigin(StructField stored, JoinInput input, StructField source) {}
 
   private final DimensionState state;
   private final Dimension dimension;
   private final List<JoinInput> inputs;
   private final ErasableColumns erasable;
-  private final List<Origin> origins = new ArrayList<>();
+  private final List<ColumnOrigin> origins = new ArrayList<>();
   private final List<String> untraced = new ArrayList<>();
 
   /** By column, true in the rows that lose its value. */
@@ -91,9 +91,9 @@ final class JoinErasure {
   }
 
   /** A column that the join no longer takes is known by its name alone. */
-  private Optional<Origin> originOf(StructField stored) {
+  private Optional<ColumnOrigin> originOf(StructField stored) {
     String name = erasable.attribute(stored);
-    Stream<Origin> taken =
+    Stream<ColumnOrigin> taken =
         inputs.stream()
             .flatMap(
                 input ->
@@ -103,9 +103,9 @@ final class JoinErasure {
     return Stream.concat(taken, inputs.stream().flatMap(it -> from(it, name, stored))).findFirst();
   }
 
-  private static Stream<Origin> from(JoinInput input, String source, StructField stored) {
+  private static Stream<ColumnOrigin> from(JoinInput input, String source, StructField stored) {
     return ColumnNames.find(input.dimension().rows().schema(), source).stream()
-        .map(it -> new Origin(stored, input, it));
+        .map(it -> new ColumnOrigin(stored, input, it));
   }
 
   /** The stored columns that come from no input, and which an erasure therefore cannot reach. */
@@ -117,7 +117,7 @@ final class JoinErasure {
   LedgerEntry commit(List<Input> cursor, LoadCache cache) {
     // The base is first: a row that loses its `by` names no partner any more.
     for (JoinInput input : inputs) {
-      List<Origin> own = origins.stream().filter(it -> it.input().equals(input)).toList();
+      List<ColumnOrigin> own = origins.stream().filter(it -> it.input().equals(input)).toList();
       if (!own.isEmpty()) {
         idsByColumn(lost(input, own, cache))
             .forEach((i, ids) -> blanked.put(own.get(i).stored().name(), hasId(ids)));
@@ -130,13 +130,13 @@ final class JoinErasure {
   }
 
   /** The position among {@code own} and the surrogate key of each cell to blank. */
-  private Dataset<Row> lost(JoinInput input, List<Origin> own, LoadCache cache) {
+  private Dataset<Row> lost(JoinInput input, List<ColumnOrigin> own, LoadCache cache) {
     Map<String, Column> cells = new LinkedHashMap<>(Map.of(ID, dimension.codec().id()));
     List<Column> sources = new ArrayList<>(List.of(input.key().value().as(KEY)));
     List<Column> lost = new ArrayList<>();
     Column any = lit(false);
     for (int i = 0; i < own.size(); i++) {
-      Origin it = own.get(i);
+      ColumnOrigin it = own.get(i);
       Column cell = col(CELL + i);
       Column source = col(SOURCE + i);
       cells.put(CELL + i, when(isLeftBehind(it.stored()), column(it.stored().name())));

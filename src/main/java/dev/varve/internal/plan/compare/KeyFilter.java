@@ -25,6 +25,9 @@ public final class KeyFilter {
   private static final long MOST_BITS = 8L * (128 << 20);
   private static final int FAN_IN = 3;
 
+  /** A filter sized for three keys lets one row in fifty through. */
+  private static final long FEWEST_KEYS = 10_000;
+
   private final @Nullable BloomFilter bloom;
 
   private KeyFilter(@Nullable BloomFilter bloom) {
@@ -41,12 +44,13 @@ public final class KeyFilter {
     if (count == 0) {
       return new KeyFilter(null);
     }
-    long bits = Math.min(count * BITS_PER_KEY, MOST_BITS);
+    long room = Math.max(count, FEWEST_KEYS);
+    long bits = Math.min(room * BITS_PER_KEY, MOST_BITS);
     JavaRDD<BloomFilter> parts =
         InternalRows.foldLongs(
             rows.select(key),
             keys -> {
-              BloomFilter bloom = BloomFilter.create(count, bits);
+              BloomFilter bloom = BloomFilter.create(room, bits);
               keys.forEachRemaining((long each) -> bloom.putLong(each));
               return bloom;
             });
