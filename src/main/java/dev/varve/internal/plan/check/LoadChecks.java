@@ -46,7 +46,7 @@ public record LoadChecks(
       columns.check(position);
       checkRules(extract, found);
       if (context.timelines() != null) {
-        new TimelineChecks(job, extract, tally, stored.totals().current()).enforce(force);
+        new TimelineChecks(job, extract, tally, stored).enforce(force);
       }
       if (!force) {
         checkTime(extract, found);

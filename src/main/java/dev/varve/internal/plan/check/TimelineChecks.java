@@ -4,6 +4,7 @@ import dev.varve.internal.plan.member.ExtractTally;
 import dev.varve.internal.plan.member.Fault;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Extract;
+import dev.varve.internal.schema.StoredDimension;
 import dev.varve.job.Guards;
 import dev.varve.job.Job;
 import java.util.List;
@@ -11,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Refuses timelines that would do harm if they meant what they seem to. */
-record TimelineChecks(Job job, Extract extract, Tally tally, long current) {
+record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension stored) {
 
   /** Fewer members may well have been away for just a day. */
   private static final int FEWEST_NEAR_MISSES = 3;
@@ -32,8 +33,8 @@ record TimelineChecks(Job job, Extract extract, Tally tally, long current) {
           "has ranges that end just before the next one starts, and none that ends where it does",
           STATE_END);
     }
-    // A join's inputs have passed their own guards.
-    if (!force && job.joined() == null) {
+    // A join's inputs have passed their own guards, but know nothing of a table that it takes over.
+    if (!force && (job.joined() == null || stored.coverage().held() == null)) {
       checkNameless(found);
       checkShortened(found);
     }
@@ -57,13 +58,16 @@ record TimelineChecks(Job job, Extract extract, Tally tally, long current) {
     long count = found.count(Fault.SHORTENED);
     if (limit != null
         && count >= FEWEST_SHORTENED
-        && limit.isExceededBy(count, Math.max(count, Math.min(current, found.rows)))) {
+        && limit.isExceededBy(
+            count, Math.max(count, Math.min(stored.totals().current(), found.rows)))) {
       LoadChecks.refuseAny(
           Fault.SHORTENED,
           extract,
           found,
           "would withdraw the earliest versions of more members than `guards.max_closed` allows",
-          "Timelines must give each member's whole history; an export of the current or the recent rows is `snapshots` or `changes`. "
+          (job.joined() == null
+                  ? "Timelines must give each member's whole history; an export of the current or the recent rows is `snapshots` or `changes`. "
+                  : "The base lacks that part of the table's history; adopt the table as the base instead. ")
               + LoadChecks.FORCE
               + ", or raise `guards.max_closed`.");
     }

@@ -7,6 +7,7 @@ import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.SharedValue;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -54,9 +55,15 @@ public final class KeyFilter {
               keys.forEachRemaining((long each) -> bloom.putLong(each));
               return bloom;
             });
-    // Every part has the full size, so the executors merge them until few are left for the driver.
+    return new KeyFilter(merge(parts, BloomFilter::mergeInPlace));
+  }
+
+  /**
+   * Every part has the full size, so the executors merge them until few are left for the driver.
+   */
+  static <T> T merge(JavaRDD<T> parts, Function2<T, T, T> both) {
     int depth = (int) Math.ceil(Math.log(parts.getNumPartitions()) / Math.log(FAN_IN));
-    return new KeyFilter(parts.treeReduce(BloomFilter::mergeInPlace, Math.max(1, depth)));
+    return parts.treeReduce(both, Math.max(1, depth));
   }
 
   public boolean isEmpty() {

@@ -1,14 +1,13 @@
 package dev.varve.internal.plan.compare;
 
-import static org.apache.spark.sql.functions.bit_or;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lead;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.shiftright;
-import static org.apache.spark.sql.functions.try_sum;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.SourceBatch;
@@ -17,7 +16,6 @@ import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -28,46 +26,51 @@ import org.apache.spark.sql.expressions.Window;
  *
  * <p>A range adds a hash of its values and its start, and takes away one of its values and its end.
  * A version does the opposite. So equal neighbours weigh as much as the one version that they form,
- * and the sum is zero if both sides tell the same history.
+ * and the sum is zero if both sides tell the same history. {@link Imbalance} needs no shuffle to
+ * tell.
  */
 record RangeComparison(Sides sides, TimelineRules rules) implements Comparison {
 
   /** A source with fewer rows than this share of the table's is planned without a look. */
   private static final double FEW = 0.02;
 
-  /** Leaves room for the sum of some hundred hashes. One that overflows flags its member. */
-  private static final int SPARE_BITS = 6;
-
   private static final String MEMBER = "member";
-  private static final String WEIGHT = "weight";
-
-  /** The bits {@link #LISTED} and {@link #DOUBTFUL}. */
-  private static final String MARKS = "marks";
-
-  private static final int LISTED = 1;
-  private static final int DOUBTFUL = 2;
 
   @Override
   public Optional<Differences> compare() {
     Dataset<Row> rows = sides.source().rows();
     Column member = sides.hashes().key();
-    long count = rows.count();
-    boolean few = count < FEW * sides.stored().totals().rows();
-    Dataset<Row> differing = few ? rows.select(member.as(MEMBER)) : changedMembers();
-    Optional<Dataset<Row>> held = held().map(it -> it.select(member));
-    Dataset<Row> members = held.map(differing::union).orElse(differing);
-    if (few && held.isEmpty()) {
-      return Optional.of(new Differences.Flagged(rows, among(members, count), Map.of()));
+    Optional<Dataset<Row>> held = held().map(it -> it.select(member.as(MEMBER)));
+    long all = InternalRows.compute(rows);
+    long stored = sides.stored().totals().rows();
+    long flagged = all;
+    if (all >= FEW * stored) {
+      Dataset<Row> terms = inFewParts(ranges()).union(inFewParts(versions()));
+      terms =
+          held.map(it -> inFewParts(it).select(terms(lit(true), lit(0L), lit(0L))))
+              .map(terms::union)
+              .orElse(terms);
+      rows =
+          sides
+              .cache()
+              .cache(
+                  rows.where(Imbalance.test(terms, Math.max(all, stored), member, sides.cache())));
+      flagged = InternalRows.compute(rows);
     }
-    members = sides.cache().cache(members);
-    Column flagged = among(members, members.count());
+    // The members that the source does not list are unbalanced too, but need no look.
+    Dataset<Row> members = rows.select(member.as(MEMBER));
+    KeyFilter filter =
+        held.isEmpty()
+            ? KeyFilter.of(members, col(MEMBER), flagged)
+            : KeyFilter.of(sides.cache().cache(members.union(held.get())), col(MEMBER));
     return Optional.of(
         new Differences.Flagged(
-            rows.where(flagged), flagged, Map.of(0, rows.where(not(flagged)).count())));
+            rows, filter.test(sides.cache(), member), Map.of(0, all - flagged)));
   }
 
-  private Column among(Dataset<Row> members, long count) {
-    return KeyFilter.of(members, col(MEMBER), count).test(sides.cache(), sides.hashes().key());
+  /** Each task fills counters of its own. */
+  private Dataset<Row> inFewParts(Dataset<Row> rows) {
+    return rows.coalesce(sides.spark().sparkContext().defaultParallelism());
   }
 
   /** What is held of a member must be handed on from load to load, even if none lists it. */
@@ -77,16 +80,6 @@ record RangeComparison(Sides sides, TimelineRules rules) implements Comparison {
         .firstDue()
         .flatMap(sides.stored().eventsSince())
         .map(it -> it.where(col(EventColumns.KIND).equalTo(EventColumns.Kind.HELD.name())));
-  }
-
-  private Dataset<Row> changedMembers() {
-    Column same = col(WEIGHT).eqNullSafe(0).and(col(MARKS).equalTo(LISTED));
-    return ranges()
-        .union(versions())
-        .groupBy(MEMBER)
-        .agg(try_sum(col(WEIGHT)).as(WEIGHT), bit_or(col(MARKS)).as(MARKS))
-        .where(col(MARKS).bitwiseAND(LISTED).equalTo(LISTED).and(not(same)))
-        .select(MEMBER);
   }
 
   private Dataset<Row> ranges() {
@@ -115,28 +108,28 @@ record RangeComparison(Sides sides, TimelineRules rules) implements Comparison {
             .or(backwards)
             .or(rules.holds(start))
             .or(rules.awaits(end));
-    return narrow.select(
-        col(MEMBER),
-        weight(
-            grain.tick(start),
-            when(not(rules.holds(end)).and(end.isNotNull()), grain.tick(end))
-                .otherwise(VersionColumns.OPEN)),
-        when(doubtful, LISTED | DOUBTFUL).otherwise(LISTED).as(MARKS));
+    Column shownEnd =
+        when(not(rules.holds(end)).and(end.isNotNull()), grain.tick(end))
+            .otherwise(VersionColumns.OPEN);
+    return narrow.select(terms(doubtful, edge(grain.tick(start)), edge(shownEnd)));
   }
 
   private Dataset<Row> versions() {
     return sides
         .presentVersions()
         .where(Validity.stored().isLive())
-        .select(
-            sides.hashes().key().as(MEMBER),
-            weight(col(VersionColumns.END), col(VersionColumns.START)),
-            when(col(VersionColumns.HASH).isNull(), DOUBTFUL).otherwise(0).as(MARKS));
+        .withColumn(MEMBER, sides.hashes().key())
+        .select(terms(lit(false), edge(col(VersionColumns.END)), edge(col(VersionColumns.START))));
   }
 
-  private static Column weight(Column added, Column takenAway) {
-    UnaryOperator<Column> edge =
-        tick -> shiftright(xxhash64(col(VersionColumns.HASH), tick), SPARE_BITS);
-    return edge.apply(added).minus(edge.apply(takenAway)).as(WEIGHT);
+  /** A doubtful row adds what nothing takes away. So does a version without a hash. */
+  private static Column[] terms(Column doubtful, Column added, Column takenAway) {
+    return new Column[] {
+      col(MEMBER), when(doubtful, xxhash64(col(MEMBER))).otherwise(added), takenAway
+    };
+  }
+
+  private static Column edge(Column tick) {
+    return xxhash64(col(MEMBER), col(VersionColumns.HASH), tick);
   }
 }
