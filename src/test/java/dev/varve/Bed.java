@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -71,6 +72,11 @@ public record Bed(Path folder, Varve varve) {
 
   public static LoadOptions on(int day) {
     return LoadOptions.DEFAULT.withAsOf(day(day));
+  }
+
+  /** The rows of twelve members, from a format that takes each one's number. */
+  public static String dozen(String rows) {
+    return String.join(" ", IntStream.range(0, 12).mapToObj(rows::formatted).toList());
   }
 
   /** Rows of {@code id} and {@code colour}. */

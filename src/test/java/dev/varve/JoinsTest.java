@@ -1,5 +1,6 @@
 package dev.varve;
 
+import static dev.varve.Bed.dozen;
 import static dev.varve.Bed.row;
 import static dev.varve.Bed.rows;
 import static dev.varve.TestSpark.SPARK;
@@ -184,6 +185,7 @@ class JoinsTest {
     load(join("joined", "product", BY_CATEGORY));
 
     product.varve().erase(Map.of("id", "P"), List.of());
+    change(category, "department", "C:Fresh@1"); // No erasure takes Q's old value.
     Bed joined =
         job(
             "joined",
@@ -192,6 +194,24 @@ class JoinsTest {
     load(joined);
     assertThat(joined.histories("concat_ws(' ', category, department)"))
         .containsExactly(entry("P", "[1,) [3,3)"), entry("Q", "C Food[1,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void neitherAnotherBaseNorADroppedColumnWipesTheTable() throws IOException {
+    Bed product = input("product", "");
+    input("category", "").snapshot(1, "C:red");
+    input("fresh", "").snapshot(8, dozen("%d:C"));
+    product.snapshot(1, dozen("%d:D"));
+    product.snapshot(5, dozen("%d:C"));
+    String partner = "{job: category, by: {colour: id}, columns: {%s}}";
+    load(join("joined", "product", partner.formatted("colour: shade")));
+
+    assertThatThrownBy(join("joined", "fresh", partner.formatted("colour: shade")).varve()::load)
+        .hasMessageContaining("would withdraw the earliest versions");
+    product.varve().undo();
+    assertThatThrownBy(join("joined", "product", partner.formatted("")).varve()::load)
+        .hasMessageContaining("lacks the stored column shade");
   }
 
   @Test

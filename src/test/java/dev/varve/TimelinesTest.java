@@ -1,14 +1,15 @@
 package dev.varve;
 
 import static dev.varve.Bed.TIMELINES;
+import static dev.varve.Bed.dozen;
 import static dev.varve.Bed.on;
 import static dev.varve.Bed.row;
 import static dev.varve.Bed.rows;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.model.Counts;
+import dev.varve.model.LoadListener;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.LookupOptions;
@@ -16,7 +17,6 @@ import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,16 +115,50 @@ class TimelinesTest {
 
   @Test
   @Tag("ci")
-  void aDueRangeThatTheSourceHasDroppedIsToldOnce() {
+  void aMemberThatTheSourceHasDroppedEndsWhenDueButCannotStartARange() {
     Bed bed = Way.JOIN.bed(TIMELINES);
-    bed.timelines(5, "A:junior[1,9) B:junior[1,)");
+    bed.timelines(
+        5, "A:junior[1,8) A:senior[8,10) B:junior[1,) C:junior[1,3) C:senior[3,9) N:junior[9,)");
+    bed.varve().erase(Map.of("id", "N"), List.of());
 
     assertThat(bed.timelines(6, "B:junior[1,)").warnings()).isEmpty();
-    assertThat(bed.timelines(9, "B:junior[1,)").warnings())
-        .singleElement()
-        .asString()
-        .contains("is due", "id=A");
+    LoadReport due = bed.timelines(9, "B:junior[1,) N:junior[9,)");
+    assertThat(due.warnings()).singleElement().asString().contains("due for 1 member", "id=A");
+    assertThat(due.counts().closed()).isEqualTo(1);
     assertThat(bed.timelines(10, "B:junior[1,)").warnings()).isEmpty();
+
+    assertThat(bed.histories())
+        .isEqualTo(
+            Map.of(
+                "A",
+                "junior[1,10)",
+                "B",
+                "junior[1,)",
+                "C",
+                "junior[1,3) senior[3,9)",
+                "N",
+                "null[9,)"));
+  }
+
+  @Test
+  @Tag("ci")
+  void anExportThatIsOvertakenByANewerOneIsRefused() throws IOException {
+    Bed bed = Bed.of("timelines: {path: 'hr/{date}.csv', from: since}");
+    bed.write("hr/2024-01-02.csv", "id,colour,since / A,old,2024-01-01");
+    bed.write("hr/2024-01-03.csv", "id,colour,since / A,new,2024-01-01");
+    LoadListener rival =
+        new LoadListener() {
+          @Override
+          public void step(String what) {
+            if (what.equals("comparing")) {
+              bed.varve().load(on(3));
+            }
+          }
+        };
+
+    assertThatThrownBy(() -> bed.varve().load(LoadOptions.DEFAULT.withListener(rival)))
+        .hasMessageContaining("is older than");
+    assertThat(bed.histories()).containsEntry("A", "new[1,)");
   }
 
   @Test
@@ -175,9 +209,10 @@ class TimelinesTest {
   @Tag("ci")
   void anExportThatMayHaveLostRowsIsRefused() {
     Bed bed = Bed.of(TIMELINES + QUARANTINE);
-    bed.timelines(5, twelve("%1$d:junior[1,3) %1$d:senior[3,)"));
+    bed.timelines(5, dozen("%1$d:junior[1,3) %1$d:senior[3,)"));
 
-    assertThatThrownBy(() -> bed.timelines(6, twelve("%d:senior[3,)")))
+    assertThatThrownBy(
+            () -> bed.timelines(6, dozen("%d:senior[3,)") + dozen(" 12%1$d:new[1,)").repeat(9)))
         .hasMessageContaining("would withdraw the earliest versions");
     assertThatThrownBy(() -> bed.timelines(6, "1:junior[1,3) :senior[3,)"))
         .hasMessageContaining("bad rows without a key");
@@ -187,14 +222,12 @@ class TimelinesTest {
     assertThatThrownBy(
             () -> bed.with(TIMELINES + "guards: {max_closed: 0.05}").timelines(6, "1:junior[1,3)"))
         .hasMessageContaining("would close 1 of 12");
+    assertThatThrownBy(() -> bed.timelines(4, "1:junior[1,)"))
+        .hasMessageContaining("is older than");
     assertThatThrownBy(() -> bed.snapshot(6, "1:junior")).hasMessageContaining("loadTimelines");
 
     assertThat(bed.timelines(6, "1:junior[1,3) 1:senior[,)").counts().quarantined()).isEqualTo(2);
     assertThat(bed.histories()).containsEntry("1", "junior[1,3) senior[3,)");
-  }
-
-  private static String twelve(String ranges) {
-    return IntStream.range(0, 12).mapToObj(ranges::formatted).collect(joining(" "));
   }
 
   @Test

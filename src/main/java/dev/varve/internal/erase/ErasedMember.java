@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.struct;
 
 import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.KeyText;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.schema.EventColumns;
@@ -81,6 +82,14 @@ record ErasedMember(Map<String, String> typed, Dataset<Row> key, Column inTable,
             .keys(type)
             .map(rejected -> versions.union(rejected.where(hasKey)))
             .orElse(versions);
+    if (state.history().coverage().held() != null) { // All its ranges may be yet to come.
+      Optional<Dataset<Row>> known = EventsTable.of(state.table()).members(type);
+      sightings =
+          known
+              .map(it -> it.select(EventColumns.KEY + ".*").where(hasKey))
+              .map(sightings::union)
+              .orElse(sightings);
+    }
     List<Row> keys = sightings.distinct().takeAsList(2);
     if (keys.isEmpty()) {
       return Optional.empty();

@@ -32,10 +32,10 @@ public final class Restatement {
   /**
    * Takes ranges that are in order, and neither overlap nor are empty.
    *
-   * @param erased whether values have been blanked, so that neighbours may only seem equal
+   * @param keepsApart whether stored neighbours stay so even if equal, as erased ones only seem
    */
   public Restatement(
-      Debuts debuts, List<Version> versions, Past past, List<Tenure> ranges, boolean erased) {
+      Debuts debuts, List<Version> versions, Past past, List<Tenure> ranges, boolean keepsApart) {
     rules = debuts.rules();
     stored =
         versions.stream()
@@ -52,7 +52,7 @@ public final class Restatement {
     List<Span> spans =
         member == null || removed
             ? List.of()
-            : spans(rules.endsMembers() ? ranges : unending(ranges), member, frozen, erased);
+            : spans(rules.endsMembers() ? ranges : unending(ranges), member, frozen, keepsApart);
     Placeholder placeholder =
         frozen.isEmpty() && !(removed && !ranges.isEmpty())
             ? Placeholder.among(stored, rules, past)
@@ -105,7 +105,7 @@ public final class Restatement {
   }
 
   private List<Span> spans(
-      List<Tenure> ranges, MemberValues member, List<Version> frozen, boolean erased) {
+      List<Tenure> ranges, MemberValues member, List<Version> frozen, boolean keepsApart) {
     List<Span> spans = new ArrayList<>();
     for (Tenure range : ranges) {
       long start = Math.max(range.start(), Claims.frozenUntil(frozen));
@@ -114,7 +114,7 @@ public final class Restatement {
       if (previous != null
           && previous.end() == start
           && rules.oneVersion(previous.values(), span.values())
-          && !(erased && live.containsKey(start))) {
+          && !(keepsApart && live.containsKey(start))) {
         spans.set(spans.size() - 1, previous.joinedWith(span));
       } else if (start < range.end()) {
         spans.add(span);

@@ -58,22 +58,22 @@ record JoinCursor(Job job, List<JoinInput> inputs) {
         && Objects.equals(read.digest(), at(input, read.version()).digest());
   }
 
-  /** Whether an input has an erasure whose values may be left in the table. */
-  boolean owesErasure(DimensionState joined) {
+  /** Those erasures of an input whose values may be left in the table. */
+  static List<LedgerEntry> owed(DimensionState joined, JoinInput input) {
     // What was erased before the table's first load never got there.
     Optional<LedgerEntry> first =
         joined.history().entries().stream().filter(it -> it.action() != Action.INFER).findFirst();
     if (first.isEmpty()) {
-      return false;
+      return List.of();
     }
     List<LedgerEntry> answers = new ArrayList<>(List.of(first.get()));
     joined.history().standing().stream()
         .filter(it -> it.action() == Action.ERASE)
         .forEach(answers::add);
-    return inputs.stream()
-        .flatMap(input -> input.state().history().commits().stream())
+    return input.state().history().commits().stream()
         .filter(it -> it.action() == Action.ERASE)
-        .anyMatch(erasure -> answers.stream().noneMatch(it -> cameAfter(it, erasure)));
+        .filter(erasure -> answers.stream().noneMatch(it -> cameAfter(it, erasure)))
+        .toList();
   }
 
   /** Once a backup has taken an input's place its versions repeat, so the time counts too. */

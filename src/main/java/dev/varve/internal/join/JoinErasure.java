@@ -21,6 +21,7 @@ import dev.varve.internal.erase.ErasureCommit;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.plan.compare.KeyFilter;
+import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.JavaSerialized;
@@ -58,8 +59,8 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
  * Takes the inputs' erasures to the cells of a joined table that no load recomputes, by blanking
- * each value that its input no longer holds for that member. It need not know who was erased, and
- * so works along a chain of joins.
+ * each value that its input no longer holds for an erased member. It can do without knowing who was
+ * erased, and so works along a chain of joins.
  */
 final class JoinErasure {
   private static final String ID = "_varve_id";
@@ -146,7 +147,9 @@ final class JoinErasure {
       any = any.or(cell.isNotNull());
     }
     Dataset<Row> rows = dimension.rows().where(dimension.codec().isMember()).withColumns(cells);
-    Dataset<Row> suspects = cache.cache(rows.where(any).withColumns(naming(input.by())));
+    Dataset<Row> suspects =
+        cache.cache(
+            rows.where(any).withColumns(naming(input.by())).where(isConcerned(input, cache)));
     KeyFilter named = KeyFilter.of(suspects, input.by().hash());
     Dataset<Row> holders =
         input.stored(hash -> named.test(cache, hash)).select(sources.toArray(Column[]::new));
@@ -156,6 +159,24 @@ final class JoinErasure {
         .agg(array(lost.toArray(Column[]::new)).as(LOST))
         .select(explode(col(LOST)).as(LOST), col(ID))
         .where(col(LOST).isNotNull());
+  }
+
+  /** True in the rows whose member in an input may have been erased, or cannot be told. */
+  private Column isConcerned(JoinInput input, LoadCache cache) {
+    Column unnamed =
+        input.by().names().stream().map(it -> column(it).isNull()).reduce(lit(false), Column::or);
+    Column owes = lit(!JoinCursor.owed(state, input).isEmpty());
+    return wasErased(input, cache).or(unnamed.and(owes.or(wasErased(inputs.get(0), cache))));
+  }
+
+  /** A join that has answered erasures does not know whose they were. */
+  private Column wasErased(JoinInput input, LoadCache cache) {
+    List<LedgerEntry> owed = JoinCursor.owed(state, input);
+    if (owed.isEmpty() || owed.stream().anyMatch(it -> !it.inputs().isEmpty())) {
+      return lit(!owed.isEmpty());
+    }
+    Dataset<Row> keys = input.state().erasures().select(EventColumns.KEY + ".*");
+    return KeyFilter.of(keys, input.key().hash()).test(cache, input.by().hash());
   }
 
   /** What a row's own columns still say of its member in an input. */

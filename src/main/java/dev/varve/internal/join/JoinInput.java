@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.schema.Grain;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.table.Dimension;
@@ -44,8 +45,7 @@ record JoinInput(DimensionState state, MatchKey by, MatchKey key, Map<String, St
   private static final String INHERITED = "_varve_inherited";
   private static final String YIELDS = "_varve_yields";
 
-  /** In a range, this year means "never". */
-  private static final LocalDateTime NEVER = LocalDateTime.of(9999, 1, 1, 0, 0);
+  private static final LocalDateTime NEVER = LocalDateTime.of(TimelineRules.OPEN_YEAR, 1, 1, 0, 0);
 
   Dimension dimension() {
     return state.requireDimension();

@@ -56,7 +56,7 @@ public final class Joining {
 
   /** Whether an input has an erasure that the table has not answered. */
   public boolean owesErasure(DimensionState joined) {
-    return cursor.owesErasure(joined);
+    return inputs.stream().anyMatch(it -> !JoinCursor.owed(joined, it).isEmpty());
   }
 
   /** The stored columns that such an erasure cannot reach, as no input has them. */

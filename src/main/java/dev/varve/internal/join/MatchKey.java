@@ -4,17 +4,14 @@ import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
-import static org.apache.spark.sql.types.DataTypes.ByteType;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
-import static org.apache.spark.sql.types.DataTypes.ShortType;
 
 import dev.varve.internal.plan.compare.Hashes;
 import dev.varve.internal.source.shape.TextKeys;
+import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataType;
@@ -23,8 +20,6 @@ import org.apache.spark.sql.types.StructType;
 
 /** Columns that name a member, in the form in which they are compared with another table's. */
 record MatchKey(List<StructField> fields) {
-  private static final Set<DataType> INTEGERS = Set.of(ByteType, ShortType, IntegerType, LongType);
-
   /** The columns of these names, which the table must have. */
   static MatchKey of(StructType table, Collection<String> names) {
     return new MatchKey(
@@ -36,7 +31,7 @@ record MatchKey(List<StructField> fields) {
   }
 
   private static DataType widest(DataType type) {
-    return INTEGERS.contains(type) ? LongType : type.asNullable();
+    return Types.isInteger(type) ? LongType : type.asNullable();
   }
 
   List<String> names() {

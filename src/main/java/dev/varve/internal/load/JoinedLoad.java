@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -80,7 +81,12 @@ public final class JoinedLoad {
       return state.lacksUnknownMember() ? idle.execute() : idle.nothingToDo();
     }
     List<Input> cursor = join.cursor();
-    Instant asOf = cursor.stream().map(Input::asOf).max(Comparator.naturalOrder()).orElseThrow();
+    // After an undo in an input it must not pass for older than one of the table's columns.
+    Instant asOf =
+        Stream.concat(cursor.stream(), state.history().applied().stream())
+            .map(Input::asOf)
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
     Input all = Input.named(Input.Kind.TIMELINES, "the join", asOf);
     return load(state, cursor)
         .execute(shape -> new JobSources(spark, spark, job).read(ranges.get(), all, shape));

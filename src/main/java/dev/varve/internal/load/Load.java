@@ -17,6 +17,7 @@ import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.source.pending.ExportOrder;
 import dev.varve.internal.source.shape.KnownKeys;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.spark.LoadCache;
@@ -65,6 +66,8 @@ public record Load(
 
   public LoadReport execute(Function<Shape, SourceBatch> source) {
     EventsCheck eventsCheck = requireFit(state);
+    // A newer one may have been loaded since these inputs were found.
+    new ExportOrder(job, options, state.history().applied()).refuseOlderAmong(inputs);
     TableTotals before = state.totals();
     boolean fewRows = smallInputs() && ScopedConf.areFew(spark(), before.rows());
     try (ScopedConf unused = DeltaSettings.forFewRows(spark(), fewRows);

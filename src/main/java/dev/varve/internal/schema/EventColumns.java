@@ -16,8 +16,8 @@ public final class EventColumns {
   public static final String AT = "at";
 
   /**
-   * Array of strings: a change's order, a row's own time, or the columns erased, where none means
-   * all.
+   * Array of strings: a change's order, a row's own time, a held start and end, or the columns
+   * erased, where none means all.
    */
   public static final String DETAIL = "detail";
 

@@ -17,6 +17,7 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
+import java.util.Objects;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param asOf what lies after it is held. Null in a join, whose inputs have seen to that.
  * @param settled the newest as-of loaded before, up to which facts may have been keyed
+ * @param vetted whether the rows are those of a join whose base has passed its own guards, and has
+ *     been the table's base before
  * @param due null unless the rows were loaded before, and count only for members they still hold
  */
 public record TimelineRules(
@@ -34,8 +37,12 @@ public record TimelineRules(
     ZoneId zone,
     @Nullable Instant asOf,
     Instant settled,
+    boolean vetted,
     Input.@Nullable Due due)
     implements Serializable {
+
+  /** An end in this year, or a later one, means that there is none. */
+  public static final int OPEN_YEAR = 9999;
 
   /** Sources write 4712 or 2999 for "no end", and their members need no look in every load. */
   private static final Duration FORESIGHT = ChronoUnit.YEARS.getDuration().multipliedBy(50);
@@ -46,6 +53,7 @@ public record TimelineRules(
     if (source == null || source.ranges() == null || request.inputs().isEmpty()) {
       return null;
     }
+    Input first = request.inputs().get(0);
     return new TimelineRules(
         source.ranges(),
         job.timezone(),
@@ -54,7 +62,10 @@ public record TimelineRules(
             .map(Input::asOf)
             .max(Comparator.naturalOrder())
             .orElse(FirstSeen.EARLIEST),
-        request.inputs().get(0).due());
+        job.joined() != null
+            && request.recorded().stream()
+                .anyMatch(it -> Objects.equals(it.tableId(), first.tableId())),
+        first.due());
   }
 
   public boolean inclusive() {

@@ -46,7 +46,7 @@ public record LoadChecks(
       columns.check(position);
       checkRules(extract, found);
       if (context.timelines() != null) {
-        new TimelineChecks(job, extract, tally, stored).enforce(force);
+        new TimelineChecks(job, context.timelines(), extract, tally, stored).enforce(force);
       }
       if (!force) {
         checkTime(extract, found);

@@ -1,10 +1,13 @@
 package dev.varve.internal.plan.check;
 
+import dev.varve.internal.history.Outcome;
 import dev.varve.internal.plan.member.ExtractTally;
 import dev.varve.internal.plan.member.Fault;
 import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.job.Guards;
 import dev.varve.job.Job;
 import java.util.List;
@@ -12,7 +15,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Refuses timelines that would do harm if they meant what they seem to. */
-record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension stored) {
+record TimelineChecks(
+    Job job, TimelineRules rules, Extract extract, Tally tally, StoredDimension stored) {
 
   /** Fewer members may well have been away for just a day. */
   private static final int FEWEST_NEAR_MISSES = 3;
@@ -33,8 +37,7 @@ record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension sto
           "has ranges that end just before the next one starts, and none that ends where it does",
           STATE_END);
     }
-    // A join's inputs have passed their own guards, but know nothing of a table that it takes over.
-    if (!force && (job.joined() == null || stored.coverage().held() == null)) {
+    if (!force && !rules.vetted()) {
       checkNameless(found);
       checkShortened(found);
     }
@@ -58,8 +61,7 @@ record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension sto
     long count = found.count(Fault.SHORTENED);
     if (limit != null
         && count >= FEWEST_SHORTENED
-        && limit.isExceededBy(
-            count, Math.max(count, Math.min(stored.totals().current(), found.rows)))) {
+        && limit.isExceededBy(count, Math.max(count, listed(found)))) {
       LoadChecks.refuseAny(
           Fault.SHORTENED,
           extract,
@@ -67,10 +69,20 @@ record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension sto
           "would withdraw the earliest versions of more members than `guards.max_closed` allows",
           (job.joined() == null
                   ? "Timelines must give each member's whole history; an export of the current or the recent rows is `snapshots` or `changes`. "
-                  : "The base lacks that part of the table's history; adopt the table as the base instead. ")
+                  : "The base lacks that part of the table's history. Check `joined.base`. ")
               + LoadChecks.FORCE
               + ", or raise `guards.max_closed`.");
     }
+  }
+
+  /** About how many known members it lists. Of those that are unchanged, only rows are counted. */
+  private long listed(ExtractTally found) {
+    TableTotals table = stored.totals();
+    double membersPerRow = (double) table.current() / Math.max(1, table.rows());
+    return Math.round(found.count(Outcome.UNCHANGED) * membersPerRow)
+        + Stream.of(Outcome.CHANGED, Outcome.OVERWRITTEN, Outcome.CLOSED, Outcome.RETURNED)
+            .mapToLong(found::count)
+            .sum();
   }
 
   static List<String> warnings(ExtractTally found, Tally tally) {
@@ -84,7 +96,7 @@ record TimelineChecks(Job job, Extract extract, Tally tally, StoredDimension sto
             LoadChecks.warning(
                 found,
                 Fault.UNLISTED,
-                "a held start or end is due for %s that the source has no sound rows for any more: %s. They stay as they are until their rows are sent again."))
+                "a held range is due for %s that the source has no sound rows for any more: %s. The table lacks it until their rows are sent again."))
         .flatMap(Optional::stream)
         .toList();
   }

@@ -34,7 +34,7 @@ public enum Fault {
   SHORTENED,
   /** One of its ranges ends a day, or at most a second, before the next. */
   NEAR_MISS,
-  /** It has a held start or end that is due, but no rows any more. */
+  /** It has a held range that is due, but no rows any more. */
   UNLISTED;
 
   /** Those that get a row set aside. */

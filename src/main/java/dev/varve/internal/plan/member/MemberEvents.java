@@ -34,7 +34,7 @@ final class MemberEvents {
   final List<Event> changes = new ArrayList<>();
 
   /** What an earlier load of timelines has held. */
-  @Nullable Event held;
+  @Nullable Hold held;
 
   private final @Nullable Values key;
   private final PlanContext context;
@@ -66,7 +66,7 @@ final class MemberEvents {
       case ERASED -> erasure.add(event, context);
       case FILLED_IN -> past.addFilling(event.at());
       case LISTED, CLOSED, PASSED, OWN_TIME -> revisable.add(event);
-      case HELD -> held = event;
+      case HELD -> held = Hold.of(event);
       case MOVED -> {}
     }
   }
@@ -141,11 +141,7 @@ final class MemberEvents {
     put(new Event(kind, at, List.of(), context.loadId(), null));
   }
 
-  void recordHeld(String input, Instant due) {
-    put(new Event(Kind.HELD, due, List.of(), context.loadId(), input));
-  }
-
-  private void put(Event event) {
+  void put(Event event) {
     if (key != null) {
       output.event(key, event);
     }

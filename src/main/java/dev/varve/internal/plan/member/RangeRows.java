@@ -1,5 +1,7 @@
 package dev.varve.internal.plan.member;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.internal.history.Restatement;
 import dev.varve.internal.history.Values;
 import dev.varve.internal.schema.Grain;
@@ -13,7 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,12 +105,19 @@ final class RangeRows {
     return periods.stream().map(Period::start).filter(rules::holds).count();
   }
 
-  /** The first start or end to wait for. */
-  Optional<Instant> due() {
-    return periods.stream()
-        .flatMap(it -> Stream.of(it.start, it.end))
-        .filter(it -> it != null && rules.awaits(it))
-        .findFirst();
+  Hold hold(String input) {
+    Set<Instant> starts = periods.stream().map(Period::start).collect(toSet());
+    return new Hold(
+        input,
+        firstAwaited(starts.stream()),
+        firstAwaited(
+            periods.stream()
+                .flatMap(it -> Stream.ofNullable(it.end))
+                .filter(it -> !starts.contains(it))));
+  }
+
+  private @Nullable Instant firstAwaited(Stream<Instant> times) {
+    return times.filter(rules::awaits).min(Comparator.naturalOrder()).orElse(null);
   }
 
   /** How many start just where the one before ends. */

@@ -1,16 +1,20 @@
 package dev.varve.internal.plan.member;
 
 import dev.varve.internal.history.History;
+import dev.varve.internal.history.Outcome;
 import dev.varve.internal.history.Restatement;
+import dev.varve.internal.history.Restatement.Tenure;
 import dev.varve.internal.history.Revision;
 import dev.varve.internal.history.Scoping;
 import dev.varve.internal.history.Version;
-import dev.varve.internal.plan.member.PlannerInput.Event;
 import dev.varve.internal.schema.EventColumns.Kind;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.TimelineRules;
+import dev.varve.internal.schema.Validity;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Replaces one member's history by its ranges, and keeps track of those that are not yet due. */
 record TimelinePlanner(
@@ -21,11 +25,8 @@ record TimelinePlanner(
     MemberTally tally) {
 
   List<Revision> plan(List<SourceRow> rows, List<Version> stored) {
-    if (rules.due() != null && !isHeldByThisInput()) {
+    if (rows.isEmpty() || (rules.due() != null && !isHeldByThisInput())) {
       rows.forEach(tally::unchanged);
-      return leaveAlone(stored);
-    }
-    if (rows.isEmpty()) {
       return leaveAlone(stored);
     }
     if (rows.stream().anyMatch(row -> row.problem() != null)) {
@@ -49,7 +50,12 @@ record TimelinePlanner(
             ranges.shown(grain, events.erasure),
             events.erasure.any());
     count(rows, ranges, restated);
-    ranges.due().ifPresent(due -> hold(input(), due));
+    hold(ranges.hold(input()));
+    return rowsOf(restated);
+  }
+
+  private List<Revision> rowsOf(Restatement restated) {
+    Grain grain = context.rules().grain();
     restated
         .movedFrom(grain.tick(rules.settled()))
         .ifPresent(
@@ -60,15 +66,40 @@ record TimelinePlanner(
     return restated.rows();
   }
 
-  /** Its rows stay, but for the extra column of a new role 6. So does what is held of it. */
+  /** For a member without sound rows. Only an end that is due, or a new role 6, alters it. */
   private List<Revision> leaveAlone(List<Version> stored) {
-    Event held = events.held;
-    if (held != null && isHeldByThisInput() && !rules.holds(held.at())) {
-      tally.of(0).note(Fault.UNLISTED, tally::name);
+    Hold held = events.held;
+    if (held != null && isHeldByThisInput()) {
+      note(Fault.UNLISTED, isDue(held.start()));
+      hold(
+          new Hold(
+              input(),
+              isDue(held.start()) ? null : held.start(),
+              isDue(held.end()) ? null : held.end()));
+      if (held.end() != null && isDue(held.end())) {
+        return closeAt(context.rules().grain().tick(held.end()), stored);
+      }
     } else if (held != null) {
-      hold(String.valueOf(held.file()), held.at());
+      hold(held);
     }
     return new History(context.debuts(), stored, events.past, Scoping.NONE).rows();
+  }
+
+  private boolean isDue(@Nullable Instant time) {
+    return time != null && !rules.holds(time);
+  }
+
+  private List<Revision> closeAt(long tick, List<Version> stored) {
+    List<Tenure> until =
+        stored.stream()
+            .filter(row -> Validity.showsMember(row.deleted(), row.inferred()))
+            .map(row -> new Tenure(row.start(), Math.min(row.end(), tick), row.values()))
+            .filter(it -> Validity.isLive(it.start(), it.end()))
+            .sorted(Comparator.comparingLong(Tenure::start))
+            .toList();
+    Restatement restated = new Restatement(context.debuts(), stored, events.past, until, true);
+    tally.of(0).count(Outcome.CLOSED, restated.effect().outcome() == Outcome.CLOSED ? 1 : 0);
+    return rowsOf(restated);
   }
 
   private void count(List<SourceRow> rows, RangeRows ranges, Restatement restated) {
@@ -89,14 +120,18 @@ record TimelinePlanner(
     }
   }
 
-  private void hold(String input, Instant due) {
-    events.recordHeld(input, due);
-    tally.all().hold(input, due);
+  private void hold(Hold held) {
+    held.toEvent(context.loadId())
+        .ifPresent(
+            event -> {
+              events.put(event);
+              tally.all().hold(held.input(), event.at());
+            });
   }
 
   private boolean isHeldByThisInput() {
     String name = rules.due() == null ? input() : rules.due().heldAs();
-    return events.held != null && name.equals(events.held.file());
+    return events.held != null && name.equals(events.held.input());
   }
 
   private String input() {

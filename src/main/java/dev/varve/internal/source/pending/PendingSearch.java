@@ -67,9 +67,8 @@ public final class PendingSearch {
         new ArrayList<>(options.source() == null ? inJobsSources() : inGiven(options.source()));
     List<Input> skipped = toSkip(pending.stream().filter(it -> it.due() == null).toList());
     pending.removeAll(Set.copyOf(skipped));
-    if (!options.force() && job.timelines() != null) {
-      timelines.refuseOlderThanLoaded(pending);
-    } else if (!options.force()) {
+    new ExportOrder(job, options, listing.history().applied()).refuseOlderAmong(pending);
+    if (!options.force()) {
       refuseRespeltScopes(pending);
     }
     // These are worth no commit of their own.

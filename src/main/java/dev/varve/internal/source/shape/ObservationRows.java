@@ -24,6 +24,7 @@ import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.Structs;
+import dev.varve.internal.schema.TimelineRules;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Envelope;
 import dev.varve.job.Job;
@@ -50,9 +51,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one scan into the columns of {@link SourceBatch}, noting each row's first fault. */
 final class ObservationRows {
-
-  /** An end in this year means that there is none. */
-  private static final int OPEN_YEAR = 9999;
 
   private final Job job;
   private final Source source;
@@ -145,7 +143,7 @@ final class ObservationRows {
 
   private Column until() {
     Column end = time(source.ranges() == null ? null : source.ranges().to(), "timelines.to");
-    return when(year(end).lt(OPEN_YEAR), end);
+    return when(year(end).lt(TimelineRules.OPEN_YEAR), end);
   }
 
   /** The column that a setting names, if it names one. */

@@ -55,7 +55,7 @@ public final class Types {
     return type instanceof StringType || type instanceof CharType || type instanceof VarcharType;
   }
 
-  static boolean isInteger(DataType type) {
+  public static boolean isInteger(DataType type) {
     return INTEGERS.contains(type);
   }
 
