@@ -110,6 +110,13 @@ class JoinsTest {
     assertThatThrownBy(
             job("other", "timezone: Asia/Tokyo\njoined: {base: crm, with: erp}").varve()::load)
         .hasMessageContaining("Give it timezone: UTC");
+    assertThatThrownBy(
+            job(
+                        "other",
+                        "timezone: Asia/Tokyo\nlayout: {time: date}\njoined: {base: crm, with: [{job: crm, columns: {name: again}}]}")
+                    .varve()
+                ::load)
+        .hasMessageContaining("Give it timezone: UTC");
     input("crm", "deletes: mark\ntype: 1\n");
     refused("crm", "erp", "does not show when a member went");
   }

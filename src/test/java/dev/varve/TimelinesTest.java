@@ -17,10 +17,14 @@ import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sources that bring their own ranges. */
 class TimelinesTest {
@@ -184,6 +188,20 @@ class TimelinesTest {
     assertThat(bed.show("id", "date_format(valid_to, 'MM-dd/HH:mm:ss.S')"))
         .isEqualTo(
             "day,04-01/00:00:00.0 midnight,03-05/00:00:01.0 midnight,null millis,03-05/00:00:00.0 millis,null once,03-02/00:00:00.0 second,03-05/00:00:00.0");
+  }
+
+  @ParameterizedTest
+  @Tag("ci")
+  @ValueSource(
+      strings = {"''", "'9999-12-31 23:59:59.9999999'", "double(null)", "date'9999-12-31'"})
+  void anOpenEndHasManySpellings(String end) {
+    Dataset<Row> rows = Bed.rangeRows("A:junior[1,)").withColumn("until", functions.expr(end));
+
+    LoadReport planned = Bed.of(TIMELINES).varve().loadTimelines(rows, on(5).withDryRun(true));
+
+    assertThat(planned.samples())
+        .singleElement()
+        .satisfies(it -> assertThat(it).containsEntry("is_current", "true"));
   }
 
   @ParameterizedTest

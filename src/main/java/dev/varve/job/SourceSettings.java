@@ -84,7 +84,9 @@ final class SourceSettings {
       throw source.get("to").problem("is the same column as from, so no range would last.");
     }
     if (to == null) {
-      source.forbid(List.of("end"), "goes with to. Without it, a row lasts until the next begins.");
+      source.forbid(
+          List.of("end"),
+          "says whether to is inclusive or exclusive. Name the column of the ends with to.");
     }
     return new Source.Ranges(
         from, to, source.get("end").optional(it -> it.choiceOr(Layout.End.EXCLUSIVE)).orElse(null));

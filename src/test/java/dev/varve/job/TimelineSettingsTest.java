@@ -63,7 +63,7 @@ class TimelineSettingsTest {
           """
           timelines: {path: a}                              | timelines needs from
           timelines: {from: a, to: A}                       | timelines.to is the same column
-          timelines: {from: a, end: inclusive}              | timelines.end goes with to
+          timelines: {from: a, end: inclusive}              | timelines.end says whether
           timelines: {from: a, to: b, end: open}            | one of exclusive, inclusive
           timelines: {from: a, effective_at: b}             | unknown setting "timelines.effective_at"
           timelines: {from: a, path: dim}                   | target

@@ -74,7 +74,7 @@ public final class LoadText {
       return load.loadId() == null ? "nothing to load" : "load " + load.loadId() + " read nothing";
     }
     String what = inputs(load.inputs(), job);
-    if (load.asOf() != null) {
+    if (load.asOf() != null && load.inputs().get(0).due() == null) {
       what +=
           (load.inputs().size() == 1 ? " as of " : " up to ") + time(load.asOf(), job.timezone());
     }

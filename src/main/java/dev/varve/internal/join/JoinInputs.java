@@ -69,7 +69,8 @@ final class JoinInputs {
     Dimension dimension = state.requireDimension();
     Job input = dimension.job();
     boolean instants =
-        !Grain.of(input).days()
+        !Grain.of(job).days()
+            && !Grain.of(input).days()
             && MatchKey.of(
                     dimension.rows().schema(),
                     List.of(input.layout().validFrom(), input.layout().validTo()))
@@ -78,7 +79,7 @@ final class JoinInputs {
                 .allMatch(it -> it.dataType().equals(TimestampType));
     if (!instants && !input.timezone().normalized().equals(job.timezone().normalized())) {
       throw invalid(
-          "the versions of %s start and end at dates or local times of %s, but this job's timezone is %s. Give it timezone: %2$s."
+          "%s has the timezone %s and this job %s, so the dates or local times of their versions would not agree. Give it timezone: %2$s."
               .formatted(input.name(), input.timezone(), job.timezone()));
     }
     if (input.deletes() == Job.Deletes.MARK && !state.keepsVersions()) {

@@ -92,7 +92,7 @@ record TimelineChecks(
                     Fault.NEAR_MISS,
                     "a range ends just before the next starts, which leaves a gap in %s: %s. "
                         + STATE_END)
-                .filter(any -> tally.adjoining == 0),
+                .filter(any -> found.count(Fault.NEAR_MISS) > tally.adjoining),
             LoadChecks.warning(
                 found,
                 Fault.UNLISTED,

@@ -76,7 +76,7 @@ final class ObservationRows {
     boolean snapshot = scan.kind() == Input.Kind.SNAPSHOT;
     Column at = snapshot ? asOf(extracts) : effectiveTime(extracts);
     Column until = until();
-    Column ownTime = time(snapshot ? source.effectiveAt() : null, "effective_at");
+    Column ownTime = time(snapshot ? source.effectiveAt() : null, "effective_at", lit(true));
     Column order = order();
     Column values = values(shape.attributes());
     Optional<Column> former = keys.former();
@@ -129,7 +129,7 @@ final class ObservationRows {
       return feed ? col(Scan.COMMITTED) : asOf(extracts);
     }
     String setting = ranges == null ? "effective_at" : "timelines.from";
-    Column at = time(column, setting);
+    Column at = time(column, setting, lit(true));
     if (feed) {
       // A row that is gone carries the time of its last update, which is not when it went.
       at = when(col(Scan.GONE), greatest(at, col(Scan.COMMITTED))).otherwise(at);
@@ -141,22 +141,34 @@ final class ObservationRows {
     return at;
   }
 
+  /** Text need not be a time to say that there is no end, as with SQL Server's seven decimals. */
   private Column until() {
-    Column end = time(source.ranges() == null ? null : source.ranges().to(), "timelines.to");
+    String column = source.ranges() == null ? null : source.ranges().to();
+    Column open =
+        column != null
+                && ColumnNames.find(scan.columns(), column)
+                    .orElseThrow()
+                    .dataType()
+                    .equals(StringType)
+            ? ColumnNames.column(column).rlike("^\\s*($|" + TimelineRules.OPEN_YEAR + "-)")
+            : lit(false);
+    Column end = time(column, "timelines.to", not(open));
     return when(year(end).lt(TimelineRules.OPEN_YEAR), end);
   }
 
-  /** The column that a setting names, if it names one. */
-  private Column time(@Nullable String column, String setting) {
+  /** The column that a setting names, if it names one, in the rows where it {@code counts}. */
+  private Column time(@Nullable String column, String setting, Column counts) {
     if (column == null) {
       return lit(null).cast(TimestampType);
     }
-    if (casts.typeOf(column) instanceof NumericType) {
+    // A writer that has only nulls must guess their type.
+    if (casts.typeOf(column) instanceof NumericType
+        && !scan.rows().where(ColumnNames.column(column).isNotNull()).isEmpty()) {
       throw new RefusedException(
           "%s names %s, which is a number in %s, so its unit is unknown. Make it a time in select, such as timestamp_millis(%s)."
               .formatted(setting, column, scan.name(), column));
     }
-    return casts.to(column, TimestampType);
+    return casts.to(column, TimestampType, counts);
   }
 
   private Column asOf(List<Extract> extracts) {

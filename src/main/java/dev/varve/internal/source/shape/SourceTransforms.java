@@ -175,6 +175,9 @@ public final class SourceTransforms {
                         : ColumnNames.nearest(column, present),
                     sql.select().isEmpty()
                         ? "If the source calls it something else, add it to rename."
+                            + (scan.origin() == Scan.Origin.JSON && by.equals("timelines")
+                                ? " If no record has an end yet, give it a type in types."
+                                : "")
                         : "select keeps only what it lists; the entry \"*\": \"*\" keeps the rest."));
       }
     }
