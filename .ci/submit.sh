@@ -21,15 +21,19 @@ stage() {
   cd "$work"
 }
 
-# load_customers SUBMIT_OPTION...: a first load and then a MERGE, since each load takes one snapshot.
-load_customers() {
-  rm jobs/data/customers/2025-03-01.csv
-  "$spark_submit" "$@" "${delta_settings[@]}" \
+# submit SUBMIT_ARGUMENT...: with Delta set up, and for a few rows.
+submit() {
+  "$spark_submit" "${delta_settings[@]}" \
     --conf spark.ui.enabled=false --conf spark.sql.shuffle.partitions=2 \
     --conf spark.databricks.delta.snapshotPartitions=1 --conf spark.varve.backfill.bytes=1 \
     --conf "spark.driver.extraJavaOptions=$quick_start" \
-    --conf "spark.executor.extraJavaOptions=$quick_start" \
-    varve.jar load jobs/customers.yaml --json --report report.jsonl >out.jsonl
+    --conf "spark.executor.extraJavaOptions=$quick_start" "$@"
+}
+
+# load_customers SUBMIT_OPTION...: a first load and then a MERGE, since each load takes one snapshot.
+load_customers() {
+  rm jobs/data/customers/2025-03-01.csv
+  submit "$@" varve.jar load jobs/customers.yaml --json --report report.jsonl >out.jsonl
   expect_in report.jsonl '"load_id":1,"status":"loaded","as_of":"2025-01-01T00:00:00Z","rows_read":4,"new":4,'
   expect_in report.jsonl '"as_of":"2025-02-01T00:00:00Z","rows_read":4,"new":1,"changed":1,"overwritten":1,"closed":1,'
   cmp out.jsonl report.jsonl || fail "standard output holds more than the results"
