@@ -34,8 +34,8 @@ final class RangeRows {
   RangeRows(List<SourceRow> given, TimelineRules rules) {
     this.rules = rules;
     List<SourceRow> rows = new ArrayList<>(given);
-    rows.removeIf(
-        row -> !rules.inclusive() && start(row).equals(row.until())); // These last no time.
+    // An empty range only lists its member.
+    rows.removeIf(row -> !rules.inclusive() && start(row).equals(row.until()));
     rows.sort(Comparator.comparing(RangeRows::start));
     for (int i = 0; i < rows.size() && flaw == null; i++) {
       SourceRow next = i + 1 < rows.size() ? rows.get(i + 1) : null;
