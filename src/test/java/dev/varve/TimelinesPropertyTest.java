@@ -1,5 +1,7 @@
 package dev.varve;
 
+import java.util.stream.IntStream;
+
 import static dev.varve.Bed.row;
 import static dev.varve.Bed.rows;
 import static java.util.stream.Collectors.joining;
@@ -48,6 +50,7 @@ class TimelinesPropertyTest {
     Random random = new Random(to.hashCode() + way.name().hashCode());
     boolean ends = !to.contains("null");
     Map<Integer, String[]> colours = new HashMap<>();
+    Map<Integer, Integer> heldEnds = new HashMap<>();
     Map<Integer, Map<Long, Stretch>> before = Map.of();
     for (int asOf : List.of(11, 12, 13, 13, 15)) {
       Map<Integer, List<Stretch>> expected = new HashMap<>();
@@ -58,6 +61,7 @@ class TimelinesPropertyTest {
           restate(days, random, ends);
           rows.append(text(id, days, random, to.contains("inclusive")));
           expected.put(id, stretches(days, asOf, any -> false));
+          heldEnds.put(id, nextEnd(days, asOf));
         }
       }
 
@@ -70,12 +74,24 @@ class TimelinesPropertyTest {
         if (expected.containsKey(id)) {
           check(old, expected.get(id), now);
         } else {
-          assertThat(now).isEqualTo(old);
+          int end = heldEnds.getOrDefault(id, OPEN);
+          Map<Long, Stretch> ended = new HashMap<>(old);
+          ended.replaceAll(
+              (key, it) -> it.end == OPEN && end <= asOf ? new Stretch(it.colour, it.start, end) : it);
+          assertThat(now).isEqualTo(ended);
         }
       }
       before = after;
     }
     assertThat(bed.varve().audit().sound()).isTrue();
+  }
+
+  /** The first day after the as-of on which the member has just gone. */
+  private static int nextEnd(String[] days, int asOf) {
+    return IntStream.rangeClosed(asOf + 1, DAYS)
+        .filter(day -> days[day] == null && days[day - 1] != null)
+        .findFirst()
+        .orElse(OPEN);
   }
 
   /** Paints over none, one or two stretches of days. */
