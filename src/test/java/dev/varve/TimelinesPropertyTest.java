@@ -1,7 +1,5 @@
 package dev.varve;
 
-import java.util.stream.IntStream;
-
 import static dev.varve.Bed.row;
 import static dev.varve.Bed.rows;
 import static java.util.stream.Collectors.joining;
@@ -17,6 +15,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,7 +76,8 @@ class TimelinesPropertyTest {
           int end = heldEnds.getOrDefault(id, OPEN);
           Map<Long, Stretch> ended = new HashMap<>(old);
           ended.replaceAll(
-              (key, it) -> it.end == OPEN && end <= asOf ? new Stretch(it.colour, it.start, end) : it);
+              (key, it) ->
+                  it.end == OPEN && end <= asOf ? new Stretch(it.colour, it.start, end) : it);
           assertThat(now).isEqualTo(ended);
         }
       }
