@@ -3,11 +3,9 @@ package dev.varve.internal.adopt;
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.countDistinct;
-import static org.apache.spark.sql.types.DataTypes.ByteType;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
 import static org.apache.spark.sql.types.DataTypes.LongType;
-import static org.apache.spark.sql.types.DataTypes.ShortType;
 
+import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.text.ColumnNames;
@@ -19,18 +17,14 @@ import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** What in a table's columns and settings would make its loads fail, or cost it its keys. */
 record AdoptionCheck(DeltaStore table, Dimension dimension) {
-
-  private static final Set<DataType> INTEGERS = Set.of(ByteType, ShortType, IntegerType, LongType);
 
   /** dbt computes these, so no source has them. */
   private static final List<String> DBT_COLUMNS =
@@ -163,7 +157,7 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
   }
 
   private static boolean isInteger(StructField field) {
-    return INTEGERS.contains(field.dataType())
+    return Types.isInteger(field.dataType())
         || (field.dataType() instanceof DecimalType decimal && decimal.scale() == 0);
   }
 
