@@ -37,6 +37,7 @@ public record Job(
     BadRows badRows,
     boolean allowNullKeys,
     boolean unknownMember,
+    Revisions revisions,
     Guards guards) {
 
   /** What a delete, or absence from a snapshot, does to the member's current version. */
@@ -57,6 +58,12 @@ public record Job(
   public enum BadRows {
     REFUSE,
     QUARANTINE
+  }
+
+  /** What becomes of a stored row that a load replaces. */
+  public enum Revisions {
+    DISCARD,
+    KEEP
   }
 
   /**

@@ -34,6 +34,7 @@ final class JobSettings {
           "bad_rows",
           "allow_null_keys",
           "unknown_member",
+          "revisions",
           "guards");
   static final List<String> TARGET = List.of("path", "table", "properties");
   static final List<String> GUARDS =
@@ -66,6 +67,7 @@ final class JobSettings {
     Job.BadRows badRows = file.get("bad_rows").choiceOr(Job.BadRows.REFUSE);
     boolean allowNullKeys = file.get("allow_null_keys").isTrue();
     boolean unknownMember = file.get("unknown_member").isTrue();
+    Job.Revisions revisions = file.get("revisions").choiceOr(Job.Revisions.DISCARD);
     Guards guards = guards(file.get("guards").allowing(GUARDS));
     try {
       return new Job(
@@ -87,6 +89,7 @@ final class JobSettings {
           badRows,
           allowNullKeys,
           unknownMember,
+          revisions,
           guards);
     } catch (InvalidJobException e) {
       throw new InvalidJobException(file.place().file() + ": " + e.getMessage());

@@ -59,6 +59,7 @@ class JobFileTest {
                 Job.BadRows.REFUSE,
                 false,
                 false,
+                Job.Revisions.DISCARD,
                 Guards.DEFAULT));
   }
 

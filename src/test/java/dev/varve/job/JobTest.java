@@ -34,6 +34,7 @@ class JobTest {
         JOB.badRows(),
         false,
         false,
+        JOB.revisions(),
         JOB.guards());
   }
 

@@ -168,6 +168,7 @@ public record Proposal(
         Job.BadRows.QUARANTINE,
         false,
         false,
+        Job.Revisions.DISCARD,
         Guards.DEFAULT);
   }
 }

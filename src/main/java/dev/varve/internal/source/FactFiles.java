@@ -119,6 +119,7 @@ public final class FactFiles {
         Job.BadRows.REFUSE,
         true,
         false,
+        job.revisions(),
         job.guards());
   }
 }
