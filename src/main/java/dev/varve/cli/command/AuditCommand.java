@@ -15,21 +15,26 @@ import java.util.stream.Stream;
 public final class AuditCommand extends Command {
 
   public AuditCommand() {
-    super("audit", "Check that a table is a sound dimension.", Option.JOB, Option.JSON);
+    super("audit", "Check that a table is a sound dimension.", Option.JOBS, Option.JSON);
   }
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
 
-    Job job = context.job(arguments.get(Option.JOB));
+    EachJob jobs = new EachJob(arguments, context);
+    return jobs.run(job -> audit(job, jobs, arguments, context));
+  }
+
+  private static ExitStatus audit(
+      Job job, EachJob jobs, Arguments arguments, CommandContext context) {
     AuditReport report = context.varve(job).audit();
     Console console = context.console();
     console.result(arguments.has(Option.JSON) ? json(report).toString() : text(report));
     if (report.findings().stream()
         .noneMatch(it -> it.rule() == AuditReport.Rule.HAS_SURROGATE_KEY)) {
       console.message(
-          "The table has no column %s, so no surrogate keys were checked."
-              .formatted(job.layout().surrogateKey()));
+          "%s has no column %s, so no surrogate keys were checked."
+              .formatted(jobs.several() ? job.name() : "The table", job.layout().surrogateKey()));
     }
     return report.sound() ? ExitStatus.DONE : ExitStatus.REFUSED;
   }

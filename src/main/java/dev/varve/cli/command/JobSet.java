@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -31,8 +33,7 @@ record JobSet(
     Map<String, String> fileByTarget = new HashMap<>();
     Map<String, Job> byFile = new LinkedHashMap<>();
 
-    for (String file :
-        filesAndFolders.stream().flatMap(it -> files(it, context).stream()).toList()) {
+    for (String file : files(filesAndFolders, context)) {
       try {
         Job job = context.job(file);
         if (jobs.containsKey(job)) {
@@ -67,6 +68,29 @@ record JobSet(
 
   static boolean isYaml(String name) {
     return name.matches("(?is).*\\.ya?ml");
+  }
+
+  /** The name of a file's job, even if the file cannot be read. */
+  static String name(String file) {
+    return file.replaceAll("^.*/|\\.[^./]*$", "");
+  }
+
+  /** The last line of a run, which one job alone does not need. */
+  static Optional<String> summary(int jobs, List<String> notDone) {
+    String done = "%s of %s jobs done.".formatted(jobs - notDone.size(), jobs);
+    String names = notDone.stream().sorted().collect(Collectors.joining(", "));
+    return jobs == 1
+        ? Optional.empty()
+        : Optional.of(notDone.isEmpty() ? done : done + " Not done: " + names);
+  }
+
+  /** The job files that some files and folders stand for: at least one. */
+  static List<String> files(List<String> given, CommandContext context) {
+    List<String> files = given.stream().flatMap(it -> files(it, context).stream()).toList();
+    if (files.isEmpty()) {
+      throw new InvalidJobException("The defaults are no job. Name a job file or its folder.");
+    }
+    return files;
   }
 
   private static List<String> files(String given, CommandContext context) {

@@ -13,8 +13,6 @@ import java.util.Set;
 /** {@code varve load}. */
 public final class LoadCommand extends Command {
 
-  private static final Option JOBS =
-      Option.operand("JOB", "job files, or folders of them").repeated();
   private static final Option AS_OF =
       Option.value("as-of", "TIME", "when the source was so (default: now); picks one {date} file");
   private static final Option SOURCE =
@@ -34,7 +32,7 @@ public final class LoadCommand extends Command {
     super(
         "load",
         "Apply what is pending in the jobs' sources.",
-        JOBS,
+        Option.JOBS,
         AS_OF,
         SOURCE,
         DRY_RUN,
@@ -51,14 +49,13 @@ public final class LoadCommand extends Command {
     try (LoadOutput output =
         new LoadOutput(context, arguments.has(Option.JSON), report(arguments, context))) {
       JobSet set =
-          JobSet.read(arguments.all(JOBS), context, job -> loadOptions(job, arguments, context));
+          JobSet.read(
+              arguments.all(Option.JOBS), context, job -> loadOptions(job, arguments, context));
       if (!set.problems().isEmpty()) {
         set.problems().forEach(output::invalid);
         return ExitStatus.INVALID;
       }
-      if (set.jobs().isEmpty()) {
-        throw new InvalidJobException("The defaults are no job. Name a job file or its folder.");
-      }
+
       ExitStatus status = loadAll(set, parallel, context, output);
       output.summarize(set.jobs().size());
       return status;

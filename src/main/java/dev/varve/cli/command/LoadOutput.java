@@ -50,7 +50,7 @@ final class LoadOutput implements AutoCloseable {
 
   void invalid(String file, Throwable failure) {
     context.printFailure("varve", failure);
-    record(file.replaceAll("^.*/|\\.[^./]*$", ""), failure);
+    record(JobSet.name(file), failure);
   }
 
   /** Notes a failure in the JSON alone. */
@@ -59,14 +59,7 @@ final class LoadOutput implements AutoCloseable {
   }
 
   synchronized void summarize(int jobs) {
-    if (jobs == 1) {
-      return;
-    }
-    String summary = "%s of %s jobs done.".formatted(jobs - failedJobs.size(), jobs);
-    List<String> failed = failedJobs.stream().sorted().toList();
-    context
-        .console()
-        .message(failed.isEmpty() ? summary : summary + " Not done: " + String.join(", ", failed));
+    JobSet.summary(jobs, failedJobs).ifPresent(context.console()::message);
   }
 
   private void write(ObjectNode line) {

@@ -2,7 +2,6 @@ package dev.varve.cli.command;
 
 import dev.varve.cli.output.TextTable;
 import dev.varve.internal.text.Wording;
-import dev.varve.job.Job;
 import dev.varve.model.MaintainReport;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +20,7 @@ public final class MaintainCommand extends Command {
     super(
         "maintain",
         "Compact, purge and vacuum a dimension and its siblings.",
-        Option.JOB,
+        Option.JOBS,
         RETAIN,
         FORCE);
   }
@@ -31,8 +30,17 @@ public final class MaintainCommand extends Command {
 
     Optional<String> hours = arguments.matching(RETAIN, "\\d{1,6}", "a whole number of hours");
     Duration retention = hours.map(Long::valueOf).map(Duration::ofHours).orElse(null);
-    Job job = context.job(arguments.get(Option.JOB));
-    MaintainReport report = context.varve(job).maintain(retention, arguments.has(FORCE));
+    EachJob jobs = new EachJob(arguments, context);
+    return jobs.run(
+        job -> {
+          MaintainReport report = context.varve(job).maintain(retention, arguments.has(FORCE));
+          context.console().result(jobs.titled(job, files(report)));
+          context.console().result(reach(report.undo()));
+          return ExitStatus.DONE;
+        });
+  }
+
+  private static String files(MaintainReport report) {
     TextTable table =
         new TextTable(List.of("table", "files before", "files after", "old files deleted"));
     for (MaintainReport.Table it : report.tables()) {
@@ -43,9 +51,7 @@ public final class MaintainCommand extends Command {
               Wording.number(it.filesAfter()),
               Wording.number(it.filesDeleted())));
     }
-    context.console().result(table.toString());
-    context.console().result(reach(report.undo()));
-    return ExitStatus.DONE;
+    return table.toString();
   }
 
   private static String reach(MaintainReport.Reach undo) {

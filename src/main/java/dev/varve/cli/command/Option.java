@@ -10,6 +10,7 @@ public record Option(
     Form form, String name, String valueName, String help, boolean needed, boolean repeats) {
 
   static final Option JOB = operand("JOB", "the dimension's job file");
+  static final Option JOBS = operand("JOB", "job files, or folders of them").repeated();
   static final Option JSON = flag("json", "print JSON, one object a line");
 
   enum Form {

@@ -19,12 +19,17 @@ import java.util.StringJoiner;
 public final class PastLoadsCommand extends Command {
 
   public PastLoadsCommand() {
-    super("loads", "List past loads.", Option.JOB, Option.JSON);
+    super("loads", "List past loads.", Option.JOBS, Option.JSON);
   }
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
-    Job job = context.job(arguments.get(Option.JOB));
+    EachJob jobs = new EachJob(arguments, context);
+    return jobs.run(job -> list(job, jobs, arguments, context));
+  }
+
+  private static ExitStatus list(
+      Job job, EachJob jobs, Arguments arguments, CommandContext context) {
     List<PastLoad> loads = context.varve(job).loads();
     Console console = context.console();
     if (loads.isEmpty()) {
@@ -37,7 +42,7 @@ public final class PastLoadsCommand extends Command {
       header.addAll(CountNames.columns(Counts.NONE).keySet());
       TextTable table = new TextTable(header);
       loads.forEach(load -> table.add(cells(load, job)));
-      console.result(table.toString());
+      console.result(jobs.titled(job, table.toString()));
     }
     return ExitStatus.DONE;
   }
