@@ -63,6 +63,16 @@ final class Contradictions {
     }
   }
 
+  static void rangesKeepTheirEnds(
+      Job.Deletes deletes, @Nullable Source timelines, @Nullable Join joined) {
+    if (deletes == Job.Deletes.IGNORE && (timelines != null || joined != null)) {
+      throw new InvalidJobException(
+          joined == null
+              ? "deletes: ignore does not suit timelines, whose ranges say when they end. Leave out timelines.to, and each lasts until the next."
+              : "deletes: ignore does not suit a joined dimension, which has the members of its base. Set it in the base's job.");
+    }
+  }
+
   static void startsBeforeItEnds(Layout layout) {
     if (layout.firstStart() != null
         && layout.openEnd() != null

@@ -33,25 +33,27 @@ final class Defaults {
     shared = job.get("joined") == null ? shared : shared.without(List.of("bad_rows"));
     Pair key = job.get("key") != null ? job.get("key") : defaults.get("key");
     // What is an attribute in other dimensions may be the key of this one, and so take no role.
-    shared = asShared(shared, "columns", key == null ? List.of() : names(key.value()));
-    return merge(job, asShared(asShared(shared, "types", List.of()), "depends_on"), "");
+    List<String> keys = key == null ? List.of() : names(key.value());
+    return merge(job, asShared(withoutRoles(shared, keys)), "");
   }
 
-  private static Mapping asShared(Mapping defaults, String section, List<String> except) {
-    Pair entry = defaults.get(section);
-    if (entry == null || !(entry.value() instanceof Mapping columns)) {
+  private static Mapping withoutRoles(Mapping defaults, List<String> columns) {
+    Pair entry = defaults.get("columns");
+    if (entry == null || !(entry.value() instanceof Mapping roles)) {
       return defaults;
     }
-    Map<String, Pair> marked = new LinkedHashMap<>(columns.without(except).entries());
-    marked.replaceAll((name, it) -> new Pair(it.place(), it.name(), it.value(), true));
     Map<String, Pair> all = new LinkedHashMap<>(defaults.entries());
-    all.put(section, new Pair(entry.place(), entry.name(), new Mapping(columns.place(), marked)));
+    all.put("columns", new Pair(entry.place(), entry.name(), roles.without(columns)));
     return new Mapping(defaults.place(), all);
   }
 
-  private static Mapping asShared(Mapping defaults, String setting) {
+  private static Mapping asShared(Mapping defaults) {
     Map<String, Pair> all = new LinkedHashMap<>(defaults.entries());
-    all.computeIfPresent(setting, (name, it) -> new Pair(it.place(), it.name(), it.value(), true));
+    all.replaceAll(
+        (name, it) -> {
+          Node value = it.value() instanceof Mapping section ? asShared(section) : it.value();
+          return new Pair(it.place(), it.name(), value, true);
+        });
     return new Mapping(defaults.place(), all);
   }
 

@@ -1,6 +1,7 @@
 package dev.varve.job;
 
 import dev.varve.model.InvalidJobException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,16 +11,18 @@ import org.jspecify.annotations.Nullable;
  * @param maxChanged of those that a snapshot may change, or a load of changes change or close
  * @param maxRejected of the rows of a snapshot, or of a load's changes, that may be quarantined
  * @param maxDaysAhead how far in the future an observation may lie
+ * @param maxAge how old the newest observation may be once all that was pending is loaded
  */
 public record Guards(
     @Nullable Limit maxClosed,
     @Nullable Limit maxChanged,
     @Nullable Limit maxRejected,
-    @Nullable Double maxDaysAhead) {
+    @Nullable Double maxDaysAhead,
+    @Nullable Duration maxAge) {
 
   /** In a small table a few rows are a large share, and no sign of an accident. */
   public static final Guards DEFAULT =
-      new Guards(new Limit(0.1, 10, 2), null, new Limit(0.1, 10, 10), 1.0);
+      new Guards(new Limit(0.1, 10, 2), null, new Limit(0.1, 10, 10), 1.0, null);
 
   /**
    * A share that may not be exceeded.
@@ -48,6 +51,9 @@ public record Guards(
   public Guards {
     if (maxDaysAhead != null && !(maxDaysAhead >= 0)) {
       throw new InvalidJobException("guards.max_days_ahead cannot be " + maxDaysAhead + ".");
+    }
+    if (maxAge != null && maxAge.isNegative()) {
+      throw new InvalidJobException("guards.max_age cannot be negative.");
     }
   }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name the job file's name without its ending
  * @param dependsOn the paths of job files to run first, besides those that it joins
+ * @param unknown the row for facts that match no member, if the table is to have one
  */
 public record Job(
     String name,
@@ -36,7 +37,7 @@ public record Job(
     NewColumns newColumns,
     BadRows badRows,
     boolean allowNullKeys,
-    boolean unknownMember,
+    @Nullable UnknownMember unknown,
     Revisions revisions,
     Guards guards) {
 
@@ -44,7 +45,8 @@ public record Job(
   public enum Deletes {
     CLOSE,
     MARK,
-    REMOVE
+    REMOVE,
+    IGNORE
   }
 
   /** What becomes of a source column that the table does not have. */
@@ -79,6 +81,7 @@ public record Job(
     Contradictions.keyHasNoRole(key, columns);
     Contradictions.namesDiffer(key, columns, layout, deletes, target);
     Contradictions.removesOnlyUnversioned(deletes, type, columns);
+    Contradictions.rangesKeepTheirEnds(deletes, timelines, joined);
     Contradictions.startsBeforeItEnds(layout);
     Contradictions.readsNotItself(target, snapshots);
     Contradictions.readsNotItself(target, changes);
@@ -88,6 +91,11 @@ public record Job(
     Contradictions.snapshotsAreNoChanges(snapshots);
     Contradictions.scopeHasHistory(
         key, snapshots == null ? List.of() : snapshots.scope(), type, columns);
+  }
+
+  /** Whether the table is to have a row for facts that match no member. */
+  public boolean unknownMember() {
+    return unknown != null;
   }
 
   /** Its snapshots, changes and timelines, as far as it has them. */

@@ -5,6 +5,7 @@ import dev.varve.job.Guards.Limit;
 import dev.varve.model.InvalidJobException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,7 @@ final class JobSettings {
           "guards");
   static final List<String> TARGET = List.of("path", "table", "properties");
   static final List<String> GUARDS =
-      List.of("max_closed", "max_changed", "max_rejected", "max_days_ahead");
+      List.of("max_closed", "max_changed", "max_rejected", "max_days_ahead", "max_age");
 
   private JobSettings() {}
 
@@ -63,10 +64,14 @@ final class JobSettings {
     Layout layout = LayoutSettings.read(file.get("layout"));
     ZoneId zone = file.get("timezone").optional(JobSettings::zone).orElse(ZoneId.of("UTC"));
     Job.Deletes deletes = file.get("deletes").choiceOr(Job.Deletes.CLOSE);
+    boolean ranges = timelines != null || joined != null;
+    if (ranges && deletes == Job.Deletes.IGNORE && file.get("deletes").shared()) {
+      deletes = Job.Deletes.CLOSE;
+    }
     Job.NewColumns newColumns = file.get("new_columns").choiceOr(Job.NewColumns.ADD);
     Job.BadRows badRows = file.get("bad_rows").choiceOr(Job.BadRows.REFUSE);
     boolean allowNullKeys = file.get("allow_null_keys").isTrue();
-    boolean unknownMember = file.get("unknown_member").isTrue();
+    UnknownMember unknown = UnknownMember.of(file.get("unknown_member"));
     Job.Revisions revisions = file.get("revisions").choiceOr(Job.Revisions.DISCARD);
     Guards guards = guards(file.get("guards").allowing(GUARDS));
     try {
@@ -88,7 +93,7 @@ final class JobSettings {
           newColumns,
           badRows,
           allowNullKeys,
-          unknownMember,
+          unknown,
           revisions,
           guards);
     } catch (InvalidJobException e) {
@@ -143,7 +148,18 @@ final class JobSettings {
         limit(guards.get("max_closed"), usual.maxClosed(), share),
         limit(guards.get("max_changed"), usual.maxChanged(), share),
         limit(guards.get("max_rejected"), usual.maxRejected(), share),
-        limit(guards.get("max_days_ahead"), usual.maxDaysAhead(), it -> number(it, false)));
+        limit(guards.get("max_days_ahead"), usual.maxDaysAhead(), it -> number(it, false)),
+        limit(guards.get("max_age"), usual.maxAge(), JobSettings::age));
+  }
+
+  private static Duration age(Setting guard) {
+    return guard
+        .duration()
+        .orElseThrow(
+            () ->
+                guard.problem(
+                    "is \"%s\", but must be whole seconds, minutes, hours or days, such as 2 days, or null for no limit."
+                        .formatted(guard.text())));
   }
 
   private static <T> @Nullable T limit(

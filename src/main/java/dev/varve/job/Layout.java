@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The names and conventions of the columns that describe a version.
  *
+ * @param loadedAt the column that says when a load last wrote the row
  * @param previous the name of role 3's extra column, with {@code {column}} in it
  * @param current the name of role 6's extra column, with {@code {column}} in it
  * @param openEnd what an open version ends at instead of null, in the job's time zone
@@ -24,6 +25,7 @@ public record Layout(
     @Nullable Flag currentFlag,
     @Nullable String version,
     @Nullable String operation,
+    @Nullable String loadedAt,
     String previous,
     String current,
     Time time,
@@ -46,7 +48,7 @@ public record Layout(
   /** The true start of a version that shows an earlier one. */
   public static final String TRUE_START = "_start";
 
-  /** The surrogate key of the unknown member. */
+  /** The surrogate key of the unknown member, unless the job gives another. */
   public static final long UNKNOWN_KEY = -1;
 
   public static final Layout DEFAULT =
@@ -55,6 +57,7 @@ public record Layout(
           "valid_from",
           "valid_to",
           new Flag("is_current", List.of()),
+          null,
           null,
           null,
           "previous_{column}",
@@ -104,7 +107,7 @@ public record Layout(
   /** The columns that this layout names. */
   public List<String> columns() {
     String flag = currentFlag == null ? null : currentFlag.name();
-    return Stream.of(surrogateKey, validFrom, validTo, flag, version, operation)
+    return Stream.of(surrogateKey, validFrom, validTo, flag, version, operation, loadedAt)
         .filter(Objects::nonNull)
         .toList();
   }

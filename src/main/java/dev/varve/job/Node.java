@@ -33,8 +33,7 @@ sealed interface Node {
   /**
    * One name and its value.
    *
-   * @param shared whether it names a column or a job for all jobs of a folder, some of which it may
-   *     not suit
+   * @param shared whether it is for all jobs of a folder, some of which it may not suit
    */
   record Pair(Place place, String name, Node value, boolean shared) {
     Pair(Place place, String name, Node value) {

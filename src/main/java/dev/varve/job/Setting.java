@@ -8,6 +8,8 @@ import dev.varve.job.Node.Place;
 import dev.varve.job.Node.Scalar;
 import dev.varve.job.Node.Sequence;
 import dev.varve.model.InvalidJobException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +17,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param shared see {@link Pair}
  */
 record Setting(String name, Place place, @Nullable Node node, JobHome home, boolean shared) {
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,9}) *(SECOND|MINUTE|HOUR|DAY)S?");
 
   InvalidJobException problem(String what) {
     return place.problem(name + " " + what);
@@ -133,17 +138,31 @@ record Setting(String name, Place place, @Nullable Node node, JobHome home, bool
   }
 
   String text() {
+    String text = verbatim().strip();
+    if (text.isEmpty()) {
+      throw problem("needs a value.");
+    }
+    return text;
+  }
+
+  /** The value as data, which may be empty or have blanks around it. */
+  String verbatim() {
     if (!hasValue()) {
       throw problem(isWritten() ? "needs a value." : "is missing.");
     }
     if (!(node instanceof Scalar scalar)) {
       throw problem("takes a single value. Put quotes around one that starts with [ or {.");
     }
-    String text = home.expand(scalar).strip();
-    if (text.isEmpty()) {
-      throw problem("needs a value.");
-    }
-    return text;
+    return home.expand(scalar);
+  }
+
+  /** A length of time such as {@code 90 minutes}, if the value is one. */
+  Optional<Duration> duration() {
+    Matcher time = DURATION.matcher(text().toUpperCase(Locale.ROOT));
+    return time.matches()
+        ? Optional.of(
+            Duration.of(Long.parseLong(time.group(1)), ChronoUnit.valueOf(time.group(2) + "S")))
+        : Optional.empty();
   }
 
   /** A table's name or a path, in which {@code {job}} stands for the job's name. */

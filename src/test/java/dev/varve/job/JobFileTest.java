@@ -58,7 +58,7 @@ class JobFileTest {
                 Job.NewColumns.ADD,
                 Job.BadRows.REFUSE,
                 false,
-                false,
+                null,
                 Job.Revisions.DISCARD,
                 Guards.DEFAULT));
   }
@@ -154,6 +154,7 @@ class JobFileTest {
                 new Layout.Flag("flag", List.of("Y", "N")),
                 "n",
                 null,
+                null,
                 "previous_{column}",
                 "current_{column}",
                 Layout.Time.DATE,
@@ -165,7 +166,7 @@ class JobFileTest {
         .isEqualTo(List.of(Job.Deletes.MARK, Job.NewColumns.REFUSE, Job.BadRows.QUARANTINE));
     assertThat(job.allowNullKeys() && job.unknownMember()).isTrue();
     assertThat(job.guards())
-        .isEqualTo(new Guards(null, Guards.Limit.of(0.3), Guards.DEFAULT.maxRejected(), 7.0));
+        .isEqualTo(new Guards(null, Guards.Limit.of(0.3), Guards.DEFAULT.maxRejected(), 7.0, null));
   }
 
   @Test

@@ -33,6 +33,7 @@ class JobSchemaTest {
           Map.entry("/$defs/partner", JoinSettings.WITH),
           Map.entry("/properties/layout", LayoutSettings.LAYOUT),
           Map.entry("/properties/guards", JobSettings.GUARDS),
+          Map.entry("/$defs/unknownMember", UnknownMember.SETTINGS),
           Map.entry("/$defs/flag", LayoutSettings.FLAG),
           Map.entry("/$defs/rule", ColumnSettings.RULE),
           Map.entry("/$defs/spelledType", ColumnSettings.TYPE));

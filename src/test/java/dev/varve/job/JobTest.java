@@ -33,7 +33,7 @@ class JobTest {
         JOB.newColumns(),
         JOB.badRows(),
         false,
-        false,
+        null,
         JOB.revisions(),
         JOB.guards());
   }

@@ -167,7 +167,7 @@ public record Proposal(
         Job.NewColumns.ADD,
         Job.BadRows.QUARANTINE,
         false,
-        false,
+        null,
         Job.Revisions.DISCARD,
         Guards.DEFAULT);
   }

@@ -118,7 +118,7 @@ public final class FactFiles {
         job.newColumns(),
         Job.BadRows.REFUSE,
         true,
-        false,
+        null,
         job.revisions(),
         job.guards());
   }
