@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * @param openFlag the flag of open versions, as text, if they all have the same
  * @param closedFlag the same for closed versions
  */
-record ObservedLayout(
+public record ObservedLayout(
     @Nullable Instant farEnd,
     long nullEnds,
     long timesOfDay,
@@ -68,7 +68,7 @@ record ObservedLayout(
 
   private static final long MICROS_PER_SECOND = 1_000_000;
 
-  static ObservedLayout of(Dimension dimension) {
+  public static ObservedLayout of(Dimension dimension) {
     Column from = col("from");
     Column to = col("to");
     Column before = col("before");
