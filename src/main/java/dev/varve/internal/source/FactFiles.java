@@ -3,6 +3,7 @@ package dev.varve.internal.source;
 import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.format_string;
+import static org.apache.spark.sql.functions.lit;
 
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.source.files.DataFile;
@@ -54,6 +55,18 @@ public final class FactFiles {
         mayCut -> read(ReadContext.forFacts(spark, plain, input, mayCut), input));
   }
 
+  /** Those rows without the lines of a delimited file that have nothing in any cell. */
+  public static Dataset<Row> withoutBlankLines(Dataset<Row> rows) {
+    return rows.where(
+        Stream.of(rows.schema().fields())
+            .map(
+                it ->
+                    it.metadata().contains(DELIMITED)
+                        ? FactValues.tidied(it).isNotNull()
+                        : lit(true))
+            .reduce(lit(false), Column::or));
+  }
+
   private static Dataset<Row> read(ReadContext reading, Input input) {
     List<Scan> scans = FileSource.read(reading, input.kind(), List.of(input));
     if (scans.isEmpty()) {
@@ -62,7 +75,7 @@ public final class FactFiles {
     for (Scan scan : scans) {
       if (!types(scan).equals(types(scans.get(0)))) {
         throw new RefusedException(
-            "%s and %s differ in their columns or types. Look them up one at a time."
+            "%s and %s differ in their columns or types. Take them one at a time."
                 .formatted(scans.get(0).name(), scan.name()));
       }
     }
@@ -80,7 +93,7 @@ public final class FactFiles {
       Dataset<Row> bad = scan.rows().where(col(Scan.FAULT).isNotNull());
       List<String> faults = bad.select(line).as(Encoders.STRING()).takeAsList(10);
       if (!faults.isEmpty()) {
-        throw new RefusedException("Some facts cannot be read:\n  " + String.join("\n  ", faults));
+        throw new RefusedException("Some rows cannot be read:\n  " + String.join("\n  ", faults));
       }
     }
     Stream<Column> columns =

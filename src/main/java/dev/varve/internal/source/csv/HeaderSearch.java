@@ -72,14 +72,19 @@ record HeaderSearch(
       return Optional.empty();
     }
     String start = top.isEmpty() ? "" : StringUtils.abbreviate(top.get(0).text(), 200);
+    String remedy =
+        options.asWritten()
+            ? "Put the columns' names in its first line, and save it as UTF-8 with , ; | or tab between cells."
+            : "If the file calls the key something else, add that to rename; if it has no header, list the names as header in options. For a separator other than , ; | or tab, or an encoding other than UTF-8, set sep or encoding in options.";
     throw new RefusedException(
-        "%s has no header with the key column%s %s in its first %d lines; it starts with '%s'. If the file calls the key something else, add that to rename; if it has no header, list the names as header in options. For a separator other than , ; | or tab, or an encoding other than UTF-8, set sep or encoding in options."
+        "%s has no header with the key column%s %s in its first %d lines; it starts with '%s'. %s"
             .formatted(
                 lines.split().file().path(),
                 key.size() == 1 ? "" : "s",
                 String.join(", ", key),
                 SEARCHED_LINES,
-                start.replaceAll("\\p{Cntrl}", " ")));
+                start.replaceAll("\\p{Cntrl}", " "),
+                remedy));
   }
 
   /** Where the key's columns are among some names. */

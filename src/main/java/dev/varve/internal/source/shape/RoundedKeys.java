@@ -35,7 +35,7 @@ import org.apache.spark.sql.types.StructType;
  * Keys that have lost their last digits, as in a spreadsheet. Such a row is bad, but stands for
  * some member, which must not seem absent from its snapshot when the row is quarantined.
  */
-final class RoundedKeys {
+public final class RoundedKeys {
 
   /** Such as 4.00638E+11. The exponent's sign tells it from a code such as 12E345. */
   private static final String ROUNDED = "\\d(?:[.,]\\d+[eE][+-]|[eE]\\+)\\d+";
@@ -49,7 +49,7 @@ final class RoundedKeys {
   private RoundedKeys() {}
 
   /** Whether text is such a number, or {@code select} has made it from one that has decimals. */
-  static Column isRounded(Column text) {
+  public static Column isRounded(Column text) {
     // Few keys have an exponent's sign, and looking for one is far quicker than the pattern.
     Column signed = text.contains("+").or(text.contains("E-")).or(text.contains("e-"));
     return signed.and(
