@@ -5,6 +5,7 @@ import dev.varve.internal.audit.Audit;
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.erase.Erase;
 import dev.varve.internal.erase.ErasureRepair;
+import dev.varve.internal.erase.KeyList;
 import dev.varve.internal.init.Init;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
@@ -267,7 +268,27 @@ public final class Varve {
    * @param columns the attributes to blank, or none for all
    */
   public EraseReport erase(Map<String, String> key, List<String> columns) {
-    return run("erasing", spark -> new Erase(openToWrite(spark)).execute(key, columns));
+    return erase(state -> KeyList.of(state, key), columns, false);
+  }
+
+  /**
+   * The same for a list of members, in one commit.
+   *
+   * @param keys rows that have the key's columns, among any others
+   * @param skipUnknown whether to leave out the keys that cannot have been loaded, and not refuse
+   */
+  public EraseReport erase(Dataset<Row> keys, List<String> columns, boolean skipUnknown) {
+    return erase(state -> KeyList.of(state, keys), columns, skipUnknown);
+  }
+
+  /** The same for the keys in a file, a folder or a Delta table. */
+  public EraseReport erase(String path, List<String> columns, boolean skipUnknown) {
+    return erase(state -> KeyList.read(state, path), columns, skipUnknown);
+  }
+
+  private EraseReport erase(
+      Function<DimensionState, KeyList> keys, List<String> columns, boolean skip) {
+    return run("erasing", spark -> new Erase(openToWrite(spark)).execute(keys, columns, skip));
   }
 
   /** Compacts, purges and vacuums the table and its siblings, each with its own retention. */

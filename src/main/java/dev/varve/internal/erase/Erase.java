@@ -3,61 +3,79 @@ package dev.varve.internal.erase;
 import static java.util.stream.Collectors.toMap;
 import static org.apache.spark.sql.functions.lit;
 
-import dev.varve.internal.ledger.Definition;
+import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.ErasedOrder;
 import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.LedgerEntry;
-import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
 import dev.varve.model.EraseReport;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /**
- * Blanks one member's attributes wherever they are stored, and keeps later loads from refilling
+ * Blanks some members' attributes wherever they are stored, and keeps later loads from refilling
  * them.
  */
 public record Erase(DimensionState state) {
-
   /**
-   * Erases a member.
+   * Erases the members of a list, in one commit. It makes none if all are skipped.
    *
-   * @param key a value for each of the key's columns, as text
+   * @param keys reads the list for the dimension
    * @param attributes the ones to blank, or none for all
+   * @param skipUnknown whether to go on without the keys that cannot have been loaded
    */
-  public EraseReport execute(Map<String, String> key, List<String> attributes) {
+  public EraseReport execute(
+      Function<DimensionState, KeyList> keys, List<String> attributes, boolean skipUnknown) {
     Dimension dimension = state.requireDimension();
-    Definition definition = state.definition().orElseThrow();
-    List<String> columns = new ErasableColumns(dimension, definition).columns(attributes);
-    ErasedMember member = ErasedMember.find(state, key);
-    Optional<MemberRejects> traces =
-        RejectsTable.of(state.table())
-            .legible()
-            .map(rows -> MemberRejects.among(rows, state, member, columns));
-    long rejects = traces.map(it -> it.rejects().count()).orElse(0L);
+    List<String> columns =
+        new ErasableColumns(dimension, state.definition().orElseThrow()).columns(attributes);
+    KeyList list = keys.apply(state);
+    try (LoadCache cache = new LoadCache(state.table().spark())) {
+      ListedMembers listed = new ListedMembers(state, list, cache);
+      ErasedMembers erased = ErasedMembers.find(state, list, listed, skipUnknown);
+      long loadId = 0;
+      long blanked = 0;
+      if (erased.members() > 0) {
+        Optional<Dataset<Row>> rejects = new MemberRejects(state, listed, columns, cache).find();
+        blanked = rejects.map(InternalRows::compute).orElse(0L);
+        loadId = commit(erasure(erased, attributes), listed.inTable(), columns, rejects).loadId();
+      }
+      return new EraseReport(
+          dimension.job().name(),
+          loadId,
+          columns,
+          erased.versions(),
+          blanked,
+          erased.members(),
+          erased.unknown(),
+          erased.skipped());
+    }
+  }
 
-    Instant now = Instant.now().truncatedTo(ChronoUnit.MICROS);
-    Dataset<Row> event =
-        EventsTable.erasure(
-            member.key(), attributes, dimension.job().scope(), definition.lineage(), now);
-    LedgerEntry entry =
-        new ErasureCommit(
-                state, member.inTable(), columns.stream().collect(toMap(it -> it, it -> lit(true))))
-            .commit(
-                ErasureRecord.of(event),
-                attempt -> {
-                  traces.filter(it -> rejects > 0).ifPresent(MemberRejects::blank);
-                  new ErasedOrder(state).redact(event);
-                  EventsTable.of(state.table()).append(event, attempt);
-                });
-    return new EraseReport(
-        dimension.job().name(), entry.loadId(), columns, member.versions(), rejects);
+  private ErasureRecord erasure(ErasedMembers erased, List<String> attributes) {
+    return ErasureRecord.of(
+        erased.keys(), attributes, state.requireDimension().job().scope(), state.lineage());
+  }
+
+  private LedgerEntry commit(
+      ErasureRecord erasure, Column rows, List<String> columns, Optional<Dataset<Row>> rejects) {
+    Dataset<Row> events =
+        ErasureRecord.events(state.table().spark(), List.of(erasure), state.shape().key());
+    return new ErasureCommit(
+            state, rows, columns.stream().collect(toMap(it -> it, it -> lit(true))))
+        .commit(
+            List.of(erasure),
+            attempt -> {
+              rejects.ifPresent(them -> MemberRejects.blank(state, them));
+              new ErasedOrder(state).redact(events);
+              EventsTable.of(state.table()).append(events, attempt);
+            });
   }
 }

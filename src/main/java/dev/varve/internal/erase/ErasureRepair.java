@@ -2,7 +2,7 @@ package dev.varve.internal.erase;
 
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.array;
-import static org.apache.spark.sql.functions.array_contains;
+import static org.apache.spark.sql.functions.array_intersect;
 import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.explode;
@@ -21,14 +21,12 @@ import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.job.Job;
 import dev.varve.model.PastLoad.Action;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -103,17 +101,13 @@ public final class ErasureRepair {
             .legible()
             .map(rows -> new RestoredRejects(state).erased(rows, erasures, restore))
             .filter(it -> !it.isEmpty());
-    Map<String, Set<Long>> held = held(erasures);
+    Map<String, Column> held = held(erasures);
     // After a RESTORE of the rejects even an empty commit is needed, to say that it was seen to.
     if (held.isEmpty() && legible.isEmpty() && restore.isEmpty()) {
       return state;
     }
 
-    Column id = dimension.codec().id();
-    Map<String, Column> columns = new HashMap<>();
-    held.forEach((name, ids) -> columns.put(name, id.isInCollection(ids)));
-    List<Long> rows = held.values().stream().flatMap(Set::stream).distinct().toList();
-    new ErasureCommit(state, rows.isEmpty() ? lit(false) : id.isInCollection(rows), columns)
+    new ErasureCommit(state, held.values().stream().reduce(lit(false), Column::or), held)
         .commit(
             List.of(),
             attempt ->
@@ -121,32 +115,35 @@ public final class ErasureRepair {
     return DimensionState.open(state.table().spark(), dimension.job());
   }
 
-  /** By column, the surrogate keys of the rows in which it is erased and yet has a value. */
-  private Map<String, Set<Long>> held(Dataset<Row> erasures) {
+  /** By column, true in the rows in which it is erased and yet has a value. */
+  private Map<String, Column> held(Dataset<Row> erasures) {
     ErasableColumns erasable = new ErasableColumns(dimension, state.definition().orElseThrow());
     Map<String, Column> erased = erasable.erasedByEvent();
-    Map<String, Set<Long>> held = new TreeMap<>();
     if (erased.isEmpty()) {
-      return held;
+      return Map.of();
     }
-    Column[] names =
-        erased.keySet().stream().map(it -> when(erased.get(it), it)).toArray(Column[]::new);
+    List<String> names = List.copyOf(erased.keySet());
     Dataset<Row> members =
-        erasures.select(col(EventColumns.KEY).as(MEMBER), explode(array(names)).as(ERASED));
-    Column key = struct(dimension.keyColumns());
-    Column[] filled =
-        erased.keySet().stream().map(it -> when(column(it).isNotNull(), it)).toArray(Column[]::new);
-    dimension
-        .rows()
-        .where(dimension.codec().isMember())
-        .join(broadcast(members), key.equalTo(col(MEMBER)))
-        .where(array_contains(array(filled), col(ERASED)))
-        .select(col(ERASED), dimension.codec().id().as("id"))
-        .collectAsList()
-        .forEach(
-            it ->
-                held.computeIfAbsent(it.getAs(ERASED), any -> new HashSet<>()).add(it.getAs("id")));
+        erasures.select(col(EventColumns.KEY).as(MEMBER), positions(names, erased::get).as(ERASED));
+    Column filled = positions(names, it -> column(it).isNotNull());
+    Dataset<Row> cells =
+        dimension
+            .rows()
+            .where(dimension.codec().isMember().and(dimension.codec().id().isNotNull()))
+            .join(broadcast(members), struct(dimension.keyColumns()).equalTo(col(MEMBER)))
+            .select(
+                explode(array_intersect(filled, col(ERASED))).as(ERASED), dimension.codec().id())
+            .where(col(ERASED).isNotNull());
+    Map<String, Column> held = LostCells.byColumn(dimension, names, cells);
     held.keySet().forEach(erasable::requireNullable);
     return held;
+  }
+
+  /** An array with the position of each name that passes a test, and null for the others. */
+  private static Column positions(List<String> names, Function<String, Column> test) {
+    return array(
+        IntStream.range(0, names.size())
+            .mapToObj(i -> when(test.apply(names.get(i)), (long) i))
+            .toArray(Column[]::new));
   }
 }

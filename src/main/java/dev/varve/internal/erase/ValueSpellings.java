@@ -7,11 +7,11 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.explode;
 import static org.apache.spark.sql.functions.flatten;
-import static org.apache.spark.sql.functions.length;
 import static org.apache.spark.sql.functions.map_keys;
 import static org.apache.spark.sql.functions.map_values;
 import static org.apache.spark.sql.functions.regexp_replace;
 import static org.apache.spark.sql.functions.transform;
+import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.types.DataTypes.BinaryType;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
@@ -21,67 +21,44 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** The texts by which stored values may be known in a source's row, at any depth of nesting. */
 final class ValueSpellings {
+  static final String TEXT = "_varve_text";
 
   /** A shorter value, such as an initial or a code, says nothing of whose row it is in. */
   private static final int SHORTEST_TELLING = 3;
-
-  private static final int MOST = 10_000;
 
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private ValueSpellings() {}
 
-  /** Those of some columns' values, unless there are too many to look for. */
-  static Optional<List<String>> of(Dataset<Row> rows, List<String> columns) {
-    List<String> texts =
-        all(rows, columns)
-            .where(length(col("text")).geq(SHORTEST_TELLING))
-            .distinct()
-            .as(Encoders.STRING())
-            .takeAsList(MOST + 1);
-    return texts.size() > MOST
-        ? Optional.empty()
-        : Optional.of(
-            texts.stream()
-                .flatMap(text -> Stream.concat(Stream.of(text), inside(text)))
-                .filter(text -> text.length() >= SHORTEST_TELLING)
-                .distinct()
-                .toList());
-  }
-
-  /** Those of some texts that spell no value in these rows. */
-  static List<String> absentFrom(Dataset<Row> rows, List<String> columns, List<String> texts) {
-    Set<String> present =
-        Set.copyOf(
-            all(rows, columns)
-                .where(col("text").isInCollection(texts))
-                .distinct()
-                .as(Encoders.STRING())
-                .collectAsList());
-    return texts.stream().filter(text -> !present.contains(text)).toList();
-  }
-
-  private static Dataset<Row> all(Dataset<Row> rows, List<String> columns) {
+  /** Each row once for each {@link #TEXT} of its values in some columns. */
+  static Dataset<Row> of(Dataset<Row> rows, List<String> columns) {
     Column all =
         joined(columns.stream().map(it -> texts(column(it), rows.schema().apply(it).dataType())));
-    return rows.select(explode(all).as("text"));
+    UDF1<@Nullable String, List<String>> telling =
+        text ->
+            Stream.ofNullable(text)
+                .flatMap(it -> Stream.concat(Stream.of(it), inside(it)))
+                .filter(it -> it.codePointCount(0, it.length()) >= SHORTEST_TELLING)
+                .toList();
+    return rows.withColumn(TEXT, explode(all))
+        .withColumn(
+            TEXT, explode(udf(telling, DataTypes.createArrayType(StringType)).apply(col(TEXT))));
   }
 
   private static Column texts(Column value, DataType type) {

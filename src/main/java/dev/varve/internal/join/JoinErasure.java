@@ -10,21 +10,18 @@ import static org.apache.spark.sql.functions.first;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.to_json;
-import static org.apache.spark.sql.functions.udf;
 import static org.apache.spark.sql.functions.when;
-import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.catalyst.InternalRows;
 import dev.varve.internal.erase.ErasableColumns;
 import dev.varve.internal.erase.ErasureCommit;
+import dev.varve.internal.erase.LostCells;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.plan.compare.KeyFilter;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.internal.spark.JavaSerialized;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
@@ -34,18 +31,15 @@ import dev.varve.job.Job;
 import dev.varve.job.Role;
 import dev.varve.model.Input;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -54,8 +48,6 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
  * Takes the inputs' erasures to the cells of a joined table that no load recomputes, by blanking
@@ -120,8 +112,8 @@ final class JoinErasure {
     for (JoinInput input : inputs) {
       List<ColumnOrigin> own = origins.stream().filter(it -> it.input().equals(input)).toList();
       if (!own.isEmpty()) {
-        idsByColumn(lost(input, own, cache))
-            .forEach((i, ids) -> blanked.put(own.get(i).stored().name(), hasId(ids)));
+        List<String> names = own.stream().map(it -> it.stored().name()).toList();
+        blanked.putAll(LostCells.byColumn(dimension, names, lost(input, own, cache)));
       }
     }
     blanked.keySet().forEach(erasable::requireNullable);
@@ -232,30 +224,5 @@ final class JoinErasure {
     return type instanceof StructType || type instanceof ArrayType || type instanceof MapType
         ? to_json(value)
         : value.cast(StringType);
-  }
-
-  private static Map<Integer, Roaring64NavigableMap> idsByColumn(Dataset<Row> cells) {
-    Map<Integer, Roaring64NavigableMap> all = new HashMap<>();
-    JavaRDD<JavaSerialized<Map<Integer, Roaring64NavigableMap>>> parts =
-        InternalRows.foldLongs(
-            cells,
-            longs -> {
-              Map<Integer, Roaring64NavigableMap> some = new HashMap<>();
-              while (longs.hasNext()) {
-                ids(some, (int) longs.nextLong()).addLong(longs.nextLong());
-              }
-              return new JavaSerialized<>(some);
-            });
-    parts.collect().forEach(it -> it.unpack().forEach((i, some) -> ids(all, i).or(some)));
-    return all;
-  }
-
-  private static Roaring64NavigableMap ids(Map<Integer, Roaring64NavigableMap> among, int column) {
-    return among.computeIfAbsent(column, any -> new Roaring64NavigableMap());
-  }
-
-  private Column hasId(Roaring64NavigableMap ids) {
-    UDF1<@Nullable Long, Boolean> test = id -> id != null && ids.contains(id);
-    return udf(test, BooleanType).apply(dimension.codec().id());
   }
 }

@@ -29,7 +29,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -91,30 +90,6 @@ public record EventsTable(DeltaStore store) {
                 Collectors.toMap(it -> it, it -> transform(col(it), name -> rename.apply(name)))));
   }
 
-  /**
-   * The event of an erasure.
-   *
-   * @param key one row with the column {@link EventColumns#KEY}
-   * @param attributes none for all
-   * @param spared those that even then stay
-   */
-  public static Dataset<Row> erasure(
-      Dataset<Row> key,
-      List<String> attributes,
-      List<String> spared,
-      ColumnLineage lineage,
-      Instant at) {
-    Map<String, String> ids = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    ids.putAll(lineage.ids());
-    return key.select(
-        col(EventColumns.KEY),
-        lit(Kind.ERASED.name()).as(EventColumns.KIND),
-        lit(at).as(EventColumns.AT),
-        texts(attributes.stream()).as(EventColumns.DETAIL),
-        texts(attributes.stream().map(it -> ids.getOrDefault(it, it))).as(COLUMN_IDS),
-        texts(spared.stream().map(it -> ids.getOrDefault(it, it))).as(EventColumns.UNSENT));
-  }
-
   /** True in the event of an erasure that takes in an attribute. */
   public static Column erases(String attribute) {
     Column spared = coalesce(array_contains(col(EventColumns.UNSENT), attribute), lit(false));
@@ -133,12 +108,15 @@ public record EventsTable(DeltaStore store) {
         .map(it -> pick(it, not(is(Kind.QUARANTINED)), key).select(EventColumns.KEY));
   }
 
-  /** Blanks keys, given as text, that were never a member's. Their events then count no more. */
-  public void forget(List<String> keys) {
+  /**
+   * Blanks keys, given as a column of text, that were never a member's. Their events then count no
+   * more.
+   */
+  public void forget(Dataset<Row> keys) {
     if (!keys.isEmpty() && store.exists()) {
-      Column stray = col(EventColumns.KEY).isInCollection(keys).and(is(Kind.QUARANTINED));
-      new Redaction(store)
-          .apply(store.read().where(stray), Map.of(EventColumns.KEY, lit(null).cast(StringType)));
+      Dataset<Row> stray =
+          store.read().where(is(Kind.QUARANTINED)).join(keys, EventColumns.KEY, "left_semi");
+      new Redaction(store).apply(stray, Map.of(EventColumns.KEY, lit(null).cast(StringType)));
     }
   }
 

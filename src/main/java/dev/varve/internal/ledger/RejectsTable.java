@@ -45,13 +45,13 @@ public record RejectsTable(DeltaStore store) {
     }
   }
 
-  /** The keys of the rows whose key could be read, in the key's own columns. */
+  /** The keys of the rows whose key could be read, as a struct. */
   public Optional<Dataset<Row>> keys(StructType type) {
     return store
         .readIfExists()
         .map(rows -> rows.where(col(RejectColumns.KEY).isNotNull()))
-        .map(rows -> rows.select(KeyText.parse(col(RejectColumns.KEY), type).as(RejectColumns.KEY)))
-        .map(keys -> keys.select(RejectColumns.KEY + ".*"));
+        .map(
+            rows -> rows.select(KeyText.parse(col(RejectColumns.KEY), type).as(RejectColumns.KEY)));
   }
 
   /** The rows that have not been blanked, if there is a table. */

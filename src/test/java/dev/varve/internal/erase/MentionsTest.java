@@ -1,17 +1,27 @@
 package dev.varve.internal.erase;
 
 import static dev.varve.TestSpark.SPARK;
+import static org.apache.spark.sql.functions.arrays_overlap;
+import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.Bed;
+import dev.varve.internal.spark.LoadCache;
 import java.util.List;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
 class MentionsTest {
 
   private static boolean mentions(String text, String value) {
-    return new Mentions(List.of(value)).call(text);
+    Dataset<Row> row = Bed.rows("text string, value string", Bed.row(text, value));
+    try (LoadCache cache = new LoadCache(SPARK)) {
+      Column found = new Mentions(row.select("value"), cache).in(col("text"));
+      return row.select(arrays_overlap(found, Mentions.terms(col("value")))).first().getBoolean(0);
+    }
   }
 
   @Test
@@ -53,7 +63,12 @@ class MentionsTest {
             SELECT struct('Leeds' city, array('one', null) lines, map('home', 12.50) rates) place,
               cast(null AS array<string>) tags, true flag, 'ab' code, '{"pet": ["Rex"]}' json""");
 
-    assertThat(ValueSpellings.of(row, List.of(row.columns())).orElseThrow())
+    assertThat(
+            ValueSpellings.of(row, List.of(row.columns()))
+                .select(ValueSpellings.TEXT)
+                .distinct()
+                .as(Encoders.STRING())
+                .collectAsList())
         .containsExactlyInAnyOrder(
             "Leeds", "one", "home", "12.50", "12.5", "{\"pet\": [\"Rex\"]}", "Rex");
   }
