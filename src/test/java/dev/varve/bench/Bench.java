@@ -151,6 +151,25 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
     new Catalogue(spark, scratch, new Members(settings.members(), Variant.PLAIN)).run(race);
   }
 
+  /** The load of the second day, so that the first has made the table of revisions. */
+  void revisions() {
+    Stage stage = stage(1, Variant.PLAIN);
+    Side keeping = stage.side(new RevisionsLoader(spark), 2).named(VarveLoader.NAME);
+    race.run(
+        title("1% changed, keeping revisions", stage),
+        keeping.checking(keeping.check().andThen(it -> RevisionsLoader.check(stage, it, 2))),
+        stage.side(varve(), 2).named("Varve without revisions"));
+  }
+
+  void erase() {
+    Stage stage = stage(1, Variant.PLAIN);
+    int members = settings.scaled(10_000, 100);
+    race.run(
+        title("Erasing %,d".formatted(members), stage),
+        new ErasureRequest(stage, members).side(),
+        new ErasureRequest(stage, 1).side().named("Varve erasing one"));
+  }
+
   void shortcuts() {
     SparkSession general = spark.newSession();
     general.conf().set(Comparison.SHORTCUTS, false);

@@ -16,6 +16,8 @@ enum Case {
   PARTIAL("the same changes as partial rows, beside whole ones", Bench::partial),
   TIMELINES("a full export with ranges, 1% restated, beside the daily load", Bench::timelines),
   JOINED("products in MEMBERS/100 categories, 0.1% of each changed", Bench::joined),
+  REVISIONS("the daily load with revisions: keep, beside one without", Bench::revisions),
+  ERASE("erasing 10,000 members, beside erasing one", Bench::erase),
   HALF("50% changed, MEMBERS/5", Bench::half),
   WIDE("100 columns, MEMBERS/10", Bench::wide),
   COMPOSITE("a composite text key, MEMBERS/5", Bench::composite),
@@ -52,7 +54,7 @@ enum Case {
     return switch (this) {
       case PROCESS, SMALL, MANY -> List.of();
       case FIRST, CHANGES, PARTIAL, TIMELINES, CSV, BACKFILL -> List.of(DAILY, this);
-      case SHORTCUTS, JOINED -> List.of(this);
+      case SHORTCUTS, JOINED, REVISIONS, ERASE -> List.of(this);
       case LOOKUP, SKEW -> List.of(SKEW);
       default -> List.of(DAILY);
     };

@@ -33,11 +33,12 @@ record VarveLoader(SparkSession spark) implements Loader {
     return Varve.of(spark, job.toString());
   }
 
-  static Path snapshotJob(Path folder, Feed feed) {
+  static Path snapshotJob(Path folder, Feed feed, String... settings) {
     return job(
         folder,
         feed,
-        "snapshots: {path: '%s/{date}.%s', format: %2$s}".formatted(feed.folder(), feed.format()));
+        "snapshots: {path: '%s/{date}.%s', format: %2$s}\n%3$s"
+            .formatted(feed.folder(), feed.format(), String.join("\n", settings)));
   }
 
   static Path changesJob(Path folder, Feed feed, Path changes, String partial) {
