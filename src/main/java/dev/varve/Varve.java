@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.internal.adopt.Adoption;
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.catalyst.SessionInternals;
+import dev.varve.internal.diff.Diff;
 import dev.varve.internal.erase.Erase;
 import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.erase.KeyList;
@@ -29,6 +30,7 @@ import dev.varve.job.JobFile;
 import dev.varve.job.Location;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AuditReport;
+import dev.varve.model.DiffReport;
 import dev.varve.model.EraseReport;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
@@ -231,6 +233,20 @@ public final class Varve {
       run("adopting", this::openToWrite);
     }
     return report;
+  }
+
+  /**
+   * Compares this dimension's history with another's. Neither table need be Varve's.
+   *
+   * @param byDay leaves out the times of day, as is done anyway if either table has dates
+   */
+  public DiffReport diff(Job other, boolean byDay) {
+    return run("comparing", spark -> Diff.against(spark, job, other, byDay));
+  }
+
+  /** The members that are new, closed or changed at the second time, against the first. */
+  public DiffReport diff(Instant from, Instant to) {
+    return run("comparing", spark -> Diff.between(spark, job, from, to));
   }
 
   /** Takes back the last load. Its input is pending again. */

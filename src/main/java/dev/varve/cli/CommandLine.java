@@ -4,6 +4,7 @@ import dev.varve.cli.command.AdoptCommand;
 import dev.varve.cli.command.AuditCommand;
 import dev.varve.cli.command.Command;
 import dev.varve.cli.command.CommandContext;
+import dev.varve.cli.command.DiffCommand;
 import dev.varve.cli.command.EraseCommand;
 import dev.varve.cli.command.ExitStatus;
 import dev.varve.cli.command.InitCommand;
@@ -36,6 +37,7 @@ public final class CommandLine {
           new ShowCommand(),
           new PastLoadsCommand(),
           new AuditCommand(),
+          new DiffCommand(),
           new AdoptCommand(),
           new UndoCommand(),
           new EraseCommand(),
@@ -118,8 +120,8 @@ public final class CommandLine {
         %s
 
         varve COMMAND --help lists a command's options; varve --version prints the version.
-        Exit status: 0 done, 2 wrong arguments or job file, 3 data refused or audit failed,
-        4 lost to other writers, 1 anything else."""
+        Exit status: 0 done, 2 wrong arguments or job file, 3 data refused, audit failed or
+        tables differ, 4 lost to other writers, 1 anything else."""
         .formatted(
             COMMANDS.stream()
                 .map(Command::syntax)

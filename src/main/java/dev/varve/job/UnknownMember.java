@@ -28,7 +28,8 @@ public record UnknownMember(long key, List<Value> values) {
   public UnknownMember {
     values = List.copyOf(values);
     if (key >= 1) {
-      throw new InvalidJobException("unknown_member.key must be 0 or negative, so that no member can get it.");
+      throw new InvalidJobException(
+          "unknown_member.key must be 0 or negative, so that no member can get it.");
     }
   }
 

@@ -34,7 +34,7 @@ class ManyJobsTest {
   @Tag("ci")
   void eachJobsOutputSaysWhoseItIs() throws IOException {
     job("absent", "key: id");
-    Path present = job("present", "key: id");
+    Path present = job("present", "key: id, layout: {time: date}");
     SPARK
         .sql("SELECT 1 id, current_date valid_from, date(null) valid_to, true is_current")
         .write()

@@ -1,5 +1,6 @@
 package dev.varve.cli.command;
 
+import dev.varve.cli.output.RowFormat;
 import dev.varve.model.InvalidJobException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.EnumUtils;
 
 /** What was typed after a command's name. A value of the wrong form is refused when it is read. */
 public record Arguments(Map<Option, List<String>> given) {
@@ -59,6 +61,12 @@ public record Arguments(Map<Option, List<String>> given) {
 
   Optional<Integer> count(Option option) {
     return matching(option, "[1-9]\\d{0,8}", "a whole number of at least 1").map(Integer::valueOf);
+  }
+
+  RowFormat format(Option option) {
+    String word = optional(option).orElse("table");
+    return Optional.ofNullable(EnumUtils.getEnumIgnoreCase(RowFormat.class, word))
+        .orElseThrow(() -> wrong(option, word, "table, csv or json"));
   }
 
   /** Values of the form {@code NAME=VALUE}, each cut at its first equals sign. */

@@ -10,7 +10,7 @@ public enum ExitStatus {
   FAILED(1),
   /** The arguments or a job file are wrong. */
   INVALID(2),
-  /** The data was refused, or an audit failed. */
+  /** The data was refused, an audit failed, or two tables differ. */
   REFUSED(3),
   /** Other writers got in first. Running again is safe. */
   CONFLICT(4),

@@ -5,7 +5,6 @@ import dev.varve.cli.output.RowFormat;
 import dev.varve.job.Job;
 import java.time.Instant;
 import java.util.Map;
-import org.apache.commons.lang3.EnumUtils;
 
 /** {@code varve show}. */
 public final class ShowCommand extends Command {
@@ -24,11 +23,7 @@ public final class ShowCommand extends Command {
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
-    String word = arguments.optional(FORMAT).orElse("table");
-    RowFormat format = EnumUtils.getEnumIgnoreCase(RowFormat.class, word);
-    if (format == null) {
-      throw Arguments.wrong(FORMAT, word, "table, csv or json");
-    }
+    RowFormat format = arguments.format(FORMAT);
     Map<String, String> key = arguments.pairs(KEY);
     Job job = context.job(arguments.get(Option.JOB));
     Instant at = arguments.time(AT, job.timezone()).orElse(null);

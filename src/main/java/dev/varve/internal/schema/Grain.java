@@ -1,5 +1,7 @@
 package dev.varve.internal.schema;
 
+import static org.apache.spark.sql.functions.date_from_unix_date;
+import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.unix_date;
 import static org.apache.spark.sql.functions.unix_micros;
 
@@ -43,6 +45,11 @@ public record Grain(Layout.Time time, ZoneId zone) implements Serializable {
 
   public long tick(LocalDateTime at) {
     return tick(at.atZone(zone).toInstant());
+  }
+
+  /** The date or timestamp of a tick. */
+  public Column time(Column tick) {
+    return days() ? date_from_unix_date(tick.cast(DataTypes.IntegerType)) : timestamp_micros(tick);
   }
 
   /** The first instant of a tick. */

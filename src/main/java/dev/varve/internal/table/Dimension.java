@@ -60,13 +60,18 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
    * @param companions columns that earlier jobs kept for roles 3 and 6, which are no attributes
    */
   public Shape shape(Collection<String> companions) {
-    StructType schema = rows.schema();
     job.layout().columns().forEach(this::field);
     StructType key = new StructType();
     for (String name : job.key()) {
       key = key.add(plain(field(name)));
     }
 
+    return new Shape(key, attributes(companions));
+  }
+
+  /** The attributes alone, which a table has even if it lacks columns of the layout. */
+  public StructType attributes(Collection<String> companions) {
+    StructType schema = rows.schema();
     Set<String> others = keyAndLayout();
     others.addAll(companions);
     for (String name : schema.fieldNames()) {
@@ -80,7 +85,7 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
         attributes = attributes.add(plain(field));
       }
     }
-    return new Shape(key, attributes);
+    return attributes;
   }
 
   /** The rows as {@link VersionColumns} of the given shape, which may be wider than the table's. */

@@ -3,10 +3,8 @@ package dev.varve.internal.table;
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.date_from_unix_date;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.functions.timestamp_micros;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.DateType;
@@ -73,7 +71,7 @@ public final class LayoutCodec {
         .select(
             fields(shape.key()).as(VersionColumns.KEY),
             id().as(VersionColumns.ID),
-            coalesce(tick(stored(Layout.TRUE_START, timeType())), start()).as(VersionColumns.START),
+            trueStart().as(VersionColumns.START),
             start().as(VersionColumns.SHOWN_START),
             end().as(VersionColumns.END),
             fields(shape.attributes()).as(VersionColumns.VALUES),
@@ -128,6 +126,11 @@ public final class LayoutCodec {
   /** The tick at which a row is shown to start. */
   public Column start() {
     return tick(column(layout.validFrom()));
+  }
+
+  /** The same, except in a first version that shows an earlier start than it had. */
+  public Column trueStart() {
+    return coalesce(tick(stored(Layout.TRUE_START, timeType())), start());
   }
 
   /** The first tick after a row, or {@link VersionColumns#OPEN}. */
@@ -205,7 +208,7 @@ public final class LayoutCodec {
 
   /** The date or timestamp of a tick. */
   public Column time(Column tick) {
-    return grain.days() ? date_from_unix_date(tick.cast(IntegerType)) : timestamp_micros(tick);
+    return grain.time(tick);
   }
 
   private DataType timeType() {

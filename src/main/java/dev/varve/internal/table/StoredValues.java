@@ -18,12 +18,12 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A table's column in the type that it is about to have. */
-final class StoredValues {
+public final class StoredValues {
 
   private StoredValues() {}
 
   /** Like a cast, but the fields of structs match by name, and new ones are null. */
-  static Column of(StructField column, DataType type) {
+  public static Column of(StructField column, DataType type) {
     return convert(ColumnNames.column(column.name()), column.dataType(), type).cast(type);
   }
 

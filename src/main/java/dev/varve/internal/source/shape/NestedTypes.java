@@ -58,7 +58,7 @@ public final class NestedTypes {
   }
 
   /** Rebuilds {@code one}, choosing each leaf from its own and its namesake in {@code other}. */
-  static DataType zip(DataType one, DataType other, BinaryOperator<DataType> choose) {
+  public static DataType zip(DataType one, DataType other, BinaryOperator<DataType> choose) {
     if (one instanceof NullType) {
       return other;
     }

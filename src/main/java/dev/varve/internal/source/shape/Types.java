@@ -93,7 +93,7 @@ public final class Types {
   }
 
   /** The stored type, with the fields that only the source's structs have after its own. */
-  static DataType withFieldsOf(DataType stored, DataType source) {
+  public static DataType withFieldsOf(DataType stored, DataType source) {
     if (!NestedTypes.areAlike(stored, source)) {
       return stored;
     }
