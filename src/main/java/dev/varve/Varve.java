@@ -28,6 +28,7 @@ import dev.varve.internal.undo.Undo;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Location;
+import dev.varve.model.AdoptOptions;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AuditReport;
 import dev.varve.model.DiffReport;
@@ -223,13 +224,23 @@ public final class Varve {
     return run("auditing", spark -> Audit.of(job, read(spark)));
   }
 
+  /** Every row that breaks a rule, with the names of those rules in {@code _rules}. */
+  public Dataset<Row> offendingRows() {
+    return run("auditing", spark -> Audit.offendingRows(job, read(spark)));
+  }
+
   /** Takes over a table that another tool built, or with {@code dryRun} only checks that it can. */
   public AdoptReport adopt(boolean dryRun) {
+    return adopt(AdoptOptions.DEFAULT.withDryRun(dryRun));
+  }
+
+  /** The same, and can also repair a broken history. */
+  public AdoptReport adopt(AdoptOptions options) {
     AdoptReport report =
         run(
             "adopting",
-            spark -> new Adoption(new DeltaStore(spark, job.target()), job).execute(dryRun));
-    if (!dryRun) {
+            spark -> new Adoption(new DeltaStore(spark, job.target()), job, options).execute());
+    if (!options.dryRun()) {
       run("adopting", this::openToWrite);
     }
     return report;

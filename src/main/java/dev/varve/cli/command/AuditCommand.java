@@ -8,25 +8,35 @@ import dev.varve.cli.output.TextTable;
 import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.AuditReport;
+import dev.varve.model.InvalidJobException;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** {@code varve audit}. */
 public final class AuditCommand extends Command {
 
+  private static final Option OUT =
+      Option.value("out", "FILE", "write every offending row to a new .csv, .json or table");
+
   public AuditCommand() {
-    super("audit", "Check that a table is a sound dimension.", Option.JOBS, Option.JSON);
+    super("audit", "Check that a table is a sound dimension.", Option.JOBS, OUT, Option.JSON);
   }
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
 
     EachJob jobs = new EachJob(arguments, context);
+    if (jobs.several() && arguments.has(OUT)) {
+      throw new InvalidJobException("--out holds the rows of one table. Name one job file.");
+    }
     return jobs.run(job -> audit(job, jobs, arguments, context));
   }
 
   private static ExitStatus audit(
       Job job, EachJob jobs, Arguments arguments, CommandContext context) {
+    Optional<OutputPath> out =
+        arguments.optional(OUT).map(it -> OutputPath.reserve(context, job, it));
     AuditReport report = context.varve(job).audit();
     Console console = context.console();
     console.result(arguments.has(Option.JSON) ? json(report).toString() : text(report));
@@ -36,6 +46,7 @@ public final class AuditCommand extends Command {
           "%s has no column %s, so no surrogate keys were checked."
               .formatted(jobs.several() ? job.name() : "The table", job.layout().surrogateKey()));
     }
+    out.ifPresent(it -> it.write(context.varve(job).offendingRows()));
     return report.sound() ? ExitStatus.DONE : ExitStatus.REFUSED;
   }
 

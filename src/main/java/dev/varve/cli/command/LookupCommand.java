@@ -56,7 +56,8 @@ public final class LookupCommand extends Command {
             arguments.has(INFER));
     Job job = context.job(arguments.get(Option.JOB));
     String facts = context.path(arguments.get(FACTS));
-    FactsOutput out = FactsOutput.reserve(context, job, facts, context.path(arguments.get(OUT)));
+    OutputPath out = OutputPath.reserve(context, job, arguments.get(OUT));
+    out.requireOutside(facts, "the facts");
 
     LookupReport report;
     try (Progress progress = new Progress(context.console())) {

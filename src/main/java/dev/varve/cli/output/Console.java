@@ -31,6 +31,11 @@ public final class Console {
     this.terminal = terminal;
   }
 
+  /** A console whose results go elsewhere. */
+  public Console into(PrintStream results) {
+    return new Console(results, err, false);
+  }
+
   /** Standard output, for results too long to hold in a string. */
   PrintStream out() {
     return out;

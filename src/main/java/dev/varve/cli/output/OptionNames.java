@@ -10,6 +10,7 @@ public final class OptionNames {
       List.of(
           Map.entry(" and LoadOptions.force", " --force"),
           Map.entry("LoadOptions.force", "--force"),
+          Map.entry("AdoptOptions.force", "--force"),
           Map.entry("LoadOptions.asOf", "--as-of"),
           Map.entry("LoadOptions.skip", "--skip"),
           Map.entry("LoadOptions.source", "--source"),

@@ -1,14 +1,10 @@
 package dev.varve.internal.adopt;
 
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.audit.RequiredColumns;
-import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsCheck;
@@ -22,112 +18,211 @@ import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.spark.LoadCache;
+import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.InPlaceUpdate;
+import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.table.LocationCheck;
 import dev.varve.job.Job;
-import dev.varve.job.Layout;
+import dev.varve.model.AdoptOptions;
 import dev.varve.model.AdoptReport;
 import dev.varve.model.AdoptReport.Status;
 import dev.varve.model.AuditReport;
+import dev.varve.model.AuditReport.Finding;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import dev.varve.model.RefusedException;
+import dev.varve.model.Repairs;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StructType;
 
-/** Takes over, in place, a dimension that another tool built. */
-public record Adoption(DeltaStore table, Job job) {
+/** Takes over, in place, a dimension that another tool built, or one that needs mending. */
+public final class Adoption {
 
-  public AdoptReport execute(boolean dryRun) {
-    Ledger ledger = Ledger.open(table);
-    long version = ledger.version().orElseThrow(this::noTable);
-    Dimension found = Dimension.at(table, job, version);
-    List<LedgerEntry> withoutEvents = new EventsCheck(table, ledger).lost();
-    boolean hasLoads = !ledger.history().standing().isEmpty();
-    Optional<Definition> known =
-        hasLoads ? ledger.definition(found) : ledger.history().definition();
-    if (hasLoads) {
-      known.ifPresent(definition -> definition.check(job));
-    } else {
-      RequiredColumns.check(job, found.rows().schema());
-      new AdoptionCheck(table, found).refuse();
-      new LayoutCheck(found).refuseMisreading();
-      LocationCheck.requireOwnFolders(table);
-    }
-    AuditReport audit = audit(found);
-    boolean owned = hasLoads && ledger.isComplete() && withoutEvents.isEmpty();
-    boolean keyed = owned || found.has(job.layout().surrogateKey());
-    TableTotals totals =
-        keyed ? ledger.totals(found) : NewKeys.totals(audit, ledger.history().highestKey());
-    Set<String> companions = known.map(it -> it.companions().keySet()).orElse(Set.of());
-    Shape shape = (keyed ? found : NewKeys.outline(found)).shape(companions);
-    LostRecords losses = new LostRecords(table, ledger, withoutEvents);
-    PostCommitSteps afterCommit = new PostCommitSteps();
-    if (owned && !dryRun) {
-      // The table's log may have stood in for a ledger that was deleted, which is then written
-      // anew, or have shown that the table is a backup, which the ledger then accepts.
-      ledger.catchUp();
-    } else if (!dryRun) {
-      Definition definition = Definition.of(job, debuts(ledger, known, shape), known);
-      commit(found, shape.key(), totals, definition, losses, afterCommit);
-    }
-    return new AdoptReport(
-        owned ? Status.ALREADY_OWNED : dryRun ? Status.PLANNED : Status.ADOPTED,
-        audit,
-        keyed ? null : job.layout().surrogateKey(),
-        totals.highestKey(),
-        List.of(shape.attributes().fieldNames()),
-        Stream.concat(losses.warnings().stream(), afterCommit.warnings().stream()).toList());
+  private static final String BY_HAND =
+      "Mend these rows, or the job's `key` and `layout`, and run again. `audit --out` lists them all.";
+
+  private final DeltaStore table;
+  private final Job job;
+  private final AdoptOptions options;
+  private final Ledger ledger;
+  private final LostRecords losses;
+  private final PostCommitSteps afterCommit = new PostCommitSteps();
+  private final Dimension stored;
+  private final boolean hasLoads;
+  private final boolean owned;
+  private final boolean undated;
+
+  /** The table with dates, if need be with new ones. */
+  private final Dimension dated;
+
+  private final Optional<Definition> known;
+
+  public Adoption(DeltaStore table, Job job, AdoptOptions options) {
+    this.table = table;
+    this.job = job;
+    this.options = options;
+    ledger = Ledger.open(table);
+    stored = Dimension.at(table, job, ledger.version().orElseThrow(() -> noTable(table)));
+    losses = new LostRecords(table, ledger, new EventsCheck(table, ledger).lost());
+    hasLoads = !ledger.history().standing().isEmpty();
+    owned = hasLoads && ledger.isComplete() && losses.withoutEvents().isEmpty();
+    known = hasLoads ? ledger.definition(stored) : ledger.history().definition();
+    undated = !hasLoads && NewDates.areLackedBy(stored);
+    dated = undated ? NewDates.addedTo(stored) : stored;
   }
 
-  private AuditReport audit(Dimension dimension) {
-    AuditReport audit = Audit.ofColumnsPresent(job, dimension.rows());
+  public AdoptReport execute() {
+    checkJob();
+    AuditReport found = Audit.ofColumnsPresent(job, dated.rows());
+    requireMendable(found);
+    Dimension keyed = withKeys(found);
+    Shape shape = keyed.shape(known.map(it -> it.companions().keySet()).orElse(Set.of()));
+    try (LoadCache cache = new LoadCache(table.spark())) {
+      Optional<Repair> repair =
+          options.repair()
+              ? Optional.of(Repair.plan(keyed, shape, found, cache))
+              : Optional.empty();
+      Optional<Repair> mending = repair.filter(any -> !found.sound());
+      mending.filter(any -> !options.force()).ifPresent(it -> it.requireSmallShareOf(found.rows()));
+      Dimension adopted = mending.map(Repair::mended).orElse(keyed);
+      AuditReport audit = found.sound() ? found : auditMended(adopted);
+      TableTotals totals = totals(adopted, found);
+      Optional<Repairs> repairs = repair.map(Repair::report);
+      repairs.ifPresent(it -> options.beforeCommit().accept(it.listing()));
+
+      Status status = status(found);
+      if (status == Status.ADOPTED || status == Status.REPAIRED) {
+        commit(shape, totals, new AdoptionWrite(table, stored, adopted, mending));
+      } else if (!options.dryRun()) {
+        // The table's log may have stood in for a ledger that was deleted, which is then written
+        // anew, or have shown that the table is a backup, which the ledger then accepts.
+        ledger.catchUp();
+      }
+      return new AdoptReport(
+          status,
+          audit,
+          hasKeys() ? null : job.layout().surrogateKey(),
+          Stream.of(dated.rows().columns()).filter(name -> !stored.has(name)).toList(),
+          totals.highestKey(),
+          List.of(shape.attributes().fieldNames()),
+          repairs.orElse(null),
+          Stream.of(
+                  losses.warnings(),
+                  mending.map(Repair::warnings).orElse(List.of()),
+                  afterCommit.warnings())
+              .flatMap(List::stream)
+              .toList());
+    }
+  }
+
+  private void checkJob() {
+    if (hasLoads) {
+      known.ifPresent(definition -> definition.check(job));
+      return;
+    }
+    RequiredColumns.check(job, dated.rows().schema());
+    if (undated) {
+      NewDates.refuseOverlookedDates(stored);
+    }
+    new AdoptionCheck(table, dated).refuse();
+    if (!undated) {
+      new LayoutCheck(stored).refuseMisreading();
+    }
+    LocationCheck.requireOwnFolders(table);
+  }
+
+  private void requireMendable(AuditReport audit) {
+    List<Finding> beyond = Repair.beyond(audit);
+    if (!beyond.isEmpty()) {
+      throw options.repair()
+          ? broken("cannot be repaired", beyond, BY_HAND)
+          : broken("cannot be adopted as it is", audit.violations(), BY_HAND);
+    }
+    if (!audit.sound() && !options.repair()) {
+      throw broken(
+          owned ? "is damaged" : "cannot be adopted as it is",
+          audit.violations(),
+          "If the job's `key` and `layout` are right, `adopt --repair --dry-run` shows how these rows would be mended.");
+    }
+  }
+
+  private AuditReport auditMended(Dimension mended) {
+    AuditReport audit = Audit.ofColumnsPresent(job, mended.rows());
     if (!audit.sound()) {
-      throw new RefusedException(
-          "%s cannot be adopted as it is.\n%s\nMend these rows, or the job's `key` and `layout`, and run again."
-              .formatted(
-                  table.name(),
-                  audit.violations().stream()
-                      .map(AuditReport.Finding::describe)
-                      .collect(Collectors.joining("\n"))));
+      throw broken("would still be broken after a repair", audit.violations(), BY_HAND);
     }
     return audit;
   }
 
-  private void commit(
-      Dimension found,
-      StructType key,
-      TableTotals totals,
-      Definition definition,
-      LostRecords losses,
-      PostCommitSteps afterCommit) {
-    Ledger ledger = losses.ledger();
-    List<ErasureRecord> erased = losses.erasures(key);
+  private RefusedException broken(String verdict, List<Finding> findings, String remedy) {
+    List<String> lines = new ArrayList<>(List.of(table.name() + " " + verdict + "."));
+    if (undated) {
+      lines.add(
+          "It has no column %s or %s, so each row would be its member's only version."
+              .formatted(job.layout().validFrom(), job.layout().validTo()));
+    }
+    findings.forEach(it -> lines.add(it.describe()));
+    lines.add(remedy);
+    return new RefusedException(String.join("\n", lines));
+  }
+
+  private boolean hasKeys() {
+    return owned || stored.has(job.layout().surrogateKey());
+  }
+
+  private Dimension withKeys(AuditReport found) {
+    if (hasKeys()) {
+      return dated;
+    }
+    // Numbering sorts the table, which the dry run of a sound one can do without.
+    return options.dryRun() && found.sound()
+        ? NewKeys.outline(dated)
+        : NewKeys.addedTo(dated, ledger.history().highestKey());
+  }
+
+  private TableTotals totals(Dimension adopted, AuditReport found) {
+    long issued = ledger.history().highestKey();
+    if (!found.sound()) {
+      return adopted.survey(issued);
+    }
+    return hasKeys() ? ledger.totals(adopted) : NewKeys.totals(found, issued);
+  }
+
+  private Status status(AuditReport found) {
+    if (owned && found.sound()) {
+      return Status.ALREADY_OWNED;
+    }
+    return options.dryRun() ? Status.PLANNED : owned ? Status.REPAIRED : Status.ADOPTED;
+  }
+
+  /**
+   * The repair of Varve's own table is recorded as an adoption too: no undo crosses it, and joins
+   * compare versions across it. It leaves the load ids, which tell a new column's null from a
+   * value.
+   */
+  private void commit(Shape shape, TableTotals totals, AdoptionWrite write) {
+    List<ErasureRecord> erased = owned ? List.of() : losses.erasures(shape.key());
     LoadRecord work =
         new LoadRecord(
             PastLoad.Action.ADOPT,
-            history(found),
+            owned ? List.of() : history(),
             List.of(),
             Counts.NONE,
             Map.of(),
             erased.isEmpty() ? null : Instant.now(),
             totals,
-            definition,
+            owned ? known.orElseThrow() : Definition.of(job, debuts(shape), known),
             erased,
             losses.withoutEvents().stream().map(LedgerEntry::loadId).toList(),
             Coverage.NONE);
@@ -136,21 +231,21 @@ public record Adoption(DeltaStore table, Job job) {
         attempt -> {
           // Later loads read the events that were lost, so there must be a table, if an empty one.
           if (!erased.isEmpty() || !losses.withoutEvents().isEmpty()) {
-            EventsTable.of(table).append(ErasureRecord.events(table.spark(), erased, key), attempt);
+            EventsTable.of(table)
+                .append(ErasureRecord.events(table.spark(), erased, shape.key()), attempt);
           }
-          write(found, ledger.history().highestKey(), attempt);
+          write.commit(attempt);
         },
         afterCommit);
   }
 
   /** An attribute has always been there, unless the ledger knows better. */
-  private static Map<String, FirstSeen> debuts(
-      Ledger ledger, Optional<Definition> known, Shape shape) {
+  private Map<String, FirstSeen> debuts(Shape shape) {
     Map<String, FirstSeen> debuts = new LinkedHashMap<>();
-    if (!ledger.history().standing().isEmpty()) {
+    if (hasLoads) {
       debuts.putAll(known.orElseThrow().debuts());
     }
-    if (ledger.history().standing().isEmpty() || !ledger.isComplete()) {
+    if (!hasLoads || !ledger.isComplete()) {
       for (String name : shape.attributes().fieldNames()) {
         debuts.putIfAbsent(name, FirstSeen.ALWAYS);
       }
@@ -159,46 +254,29 @@ public record Adoption(DeltaStore table, Job job) {
   }
 
   /** The stored history as an input, so that the ledger knows how far it reaches. */
-  private List<Input> history(Dimension found) {
-    Dataset<Row> members = found.rows().where(not(found.codec().reserved()));
-    Long latest = members.agg(max(found.codec().start())).as(Encoders.LONG()).first();
-    if (latest == null) {
-      return List.of();
-    }
-    Instant asOf = Grain.of(job).start(latest);
-    return List.of(Input.named(Input.Kind.CHANGES, "the adopted table", asOf));
+  private List<Input> history() {
+    return (undated ? lastWritten() : latestStart())
+        .map(asOf -> Input.named(Input.Kind.CHANGES, "the adopted table", asOf)).stream().toList();
   }
 
-  private void write(Dimension found, long issued, Attempt attempt) {
-    // A copy of another dimension brings the ids of its loads, which would pass for this one's.
-    Map<String, Column> values =
-        found.has(Layout.LOAD_ID) ? Map.of(Layout.LOAD_ID, lit(null).cast(LongType)) : Map.of();
-    InPlaceUpdate amendment = new InPlaceUpdate(table, found);
-    if (!found.has(job.layout().surrogateKey())) {
-      amendment.overwrite(NewKeys.addedTo(found, issued).withColumns(values), attempt.tag());
-      return;
-    }
-    Column foreign = values.isEmpty() ? lit(false) : col(Layout.LOAD_ID).geq(attempt.loadId());
-    try {
-      amendment.commit(foreign, values, attempt.tag());
-    } catch (Exception e) { // Scala throws checked exceptions without declaring them
-      if (e instanceof AnalysisException refusal) {
-        throw cannotInsert(refusal);
-      }
-      throw e;
-    }
+  private Optional<Instant> latestStart() {
+    LayoutCodec codec = stored.codec();
+    Column believed = not(codec.reserved()).and(codec.start().leq(codec.end()));
+    Long latest = stored.rows().where(believed).agg(max(codec.start())).as(Encoders.LONG()).first();
+    return Optional.ofNullable(latest).map(Grain.of(job)::start);
   }
 
-  private RefusedException cannotInsert(AnalysisException refusal) {
-    return new RefusedException(
-        """
-        Delta would not let Varve insert versions into %s: %s
-        If %s is GENERATED ALWAYS, copy the rows into a table where it is not, and adopt that."""
-            .formatted(table.name(), refusal.getSimpleMessage(), job.layout().surrogateKey()),
-        refusal);
+  /** A table without dates shows what was true when it was last loaded. */
+  private Optional<Instant> lastWritten() {
+    return table
+        .log()
+        .backFrom(stored.version())
+        .filter(Commit::loadsRows)
+        .map(Commit::at)
+        .findFirst();
   }
 
-  private RefusedException noTable() {
+  private static RefusedException noTable(DeltaStore table) {
     return new RefusedException(
         "There is no Delta table at %s to adopt. Check `target`; Parquet needs CONVERT TO DELTA first."
             .formatted(table.name()));

@@ -1,8 +1,8 @@
 package dev.varve.internal.adopt;
 
 import static dev.varve.internal.text.ColumnNames.column;
-import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.countDistinct;
+import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.types.DataTypes.LongType;
 
 import dev.varve.internal.source.shape.Types;
@@ -18,6 +18,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
@@ -86,10 +88,13 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
                     .formatted(job().layout().surrogateKey(), name));
   }
 
+  /** A row that was written twice does not count against it. */
   private boolean isUnique(String name) {
+    Column version =
+        struct(ArrayUtils.addAll(dimension.keyColumns(), dimension.codec().start(), column(name)));
     return dimension
         .rows()
-        .agg(countDistinct(column(name)).equalTo(count("*")))
+        .agg(countDistinct(column(name)).equalTo(countDistinct(version)))
         .as(Encoders.BOOLEAN())
         .first();
   }

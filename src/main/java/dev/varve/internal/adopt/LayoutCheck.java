@@ -118,17 +118,24 @@ final class LayoutCheck {
     Layout.Flag flag = layout.currentFlag();
     String open = usage.openFlag();
     String closed = usage.closedFlag();
-    if (flag == null || open == null || open.equals(closed)) {
+    if (flag == null || open == null) {
       return Optional.empty();
     }
+    String yes = flag.value(true).toString();
+    String no = flag.value(false).toString();
+    // One of the job's values in open and closed versions alike is a flag that was never kept up.
     boolean fits =
-        open.equals(flag.value(true).toString())
-            && (closed == null || closed.equals(flag.value(false).toString()));
+        open.equals(closed)
+            ? open.equals(yes) || open.equals(no)
+            : open.equals(yes) && (closed == null || closed.equals(no));
     return fits
         ? Optional.empty()
         : Optional.of(
             "Its flag is %s in open versions. Set `current_flag: {name: %s, values: [%1$s, %s]}`."
-                .formatted(open, flag.name(), closed == null ? "VALUE_WHEN_CLOSED" : closed));
+                .formatted(
+                    open,
+                    flag.name(),
+                    closed == null || closed.equals(open) ? "VALUE_WHEN_CLOSED" : closed));
   }
 
   private LocalDateTime local(Instant time) {

@@ -7,9 +7,11 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.count_if;
 import static org.apache.spark.sql.functions.datediff;
 import static org.apache.spark.sql.functions.lag;
+import static org.apache.spark.sql.functions.lead;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.min;
+import static org.apache.spark.sql.functions.mode;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.unix_micros;
 import static org.apache.spark.sql.functions.when;
@@ -33,7 +35,9 @@ import org.apache.spark.sql.expressions.WindowSpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table writes its times and flags, measured without relying on the job's word for them.
+ * How a table writes its times and flags, measured without relying on the job's word for them. What
+ * is damage in any layout sets no habit: a row that ends before it starts or shares its start, and
+ * an end that lies after the next start.
  *
  * @param farEnd the far-off time that open versions end at, if any do
  * @param nullEnds rows without an end
@@ -44,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  * @param momentApart the ones that start up to a second after it ends
  * @param coarselyApart those of them that leave more than a microsecond between
  * @param latestFirstStart the latest time at which a member's first version starts
- * @param openFlag the flag of open versions, as text, if they all have the same
+ * @param openFlag the commonest flag of open versions, as text
  * @param closedFlag the same for closed versions
  */
 public record ObservedLayout(
@@ -68,14 +72,18 @@ public record ObservedLayout(
 
   private static final long MICROS_PER_SECOND = 1_000_000;
 
+  private static final String NEXT = "_varve_next";
+
   public static ObservedLayout of(Dimension dimension) {
     Column from = col("from");
     Column to = col("to");
     Column before = col("before");
     Column far = year(to).gt(Year.now(ZoneOffset.UTC).getValue() + YEARS_AHEAD);
     Column open = to.isNull().or(far);
-    Column gap = unix_micros(from).minus(unix_micros(before));
-    Column farEnd = coalesce(min(when(year(to).geq(NEVER_YEAR), to)), max(when(far, to)));
+    Column gap = when(from.geq(before), unix_micros(from).minus(unix_micros(before)));
+    Column fits = col("next").isNull().or(to.leq(col("next")));
+    Column farEnd =
+        coalesce(min(when(fits.and(year(to).geq(NEVER_YEAR)), to)), max(when(fits.and(far), to)));
     Column dayApart =
         datediff(from, before).equalTo(1).and(atMidnight(from)).and(atMidnight(before));
     Column firstStart = when(col("first").and(open.or(to.gt(from))), from);
@@ -83,7 +91,7 @@ public record ObservedLayout(
         times(dimension)
             .agg(
                 unix_micros(farEnd).as("farEnd"),
-                count_if(to.isNull()).as("nullEnds"),
+                count_if(fits.and(to.isNull())).as("nullEnds"),
                 count_if(not(atMidnight(from).and(atMidnight(to)))).as("timesOfDay"),
                 count(gap).as("steps"),
                 count_if(gap.equalTo(0)).as("abutting"),
@@ -91,8 +99,8 @@ public record ObservedLayout(
                 count_if(gap.between(1, MICROS_PER_SECOND)).as("momentApart"),
                 count_if(gap.between(2, MICROS_PER_SECOND)).as("coarselyApart"),
                 unix_micros(max(firstStart)).as("latestFirstStart"),
-                only(when(open, col("flag"))).as("openFlag"),
-                only(when(not(open), col("flag"))).as("closedFlag"))
+                mode(when(fits.and(open), col("flag"))).as("openFlag"),
+                mode(when(fits.and(not(open)), col("flag"))).as("closedFlag"))
             .first();
     return new ObservedLayout(
         time(found.getAs("farEnd")),
@@ -108,7 +116,10 @@ public record ObservedLayout(
         found.getAs("closedFlag"));
   }
 
-  /** Each row's times and flag, with the end of the row before it. Reserved rows set no habit. */
+  /**
+   * Each row's times and flag, with the end before it and the start after it. Reserved rows set no
+   * habit.
+   */
   private static Dataset<Row> times(Dimension dimension) {
     Layout layout = dimension.job().layout();
     Layout.Flag flag = layout.currentFlag();
@@ -119,10 +130,13 @@ public record ObservedLayout(
     LayoutCodec codec = dimension.codec();
     return dimension
         .rows()
-        .where(not(codec.namesNoOne()))
+        .where(not(codec.namesNoOne()).and(from.leq(coalesce(to, from))))
+        .withColumn(NEXT, lead(from, 1).over(member))
+        .where(not(from.eqNullSafe(col(NEXT))))
         .select(
             from.as("from"),
             to.as("to"),
+            col(NEXT).as("next"),
             lag(to, 1).over(member).as("before"),
             lag(from, 1).over(member).isNull().as("first"),
             (flag == null ? lit(null) : column(flag.name())).cast(StringType).as("flag"),
@@ -136,9 +150,5 @@ public record ObservedLayout(
 
   private static Column atMidnight(Column time) {
     return time.equalTo(time.cast(DateType).cast(TimestampType));
-  }
-
-  private static Column only(Column value) {
-    return when(min(value).equalTo(max(value)), min(value));
   }
 }

@@ -1,20 +1,23 @@
 package dev.varve.internal.audit;
 
-import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.array_join;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.count_if;
-import static org.apache.spark.sql.functions.filter;
 import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.internal.table.VersionListing;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.model.AuditReport;
 import dev.varve.model.AuditReport.Rule;
 import dev.varve.model.RefusedException;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,6 +26,8 @@ import org.apache.spark.sql.types.StructType;
 /** Checks the rules of a dimension on any rows that a job's layout describes, in one scan. */
 public final class Audit {
 
+  private static final String RULES = "_rules";
+
   private Audit() {}
 
   /**
@@ -30,7 +35,26 @@ public final class Audit {
    * one.
    */
   public static AuditReport of(Job job, Dataset<Row> table) {
-    StructType schema = table.schema();
+    requireNamedKey(job, table.schema());
+    return ofColumnsPresent(job, table);
+  }
+
+  /** The rows that break a rule, by key and start, after a column that names those rules. */
+  public static Dataset<Row> offendingRows(Job job, Dataset<Row> table) {
+    requireNamedKey(job, table.schema());
+    RequiredColumns.check(job, table.schema());
+    AuditRules checks = new AuditRules(job, table.schema());
+    Column rules = array_join(checks.brokenNames(Wording::word), " ").as(RULES);
+    Column[] columns = Stream.of(table.columns()).map(ColumnNames::column).toArray(Column[]::new);
+    Dataset<Row> rows =
+        checks
+            .prepare(table)
+            .select(ArrayUtils.addFirst(columns, rules))
+            .where(col(RULES).notEqual(""));
+    return VersionListing.of(rows, job, Map.of(), null);
+  }
+
+  private static void requireNamedKey(Job job, StructType schema) {
     boolean keyless =
         job.layout().surrogateKey().equals(Layout.DEFAULT.surrogateKey())
             && ColumnNames.find(schema, Layout.LOAD_ID).isEmpty();
@@ -41,24 +65,18 @@ public final class Audit {
           to add the column, a dry run of `adopt` audits the table without it."""
               .formatted(job.target().name(), job.layout().surrogateKey()));
     }
-    return ofColumnsPresent(job, table);
   }
 
   /** Audits a table, leaving out the rules on surrogate keys if it has none. */
   public static AuditReport ofColumnsPresent(Job job, Dataset<Row> table) {
     RequiredColumns.check(job, table.schema());
     AuditRules checks = new AuditRules(job, table.schema());
-    Map<Rule, Column> broken = checks.broken();
-    Column[] names =
-        broken.entrySet().stream()
-            .map(rule -> when(rule.getValue(), rule.getKey().name()))
-            .toArray(Column[]::new);
     Column faulty = size(col(RuleCounts.RULES)).gt(0);
     // All sound rows fall into one group, which each task has summed before the shuffle.
     Dataset<Row> groups =
         checks
             .prepare(table)
-            .withColumn(RuleCounts.RULES, filter(array(names), (Column name) -> name.isNotNull()))
+            .withColumn(RuleCounts.RULES, checks.brokenNames(Rule::name))
             .groupBy(
                 col(RuleCounts.RULES),
                 when(faulty, checks.memberText()).as(RuleCounts.MEMBER),
@@ -70,6 +88,6 @@ public final class Audit {
     return groups
         .javaRDD()
         .treeAggregate(new RuleCounts(), RuleCounts::add, RuleCounts::merge)
-        .report(job.name(), broken.keySet());
+        .report(job.name(), checks.broken().keySet());
   }
 }

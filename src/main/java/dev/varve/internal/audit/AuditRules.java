@@ -1,12 +1,14 @@
 package dev.varve.internal.audit;
 
 import static dev.varve.internal.text.ColumnNames.column;
+import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.concat_ws;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.count_if;
+import static org.apache.spark.sql.functions.filter;
 import static org.apache.spark.sql.functions.last;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
@@ -16,7 +18,6 @@ import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
-import dev.varve.internal.schema.Structs;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.table.VersionWindow;
@@ -25,6 +26,8 @@ import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import dev.varve.model.AuditReport.Rule;
+import dev.varve.model.Repairs.Kind;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -40,25 +43,23 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Each rule as a condition that is true in the rows that break it. */
-final class AuditRules {
+public final class AuditRules {
 
-  // The columns of the narrow rows that are shuffled.
-  private static final String KEY = "key";
-  private static final String ID = "id";
-  private static final String UNKNOWN = "unknown";
-  private static final String RESERVED = "reserved";
-  private static final String START = "start";
-  private static final String END = "end";
-  private static final String FROM = "from";
-  private static final String TO = "to";
-  private static final String FLAG = "flag";
-  private static final String NUMBER = "number";
-  private static final String OPERATION = "operation";
-  private static final String DELETED = "deleted";
-  private static final String INFERRED = "inferred";
-  private static final String HYBRIDS = "hybrids";
-  private static final String COMPANIONS = "companions";
-  private static final String FIRST = "first";
+  // The columns that the rules add to a row.
+  private static final String KEY = "_varve_key";
+  private static final String ID = "_varve_id";
+  private static final String UNKNOWN = "_varve_unknown";
+  private static final String RESERVED = "_varve_reserved";
+  private static final String START = "_varve_start";
+  private static final String END = "_varve_end";
+  private static final String FROM = "_varve_from";
+  private static final String TO = "_varve_to";
+  private static final String FLAG = "_varve_flag";
+  private static final String NUMBER = "_varve_number";
+  private static final String OPERATION = "_varve_operation";
+  private static final String DELETED = "_varve_deleted";
+  private static final String INFERRED = "_varve_inferred";
+  private static final String FIRST = "_varve_first";
 
   private final Job job;
   private final Layout layout;
@@ -78,7 +79,7 @@ final class AuditRules {
 
   private final Column open = col(END).equalTo(VersionColumns.OPEN);
 
-  AuditRules(Job job, StructType schema) {
+  public AuditRules(Job job, StructType schema) {
     this.job = job;
     this.layout = job.layout();
     this.schema = schema;
@@ -90,8 +91,8 @@ final class AuditRules {
             .toList();
   }
 
-  /** The narrow rows that all other methods speak of. */
-  Dataset<Row> prepare(Dataset<Row> table) {
+  /** The rows that all other methods speak of. Only the columns that are used get shuffled. */
+  public Dataset<Row> prepare(Dataset<Row> table) {
     LayoutCodec codec = new LayoutCodec(job, schema);
     Layout.Flag flag = layout.currentFlag();
     Column id = text(keyed ? layout.surrogateKey() : null);
@@ -100,6 +101,7 @@ final class AuditRules {
         col(RESERVED).and(new VersionWindow(List.of(col(KEY)), start, col(END)).overlaps());
     return table
         .select(
+            col("*"),
             struct(job.key().stream().map(ColumnNames::column).toArray(Column[]::new)).as(KEY),
             id.as(ID),
             codec.namesNoOne().as(UNKNOWN),
@@ -112,9 +114,7 @@ final class AuditRules {
             text(layout.version()).as(NUMBER),
             text(layout.operation()).as(OPERATION),
             codec.deleted().as(DELETED),
-            codec.inferred().as(INFERRED),
-            ofHybrids(StructField::name).as(HYBRIDS),
-            ofHybrids(this::companion).as(COMPANIONS))
+            codec.inferred().as(INFERRED))
         .withColumn(UNKNOWN, col(UNKNOWN).or(stray))
         .withColumn(FIRST, count_if(not(col(RESERVED))).over(earlier).equalTo(0));
   }
@@ -143,22 +143,61 @@ final class AuditRules {
       rules.put(Rule.FLAG_AGREES, isMember.and(when(open, no).otherwise(yes)));
     }
     if (layout.version() != null) {
-      Column number = count_if(live).over(earlier).plus(1).cast(StringType);
-      rules.put(Rule.VERSION_NUMBERS, live.and(not(col(NUMBER).eqNullSafe(number))));
+      rules.put(Rule.VERSION_NUMBERS, live.and(not(col(NUMBER).eqNullSafe(number()))));
     }
     if (layout.operation() != null) {
-      Column lastEnd = max(when(live.and(not(col(DELETED))), col(END))).over(earlier);
-      Column operation = when(lastEnd.equalTo(col(START)), "update").otherwise("insert");
-      rules.put(Rule.OPERATIONS, live.and(not(col(OPERATION).eqNullSafe(operation))));
+      rules.put(Rule.OPERATIONS, live.and(not(col(OPERATION).eqNullSafe(operation()))));
     }
-    if (!hybrids.isEmpty()) {
-      rules.put(Rule.CURRENT_VALUES, live.and(staleCompanion()));
-    }
+    hybrids.forEach(field -> rules.merge(Rule.CURRENT_VALUES, stale(field), Column::or));
     // A reserved row can be the first version of a real member, but need keep no rule of one.
     rules.replaceAll(
         (rule, broken) ->
             rule == Rule.UNIQUE_SURROGATE_KEY ? broken : broken.and(not(col(RESERVED))));
     return rules;
+  }
+
+  /** The names of the rules that a row breaks, as an array. */
+  Column brokenNames(Function<Rule, String> name) {
+    Column[] names =
+        broken().entrySet().stream()
+            .map(rule -> when(rule.getValue(), name.apply(rule.getKey())))
+            .toArray(Column[]::new);
+    return filter(array(names), (Column each) -> each.isNotNull());
+  }
+
+  /** How to make the rules on flags, numbers, operations and current columns hold. */
+  public List<Correction> corrections() {
+    Map<Rule, Column> broken = broken();
+    Function<Rule, Column> breaks = rule -> broken.getOrDefault(rule, lit(false));
+    List<Correction> all = new ArrayList<>();
+    Layout.Flag flag = layout.currentFlag();
+    if (flag != null) {
+      Column wrong = breaks.apply(Rule.KNOWN_FLAG).or(breaks.apply(Rule.FLAG_AGREES));
+      Column value = when(open, flag.value(true)).otherwise(flag.value(false));
+      all.add(new Correction(Kind.FLAG, flag.name(), wrong, value));
+    }
+    if (layout.version() != null) {
+      Column wrong = breaks.apply(Rule.VERSION_NUMBERS);
+      all.add(new Correction(Kind.VERSION, layout.version(), wrong, number()));
+    }
+    if (layout.operation() != null) {
+      Column wrong = breaks.apply(Rule.OPERATIONS);
+      all.add(new Correction(Kind.OPERATION, layout.operation(), wrong, operation()));
+    }
+    for (StructField field : hybrids) {
+      Column wrong = stale(field).and(not(col(RESERVED)));
+      all.add(new Correction(Kind.CURRENT_VALUE, companion(field), wrong, newest(field)));
+    }
+    return all;
+  }
+
+  private Column number() {
+    return count_if(live).over(earlier).plus(1).cast(StringType);
+  }
+
+  private Column operation() {
+    Column lastEnd = max(when(live.and(not(col(DELETED))), col(END))).over(earlier);
+    return when(lastEnd.equalTo(col(START)), "update").otherwise("insert");
   }
 
   private Column keyHasNull() {
@@ -168,15 +207,16 @@ final class AuditRules {
   }
 
   /** A column that has only just been given role 6 is null until a load reaches the member. */
-  private Column staleCompanion() {
-    Column newest = last(when(live, col(HYBRIDS)), true).over(all);
-    Column stale = lit(false);
-    for (StructField field : hybrids) {
-      Column held = col(COMPANIONS).getField(field.name());
-      Column filled = count(held).over(all).gt(0);
-      stale = stale.or(filled.and(not(held.eqNullSafe(newest.getField(field.name())))));
-    }
-    return stale;
+  private Column stale(StructField field) {
+    Column held = column(companion(field));
+    Column agrees = comparable(held, field).eqNullSafe(comparable(newest(field), field));
+    return live.and(count(held).over(all).gt(0)).and(not(agrees));
+  }
+
+  /** In a struct, since the newest value may be null. */
+  private Column newest(StructField field) {
+    Column value = struct(column(field.name()).as("value"));
+    return last(when(live, value), true).over(all).getField("value");
   }
 
   Column firstOfMember() {
@@ -204,13 +244,6 @@ final class AuditRules {
         shown(col(FROM)),
         lit(" to "),
         shown(col(TO)));
-  }
-
-  private Column ofHybrids(Function<StructField, String> name) {
-    return Structs.of(
-        hybrids.stream()
-            .map(field -> comparable(column(name.apply(field)), field).as(field.name()))
-            .toArray(Column[]::new));
   }
 
   /** Spark compares neither maps nor variants. */

@@ -15,7 +15,7 @@ interface Search {
   static void requireNoOverlaps(List<Long> ids, String table) {
     if (!ids.isEmpty()) {
       throw new RefusedException(
-          "%s has versions that overlap, so a fact could match two. Their surrogate keys include %s. Run `audit`, and mend the rows that it lists."
+          "%s has versions that overlap, so a fact could match two. Their surrogate keys include %s. `audit` lists them, and `adopt --repair` mends them."
               .formatted(table, ids.stream().limit(10).toList()));
     }
   }

@@ -4,6 +4,7 @@ import static dev.varve.internal.text.ColumnNames.quote;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.spark.InWriteCheck;
 import dev.varve.internal.spark.ScopedConf;
@@ -36,15 +37,34 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
   public void commit(Column condition, Map<String, Column> values, CommitTag tag) {
     Map<String, Column> quoted = new LinkedHashMap<>();
     values.forEach((name, value) -> quoted.put(quote(name), value));
-    // Only MERGE has a source in which to run the fence. The insert never happens, but makes Delta
-    // read that source even where no file can match.
+    DeltaMergeBuilder merge = table.delta().merge(sentry(), condition);
+    execute(values.isEmpty() ? merge : merge.whenMatched().update(quoted), tag);
+  }
+
+  /** The same for values that differ by row: each has a surrogate key, and the columns to set. */
+  public void commit(Dataset<Row> changes, CommitTag tag) {
+    String id = planned.job().layout().surrogateKey();
+    Map<String, Column> values = new LinkedHashMap<>();
+    for (String name : changes.drop(id).columns()) {
+      values.put(quote(name), col("source." + quote(name)));
+    }
+    // The join reads the sentry's key, which no row has, and so has to run the fence.
+    Dataset<Row> source =
+        changes.unionByName(sentry().withColumn(id, when(not(col(NEVER)), Long.MIN_VALUE)), true);
+    Column sameRow = col("target." + quote(id)).equalTo(col("source." + quote(id)));
+    DeltaMergeBuilder merge = table.delta().as("target").merge(source.as("source"), sameRow);
+    execute(merge.whenMatched().update(values), tag);
+  }
+
+  /** Only MERGE has a source in which to run the fence. */
+  private Dataset<Row> sentry() {
     Column passed =
         InWriteCheck.afterEachTask(table.spark(), VersionFence.after(table, planned.version()));
-    Dataset<Row> sentry = table.spark().range(0, 1, 1, 1).select(not(passed).as(NEVER));
-    DeltaMergeBuilder merge = table.delta().merge(sentry, condition);
-    if (!values.isEmpty()) {
-      merge = merge.whenMatched().update(quoted);
-    }
+    return table.spark().range(0, 1, 1, 1).select(not(passed).as(NEVER));
+  }
+
+  /** The insert never happens, but makes Delta read the source even where no file can match. */
+  private void execute(DeltaMergeBuilder merge, CommitTag tag) {
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
     try (ScopedConf conf = ScopedConf.apply(table.spark(), tag.settings())) {
       conf.and(DeltaSettings.forMerge(planned.rows()));

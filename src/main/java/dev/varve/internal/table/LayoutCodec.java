@@ -186,11 +186,9 @@ public final class LayoutCodec {
 
   private void encodeLayout(Map<String, Column> columns) {
     Column open = col(VersionColumns.END).equalTo(VersionColumns.OPEN);
-    Column openEnd = layout.openEnd() == null ? lit(null) : time(lit(grain.tick(layout.openEnd())));
     columns.put(layout.validFrom(), time(col(VersionColumns.SHOWN_START)));
     columns.put(
-        layout.validTo(),
-        when(open, openEnd).otherwise(time(col(VersionColumns.END).minus(inclusion()))));
+        layout.validTo(), when(open, openEnd()).otherwise(closedEnd(col(VersionColumns.END))));
     Layout.Flag flag = layout.currentFlag();
     if (flag != null) {
       columns.put(flag.name(), when(open, flag.value(true)).otherwise(flag.value(false)));
@@ -204,6 +202,18 @@ public final class LayoutCodec {
     if (marks()) {
       columns.put(Layout.DELETED, col(VersionColumns.DELETED));
     }
+  }
+
+  /** What the table shows as the end of an open version. */
+  public Column openEnd() {
+    return layout.openEnd() == null
+        ? lit(null).cast(timeType())
+        : time(lit(grain.tick(layout.openEnd())));
+  }
+
+  /** The same for any other, given the first tick after it. */
+  public Column closedEnd(Column tick) {
+    return time(tick.minus(inclusion()));
   }
 
   /** The date or timestamp of a tick. */

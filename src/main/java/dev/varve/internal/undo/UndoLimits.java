@@ -55,7 +55,7 @@ public record UndoLimits(DeltaStore table, Ledger ledger) {
       }
       if (entry.action() == Action.ADOPT) {
         return Optional.of(
-            "Load %d is the adoption, before which the table was not Varve's."
+            "Load %d is the adoption or a repair, before which the table was not as Varve keeps it."
                 .formatted(entry.loadId()));
       }
     }

@@ -92,7 +92,7 @@ public record LoadChecks(
         extract,
         found,
         "cannot be applied to members whose stored versions overlap",
-        "Another writer has damaged the table. `audit` lists the rows to mend.");
+        "Another writer has damaged the table. `audit` lists the rows, and `adopt --repair` mends them.");
     if (job.badRows() == Job.BadRows.REFUSE) {
       String quarantine = "`bad_rows: quarantine` sets such rows aside and loads the rest.";
       refuseAny(Fault.BAD_ROW, extract, found, "has bad rows", "Mend the source. " + quarantine);

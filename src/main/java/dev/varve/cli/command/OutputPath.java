@@ -3,7 +3,6 @@ package dev.varve.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.cli.output.CellText;
-import dev.varve.cli.output.Console;
 import dev.varve.cli.output.Formulas;
 import dev.varve.cli.output.RowFormat;
 import dev.varve.internal.table.DeltaStore;
@@ -25,14 +24,24 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** A path that nothing has yet, where keyed facts go in the format that its ending names. */
-record FactsOutput(CommandContext context, Job job, Path path) {
+/** A path that nothing has yet, where rows go in the format that its ending names. */
+final class OutputPath {
 
-  /** Refuses the path before any work is done, and so before any member is inferred. */
-  static FactsOutput reserve(CommandContext context, Job job, String facts, String out) {
-    FactsOutput output = new FactsOutput(context, job, new Path(out));
+  private final CommandContext context;
+  private final Job job;
+  private final Path path;
+  private boolean written;
+
+  private OutputPath(CommandContext context, Job job, Path path) {
+    this.context = context;
+    this.job = job;
+    this.path = path;
+  }
+
+  /** Refuses a path from the command line before any work is done. */
+  static OutputPath reserve(CommandContext context, Job job, String out) {
+    OutputPath output = new OutputPath(context, job, new Path(context.path(out)));
     output.requireNew();
-    output.requireOutside(facts, "the facts");
     if (job.target().kind() == Target.Kind.PATH) {
       output.requireOutside(job.target().name(), "the dimension");
     }
@@ -65,13 +74,26 @@ record FactsOutput(CommandContext context, Job job, Path path) {
     return FilenameUtils.getExtension(path.getName()).toLowerCase(Locale.ROOT);
   }
 
+  /** Replaces only what it has written itself, as when a repair has to be planned again. */
   void write(Dataset<Row> rows) {
+    if (written) {
+      delete();
+    }
     String ending = ending();
     switch (ending) {
       case "csv" -> print(rows, RowFormat.CSV);
       case "json", "jsonl", "ndjson" -> print(rows, RowFormat.JSON);
       case "parquet", "orc", "avro" -> rows.write().format(ending).save(path.toString());
       default -> DeltaStore.atPath(rows.sparkSession(), path.toString()).save(rows);
+    }
+    written = true;
+  }
+
+  private void delete() {
+    try {
+      path.getFileSystem(context.hadoop()).delete(path, true);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot replace " + path + ": " + e.getMessage(), e);
     }
   }
 
@@ -84,7 +106,7 @@ record FactsOutput(CommandContext context, Job job, Path path) {
         try (PrintStream out =
             new PrintStream(
                 new BufferedOutputStream(context.create(partial.toString())), false, UTF_8)) {
-          format.print(rows, new CellText(job.timezone()), new Console(out, System.err, false));
+          format.print(rows, new CellText(job.timezone()), context.console().into(out));
           if (out.checkError()) {
             throw new IOException("the disk may be full");
           }
@@ -105,14 +127,14 @@ record FactsOutput(CommandContext context, Job job, Path path) {
     try {
       if (path.getFileSystem(context.hadoop()).exists(path)) {
         throw new InvalidJobException(
-            path + " exists, and a lookup replaces nothing. Give --out a new path.");
+            path + " exists, and is never replaced. Give --out a new path.");
       }
     } catch (IOException e) {
       throw new InvalidJobException("Cannot write " + path + ": " + e.getMessage(), e);
     }
   }
 
-  private void requireOutside(String folder, String what) {
+  void requireOutside(String folder, String what) {
     if (path.toString().startsWith(new Path(folder) + "/")) {
       throw new InvalidJobException(
           "%s lies in the folder of %s. Give --out a path outside it.".formatted(path, what));

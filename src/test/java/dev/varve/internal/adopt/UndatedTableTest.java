@@ -1,0 +1,78 @@
+package dev.varve.internal.adopt;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.varve.Bed;
+import dev.varve.Foreign;
+import dev.varve.model.AdoptOptions;
+import dev.varve.model.LoadReport;
+import dev.varve.model.LookupOptions;
+import dev.varve.model.RefusedException;
+import java.io.IOException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** A plain table, with a key and no dates. */
+@Tag("ci")
+class UndatedTableTest {
+
+  private static Foreign table(String settings, String rows) {
+    Foreign tool = new Foreign(Bed.of(settings));
+    tool.sql("CREATE TABLE $dim USING delta AS SELECT * FROM VALUES " + rows);
+    return tool;
+  }
+
+  @Test
+  void aTypeOneTableKeepsItsKeysAndValuesAndPassesOverOldFiles() throws IOException {
+    Foreign tool =
+        table(
+            "type: 1\nlayout: {surrogate_key: sk}\nsnapshots: {path: '{date}.csv'}",
+            "(7, 'A', 'red'), (9, 'B', 'blue') t(sk, id, colour)");
+    Bed bed = tool.bed();
+    bed.write("2024-01-01.csv", "id,colour / A,old");
+
+    assertThat(bed.varve().adopt(false).addedColumns())
+        .containsExactly("valid_from", "valid_to", "is_current");
+    assertThat(tool.version()).isEqualTo(1);
+    assertThat(bed.varve().load().get(0).warnings()).isNotEmpty();
+    assertThat(bed.snapshot(5, "A:red B:blue").status()).isEqualTo(LoadReport.Status.UNCHANGED);
+    bed.snapshot(6, "A:green B:blue C:red");
+
+    assertThat(bed.show("sk", "colour", "is_current"))
+        .isEqualTo("7,green,true 9,blue,true 10,red,true");
+    Dataset<Row> facts = Bed.rows("id string, at string", Bed.row("A", "1850-01-01"));
+    assertThat(bed.varve().lookup(facts, LookupOptions.at("at")).rows().first().get(2))
+        .hasToString("7");
+  }
+
+  @Test
+  void aTypeTwoJobKeepsHistoryFromThereOnOnceDoubledKeysAreRepaired() {
+    Bed bed =
+        table(
+                "layout: {time: date, end: inclusive, open_end: 9999-12-31, version: n, operation: op}",
+                "('A', 'red'), ('B', 'red'), ('B', 'red') t(id, colour)")
+            .bed();
+
+    assertThatThrownBy(() -> bed.varve().adopt(false))
+        .hasMessageContainingAll("no column valid_from or valid_to", "id=B", "--repair");
+    bed.varve().adopt(AdoptOptions.DEFAULT.withRepair(true));
+    bed.snapshot(5, "A:blue B:red");
+
+    assertThat(bed.histories("n"))
+        .containsExactly(
+            entry("A", "1[1900,4) 2[5,9999)"), entry("B", "null[1900,1899) 1[1900,9999)"));
+  }
+
+  @Test
+  void datesUnderOtherNamesAreNotOverlooked() {
+    Foreign tool = table("", "('A', date'2024-01-01', date'2024-01-03') t(id, eff_from, eff_to)");
+
+    assertThatThrownBy(() -> tool.bed().varve().adopt(false))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("eff_to looks like the end of a version");
+  }
+}
