@@ -24,7 +24,7 @@ public final class AdoptCommand extends Command {
       Option.value(
           "out", "FILE", "with --repair: list every mended row in a new .csv, .json or table");
   private static final Option FORCE =
-      Option.flag("force", "with --repair: mend more than a tenth of the rows");
+      Option.flag("force", "with --repair: mend even a large share of the rows");
   private static final int SAMPLES = 10;
 
   public AdoptCommand() {

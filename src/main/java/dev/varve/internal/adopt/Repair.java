@@ -43,8 +43,6 @@ final class Repair {
       Set.of(
           Rule.HAS_START, Rule.HAS_BUSINESS_KEY, Rule.HAS_SURROGATE_KEY, Rule.UNIQUE_SURROGATE_KEY);
 
-  private static final double MOST_SHARE = 0.1;
-  private static final long FEWEST_REFUSED = 10;
   private static final String MENDED_ID = "_varve_mended_id";
 
   private final Dimension table;
@@ -86,7 +84,8 @@ final class Repair {
    */
   void requireSmallShareOf(long rows) {
     long altered = counted("rows") - counted("doubled");
-    if (altered >= FEWEST_REFUSED && altered > rows * MOST_SHARE) {
+    long lost = counted(Kind.SAME_START.name()) - counted("doubled");
+    if ((altered >= 10 && altered * 10 > rows) || (lost >= 2 && lost * 2 >= rows)) {
       throw new RefusedException(
           """
           A repair would alter %s of the %s of %s:

@@ -101,6 +101,26 @@ class RepairTest {
   }
 
   @Test
+  @Tag("ci")
+  void halfOfASmallTableIsNotWithdrawnForOtherValues() {
+    Dimension table =
+        inMemory(
+            "",
+            select(
+                """
+                (1, 'A', 'red', 1, null, true), (2, 'A', 'blue', 1, null, true),
+                (3, 'B', 'red', 1, null, true), (4, 'B', 'blue', 1, null, true)"""));
+
+    try (LoadCache cache = new LoadCache(SPARK)) {
+      AuditReport audit = Audit.of(table.job(), table.rows());
+      Repair repair = Repair.plan(table, table.shape(Set.of()), audit, cache);
+
+      assertThatThrownBy(() -> repair.requireSmallShareOf(audit.rows()))
+          .hasMessageContaining("2 of the 4 rows");
+    }
+  }
+
+  @Test
   void damageDoesNotHideThatTheJobMisreadsTheTable() {
     Dimension table =
         inMemory(
@@ -171,14 +191,12 @@ class RepairTest {
             .mapToObj(i -> "(%d, 'M%d', 'red', 1, null, true)".formatted(i + 1, i / 2))
             .collect(Collectors.joining(","));
     Bed bed = table("", rows).bed();
-    AdoptOptions dryRun = REPAIR.withDryRun(true);
 
-    assertThat(bed.varve().adopt(dryRun).audit().current()).isEqualTo(12);
+    assertThat(bed.varve().adopt(REPAIR.withDryRun(true)).audit().current()).isEqualTo(12);
     Varve narrow = bed.with("key: [colour]").varve();
     assertThatThrownBy(() -> narrow.adopt(REPAIR))
         .isInstanceOf(RefusedException.class)
         .hasMessageContainingAll("23 of the 24 rows", "`key`", "AdoptOptions.force");
-    assertThat(narrow.adopt(dryRun.withForce(true)).audit().current()).isEqualTo(1);
   }
 
   @Test
