@@ -148,7 +148,9 @@ class DiffPropertyTest {
   }
 
   private static int day(JsonNode date) {
-    return date.isNull() ? DAYS : FIRST.until(LocalDate.parse(date.asText())).getDays();
+    return date.isNull()
+        ? DAYS
+        : LocalDate.parse(date.asText()).getDayOfYear() - FIRST.getDayOfYear();
   }
 
   @Test
