@@ -8,6 +8,7 @@ import dev.varve.internal.erase.Erase;
 import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.erase.KeyList;
 import dev.varve.internal.init.Init;
+import dev.varve.internal.jobs.Validation;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
@@ -97,6 +98,16 @@ public final class Varve {
    */
   public static String init(SparkSession spark, Location source, String jobFile) {
     return Init.run(spark, source, jobFile);
+  }
+
+  /**
+   * Checks job files and folders of them as far as can be done without data.
+   *
+   * @return by file, the first fault of each that has one
+   */
+  public static Map<String, InvalidJobException> validate(
+      SparkSession spark, List<String> jobFiles) {
+    return Validation.run(spark, jobFiles);
   }
 
   public Job job() {

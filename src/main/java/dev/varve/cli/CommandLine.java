@@ -16,6 +16,7 @@ import dev.varve.cli.command.ReportCommand;
 import dev.varve.cli.command.ShowCommand;
 import dev.varve.cli.command.Syntax;
 import dev.varve.cli.command.UndoCommand;
+import dev.varve.cli.command.ValidateCommand;
 import dev.varve.cli.output.Console;
 import dev.varve.cli.startup.Build;
 import dev.varve.cli.startup.Compatibility;
@@ -44,7 +45,8 @@ public final class CommandLine {
           new MaintainCommand(),
           new LookupCommand(),
           new ReportCommand(),
-          new InitCommand());
+          new InitCommand(),
+          new ValidateCommand());
 
   private CommandLine() {}
 

@@ -7,6 +7,8 @@ import dev.varve.cli.startup.Build;
 import dev.varve.cli.startup.Compatibility;
 import dev.varve.cli.startup.Platform;
 import dev.varve.cli.startup.Submitted;
+import dev.varve.internal.jobs.JobFiles;
+import dev.varve.internal.jobs.JobSet;
 import dev.varve.internal.text.BaseFolder;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
@@ -17,6 +19,7 @@ import dev.varve.model.InvalidJobException;
 import dev.varve.model.VarveException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Objects;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -58,6 +61,10 @@ public final class CommandContext {
     return job;
   }
 
+  JobFiles jobFiles() {
+    return new JobFiles(hadoop(), this::job);
+  }
+
   /** The absolute form of a path that the user typed. */
   String path(String typed) {
     return lasting(BaseFolder.working(hadoop()).resolve(typed));
@@ -88,6 +95,16 @@ public final class CommandContext {
         || job.sources()
             .map(Source::location)
             .anyMatch(it -> it instanceof Location.Table || it instanceof Location.Query);
+  }
+
+  /**
+   * The same for the jobs of a run. A join finds by name those of its inputs that are in a catalog.
+   */
+  static boolean usesCatalog(JobSet set) {
+    return set.jobs().stream().anyMatch(CommandContext::usesCatalog)
+        || set.jobs().stream()
+            .flatMap(job -> set.graph().inputs(job).orElse(List.of()).stream())
+            .anyMatch(input -> input.target().kind() == Target.Kind.TABLE);
   }
 
   public void printFailure(String subject, Throwable failure) {

@@ -1,13 +1,16 @@
 package dev.varve.cli.command;
 
 import dev.varve.cli.output.LoadJson;
+import dev.varve.internal.jobs.JobFiles;
 import dev.varve.job.Job;
 import dev.varve.model.InvalidJobException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Takes the jobs of some files and folders in turn, where none has to wait for another. */
 final class EachJob {
@@ -18,7 +21,7 @@ final class EachJob {
   EachJob(Arguments arguments, CommandContext context) {
     List<String> given = arguments.all(Option.JOBS);
     this.context = context;
-    this.files = JobSet.files(given, context);
+    this.files = context.jobFiles().list(given);
     this.several = given.size() > 1 || !files.equals(given);
   }
 
@@ -45,7 +48,7 @@ final class EachJob {
         jobs.add(context.job(file));
       } catch (InvalidJobException e) {
         context.printFailure("varve", e);
-        notDone.add(JobSet.name(file));
+        notDone.add(JobFiles.name(file));
         worst = ExitStatus.INVALID;
       }
     }
@@ -60,8 +63,17 @@ final class EachJob {
       }
       worst = worst.worse(status);
     }
-    JobSet.summary(all, notDone).ifPresent(context.console()::message);
+    summary(all, notDone).ifPresent(context.console()::message);
     return worst;
+  }
+
+  /** The last line of a run, which one job alone does not need. */
+  static Optional<String> summary(int jobs, List<String> notDone) {
+    String done = "%s of %s jobs done.".formatted(jobs - notDone.size(), jobs);
+    String names = notDone.stream().sorted().collect(Collectors.joining(", "));
+    return jobs == 1
+        ? Optional.empty()
+        : Optional.of(notDone.isEmpty() ? done : done + " Not done: " + names);
   }
 
   private ExitStatus attempt(Job job, Function<Job, ExitStatus> work) {

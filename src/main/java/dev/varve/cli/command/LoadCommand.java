@@ -1,12 +1,16 @@
 package dev.varve.cli.command;
 
 import dev.varve.cli.output.Progress;
+import dev.varve.internal.jobs.JobFiles;
+import dev.varve.internal.jobs.JobSet;
 import dev.varve.job.Job;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.LoadListener;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
@@ -48,15 +52,19 @@ public final class LoadCommand extends Command {
     int parallel = arguments.count(PARALLEL).orElse(1);
     try (LoadOutput output =
         new LoadOutput(context, arguments.has(Option.JSON), report(arguments, context))) {
+      JobFiles files = context.jobFiles();
+      Map<Job, LoadOptions> options = new HashMap<>();
       JobSet set =
           JobSet.read(
-              arguments.all(Option.JOBS), context, job -> loadOptions(job, arguments, context));
+              files.list(arguments.all(Option.JOBS)),
+              files,
+              job -> options.put(job, loadOptions(job, arguments, context)));
       if (!set.problems().isEmpty()) {
         set.problems().forEach(output::invalid);
         return ExitStatus.INVALID;
       }
 
-      ExitStatus status = loadAll(set, parallel, context, output);
+      ExitStatus status = loadAll(set, options, parallel, context, output);
       output.summarize(set.jobs().size());
       return status;
     }
@@ -68,7 +76,7 @@ public final class LoadCommand extends Command {
       return OutputStream.nullOutputStream();
     }
     String path = arguments.get(REPORT);
-    if (JobSet.isYaml(path)) {
+    if (JobFiles.isYaml(path)) {
       throw Arguments.wrong(REPORT, path, "a file to write JSON to, not a job file");
     }
     return context.create(path);
@@ -91,7 +99,11 @@ public final class LoadCommand extends Command {
   }
 
   private static ExitStatus loadAll(
-      JobSet set, int parallel, CommandContext context, LoadOutput output) {
+      JobSet set,
+      Map<Job, LoadOptions> options,
+      int parallel,
+      CommandContext context,
+      LoadOutput output) {
     try (Progress progress = new Progress(context.console())) {
       startSpark(set, context, output, progress);
       return new Schedule(set)
@@ -99,19 +111,19 @@ public final class LoadCommand extends Command {
               parallel,
               job ->
                   new Run(job, output, progress)
-                      .load(context, Objects.requireNonNull(set.jobs().get(job))),
+                      .load(context, Objects.requireNonNull(options.get(job))),
               output::passedOver);
     }
   }
 
   private static void startSpark(
       JobSet set, CommandContext context, LoadOutput output, Progress progress) {
-    Set<Job> jobs = set.jobs().keySet();
+
     progress.step("Spark", "starting");
     try {
-      context.spark(jobs.stream().anyMatch(set.graph()::usesCatalog));
+      context.spark(CommandContext.usesCatalog(set));
     } catch (Throwable e) {
-      jobs.forEach(job -> output.record(job.name(), e));
+      set.jobs().forEach(job -> output.record(job.name(), e));
       throw e;
     }
     progress.done("Spark");

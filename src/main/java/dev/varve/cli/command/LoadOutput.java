@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.cli.output.LoadJson;
 import dev.varve.cli.output.LoadText;
+import dev.varve.internal.jobs.JobFiles;
 import dev.varve.job.Job;
 import dev.varve.model.LoadReport;
 import java.io.IOException;
@@ -50,7 +51,7 @@ final class LoadOutput implements AutoCloseable {
 
   void invalid(String file, Throwable failure) {
     context.printFailure("varve", failure);
-    record(JobSet.name(file), failure);
+    record(JobFiles.name(file), failure);
   }
 
   /** Notes a failure in the JSON alone. */
@@ -59,7 +60,7 @@ final class LoadOutput implements AutoCloseable {
   }
 
   synchronized void summarize(int jobs) {
-    JobSet.summary(jobs, failedJobs).ifPresent(context.console()::message);
+    EachJob.summary(jobs, failedJobs).ifPresent(context.console()::message);
   }
 
   private void write(ObjectNode line) {

@@ -1,5 +1,6 @@
 package dev.varve.cli.command;
 
+import dev.varve.internal.jobs.JobSet;
 import dev.varve.job.Job;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,7 +25,7 @@ final class Schedule {
   private final BlockingQueue<Ended> endings = new LinkedBlockingQueue<>();
 
   Schedule(JobSet set) {
-    set.jobs().keySet().forEach(it -> waiting.put(it, set.graph().before(it)));
+    set.jobs().forEach(it -> waiting.put(it, set.graph().before(it)));
   }
 
   /**

@@ -50,6 +50,11 @@ public final class ParsedExpression {
     return references;
   }
 
+  /** The functions that it calls, each as the parts of its name. */
+  public List<List<String>> functions() {
+    return FunctionCalls.in(parsed).toList();
+  }
+
   /** The structs whose fields it takes with a star, as {@code after.*} does. */
   public List<List<String>> spreads() {
     return spreads;

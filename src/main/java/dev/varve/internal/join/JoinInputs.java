@@ -4,7 +4,6 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
 import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.ledger.DimensionState;
-import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.text.ColumnNames;
@@ -12,7 +11,6 @@ import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Join;
-import dev.varve.model.InvalidJobException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -21,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructField;
@@ -31,12 +28,14 @@ import org.apache.spark.sql.types.StructType;
 final class JoinInputs {
   private final SparkSession spark;
   private final Job job;
+  private final JoinRules rules;
   private final Map<String, DimensionState> byFile = new LinkedHashMap<>();
   private final List<String> unloaded = new ArrayList<>();
 
   JoinInputs(SparkSession spark, Job job) {
     this.spark = spark;
     this.job = job;
+    this.rules = new JoinRules(job);
     join().inputs().forEach(file -> byFile.computeIfAbsent(file, this::open));
   }
 
@@ -47,7 +46,7 @@ final class JoinInputs {
   private DimensionState open(String file) {
     Job input = JobFile.read(file, SessionInternals.hadoopConf(spark));
     if (input.target().name().equals(job.target().name())) {
-      throw invalid(
+      throw rules.invalid(
           "its input %s has the same target, %s. Give each a target of its own."
               .formatted(input.name(), job.target().name()));
     }
@@ -68,22 +67,13 @@ final class JoinInputs {
   private void requireTimes(DimensionState state) {
     Dimension dimension = state.requireDimension();
     Job input = dimension.job();
-    boolean instants =
-        !Grain.of(job).days()
-            && !Grain.of(input).days()
-            && MatchKey.of(
-                    dimension.rows().schema(),
-                    List.of(input.layout().validFrom(), input.layout().validTo()))
-                .fields()
-                .stream()
-                .allMatch(it -> it.dataType().equals(TimestampType));
-    if (!instants && !input.timezone().normalized().equals(job.timezone().normalized())) {
-      throw invalid(
-          "%s has the timezone %s and this job %s, so the dates or local times of their versions would not agree. Give it timezone: %2$s."
-              .formatted(input.name(), input.timezone(), job.timezone()));
-    }
+    List<String> times = List.of(input.layout().validFrom(), input.layout().validTo());
+    rules.requireZone(
+        input,
+        MatchKey.of(dimension.rows().schema(), times).fields().stream()
+            .allMatch(it -> it.dataType().equals(TimestampType)));
     if (input.deletes() == Job.Deletes.MARK && !state.keepsVersions()) {
-      throw invalid(
+      throw rules.invalid(
           "%s keeps no versions and has deletes: mark, so it does not show when a member went. Join a dimension of type 2, or one with deletes: close."
               .formatted(input.name()));
     }
@@ -101,16 +91,12 @@ final class JoinInputs {
   private JoinInput base() {
     DimensionState state = Objects.requireNonNull(byFile.get(join().base()));
     Shape shape = state.shape();
-    if (!ColumnNames.setOf(shape.key()).equals(ColumnNames.setOf(job.key()))) {
-      throw invalid(
-          "its members are those of its base, %s. Write key: %s."
-              .formatted(name(state), List.of(shape.key().fieldNames())));
-    }
+    rules.requireKeyOf(state.requireDimension().job());
     MatchKey key = MatchKey.of(shape.key(), job.key());
     for (StructField field : key.fields()) {
       ColumnType given = job.types().get(field.name());
       if (given != null && !MatchKey.areComparable(given.type(), field.dataType())) {
-        throw invalid(
+        throw rules.invalid(
             "its key is that of %s, where %s is %s. Take it out of types."
                 .formatted(name(state), field.name(), field.dataType().simpleString()));
       }
@@ -123,21 +109,8 @@ final class JoinInputs {
   private JoinInput partner(Join.Partner partner, List<JoinInput> earlier) {
     DimensionState state = Objects.requireNonNull(byFile.get(partner.job()));
     JoinInput base = earlier.get(0);
-    Map<String, String> by = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    by.putAll(partner.by());
-    if (by.isEmpty()) {
-      job.key().forEach(it -> by.put(it, it));
-    }
+    Map<String, String> by = rules.by(partner, base.job(), state.requireDimension().job());
     StructType key = state.shape().key();
-    if (by.size() != key.size() || !ColumnNames.setOf(key).equals(ColumnNames.setOf(by.values()))) {
-      throw invalid(
-          "by must pair a column of %s with each column of the key of %s, which is: %s. Write it as by: {BASE_COLUMN: %s}."
-              .formatted(
-                  base.job().name(),
-                  name(state),
-                  String.join(", ", key.fieldNames()),
-                  key.fieldNames()[0]));
-    }
     by.forEach(
         (held, own) -> requireHeld(held, ColumnNames.find(key, own).orElseThrow(), state, earlier));
     // In the base's order, so that the same key has the same hash on both sides.
@@ -155,7 +128,7 @@ final class JoinInputs {
     StructType columns = columnsOf(earlier.get(0).state());
     StructField held = ColumnNames.find(columns, name).orElse(null);
     if (held == null) {
-      throw invalid(
+      throw rules.invalid(
           "by names %s, but the base, %s, has no such column.%s"
               .formatted(
                   name,
@@ -168,7 +141,7 @@ final class JoinInputs {
                       .orElse(ColumnNames.nearest(name, List.of(columns.fieldNames())))));
     }
     if (!MatchKey.areComparable(held.dataType(), key.dataType())) {
-      throw invalid(
+      throw rules.invalid(
           "%s is %s in %s, but the key %s is %s in %s. Give both one type, with types in their jobs."
               .formatted(
                   held.name(),
@@ -192,7 +165,7 @@ final class JoinInputs {
     }
     for (Map.Entry<String, String> it : wanted) {
       if (ColumnNames.find(offered, it.getKey()).isEmpty()) {
-        throw invalid(
+        throw rules.invalid(
             "columns names %s, but %s has no such attribute.%s"
                 .formatted(
                     it.getKey(),
@@ -211,7 +184,7 @@ final class JoinInputs {
     for (Map.Entry<String, String> it : wanted) {
       Optional<JoinInput> other = giverOf(it.getValue(), earlier);
       if (other.isPresent() || !names.add(it.getValue())) {
-        throw invalid(
+        throw rules.invalid(
             "it would have two columns called %s, from %s and %s. List what to take from %3$s under columns, and rename or leave out that one, as in columns: {%s: %3$s_%4$s}."
                 .formatted(
                     it.getValue(),
@@ -245,9 +218,5 @@ final class JoinInputs {
 
   private static String name(DimensionState state) {
     return state.requireDimension().job().name();
-  }
-
-  private InvalidJobException invalid(String problem) {
-    return new InvalidJobException(job.name() + " cannot be joined: " + problem);
   }
 }

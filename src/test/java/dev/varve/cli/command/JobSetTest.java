@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.TestSpark;
 import dev.varve.cli.output.Console;
 import dev.varve.cli.startup.Platform;
-import dev.varve.model.LoadOptions;
+import dev.varve.internal.jobs.JobSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,9 +34,10 @@ class JobSetTest {
     CommandContext context =
         new CommandContext(new Platform.Given(TestSpark.SPARK), console, false);
 
-    JobSet set = JobSet.read(run, context, job -> LoadOptions.DEFAULT);
-
-    assertThat(set.jobs().keySet()).map(set.graph()::usesCatalog).containsExactly(true, false);
+    assertThat(run)
+        .map(file -> JobSet.read(List.of(file), context.jobFiles(), job -> {}))
+        .map(set -> CommandContext.usesCatalog(set))
+        .containsExactly(true, false);
     assertThat(console.redact("saw made-up-value")).isEqualTo("saw ***");
   }
 }

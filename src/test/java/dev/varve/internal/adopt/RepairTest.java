@@ -226,7 +226,9 @@ class RepairTest {
     String settings = "layout: {first_start: 1900-01-01}";
     Bed bed = Bed.of(settings);
     bed.write("dim.yaml", "key: id / target: {path: dim} / " + settings);
-    Bed joined = bed.with("target: {path: joined}\njoined: {base: dim.yaml, with: [{job: dim.yaml, columns: {colour: again}}]}");
+    Bed joined =
+        bed.with(
+            "target: {path: joined}\njoined: {base: dim.yaml, with: [{job: dim.yaml, columns: {colour: again}}]}");
     bed.snapshot(4, "A:red B:red");
     joined.varve().load();
     // Each copy brings the hash and the load id of its original.

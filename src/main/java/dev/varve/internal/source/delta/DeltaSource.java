@@ -72,13 +72,19 @@ public record DeltaSource(String name, DeltaStore table) {
     return new Input(kind, name, asOf, 0, 0, table.id(), table.history(1).get(0).version(), null);
   }
 
+  public static void requireNoOptions(String setting, Location.Path path) {
+    if (!path.options().isEmpty()) {
+      throw new InvalidJobException(
+          "%s.options does not apply to a Delta table. For its changes set change_feed: true; for an older version use a query with VERSION AS OF."
+              .formatted(setting));
+    }
+  }
+
   public static Scan read(SparkSession caller, ReadContext reading, Input input) {
     SourceTransforms steps = reading.steps(input.kind());
     Location location = steps.source().location();
-    if (location instanceof Location.Path path && !path.options().isEmpty()) {
-      throw new InvalidJobException(
-          "%s.options does not apply to a Delta table. For its changes set change_feed: true; for an older version use a query with VERSION AS OF."
-              .formatted(steps.setting()));
+    if (location instanceof Location.Path path) {
+      requireNoOptions(steps.setting(), path);
     }
     String name = input.feed() == null ? input.name() : input.feed().table();
     DeltaSource source =

@@ -23,25 +23,36 @@ public enum Format {
   }
 
   public static Format of(DataFile file, @Nullable String given) {
-    if (given != null) {
-      return named(given)
-          .orElseThrow(
-              () ->
-                  given.equals("delta")
-                      ? new RefusedException(
-                          "%s is not in a Delta table: the source's path has no _delta_log. Check the path and the format."
-                              .formatted(file.path()))
-                      : new InvalidJobException(
-                          "The format %s is unknown. Use csv, json, parquet, orc, avro or delta, or read it with a query."
-                              .formatted(given)));
+    if ("delta".equals(given)) {
+      throw new RefusedException(
+          "%s is not in a Delta table: the source's path has no _delta_log. Check the path and the format."
+              .formatted(file.path()));
     }
-    String plain = unpacked(file.location().getName());
-    return named(plain.substring(plain.lastIndexOf('.') + 1))
+    if (given != null) {
+      return given(given);
+    }
+    return ofName(file.location().getName())
         .orElseThrow(
             () ->
                 new RefusedException(
                     "The name of %s does not tell its format. Set the source's format to csv, json, parquet, orc or avro, or leave the file out with a path such as folder/*.csv. A workbook or a zip archive must first be saved as one of these."
                         .formatted(file.path())));
+  }
+
+  /** The one that a source's {@code format} names. */
+  public static Format given(String format) {
+    return named(format)
+        .orElseThrow(
+            () ->
+                new InvalidJobException(
+                    "The format %s is unknown. Use csv, json, parquet, orc, avro or delta, or read it with a query."
+                        .formatted(format)));
+  }
+
+  /** The one that a name's ending stands for. */
+  public static Optional<Format> ofName(String name) {
+    String plain = unpacked(name);
+    return named(plain.substring(plain.lastIndexOf('.') + 1));
   }
 
   /** A path in lower case, without the endings that tell its format and compression. */

@@ -152,7 +152,7 @@ public final class SourceSql {
     return Optional.ofNullable(select.get(Selection.STAR)).map(JobSql::parsed);
   }
 
-  private Stream<JobSql> all() {
+  public Stream<JobSql> all() {
     return Stream.of(
             where.stream(),
             previousKey.values().stream(),

@@ -1,37 +1,37 @@
-package dev.varve.cli.command;
+package dev.varve.internal.jobs;
 
 import dev.varve.job.Job;
-import dev.varve.job.Target;
+import dev.varve.job.Join;
 import dev.varve.model.InvalidJobException;
-import java.io.File;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.Path;
 
 /**
  * What jobs join or depend on. A job is known by its target, since one file has many spellings, and
  * one file that is linked under two names is two jobs.
  */
-final class JobGraph {
-  private final CommandContext context;
+public final class JobGraph {
+  private final JobFiles files;
   private final Map<String, Job> inRun = new HashMap<>();
   private final Map<String, Job> byFile = new HashMap<>();
 
   /** By target, the targets of all the jobs that come before. */
   private final Map<String, Set<String>> ancestors = new HashMap<>();
 
-  JobGraph(Set<Job> run, CommandContext context) {
-    this.context = context;
+  /** Files whose faults are known, and would be reported again for each job that names them. */
+  private final Set<String> wrong;
+
+  JobGraph(Collection<Job> run, Set<String> wrong, JobFiles files) {
+    this.files = files;
+    this.wrong = wrong.stream().map(files::identity).collect(Collectors.toSet());
     run.forEach(job -> inRun.put(target(job), job));
   }
 
@@ -41,19 +41,19 @@ final class JobGraph {
   }
 
   /** Those of the run's jobs that have to run before an added one, even if only through others. */
-  List<Job> before(Job job) {
+  public List<Job> before(Job job) {
     return ancestors.getOrDefault(target(job), Set.of()).stream()
         .map(inRun::get)
         .filter(Objects::nonNull)
         .toList();
   }
 
-  /** Whether an added job finds tables by name, as a join does for inputs that are in a catalog. */
-  boolean usesCatalog(Job job) {
-    return CommandContext.usesCatalog(job)
-        || Stream.ofNullable(job.joined())
-            .flatMap(it -> it.inputs().stream())
-            .anyMatch(file -> read(file, job).target().kind() == Target.Kind.TABLE);
+  /** The jobs that an added one joins. Empty if it is no join, or one of their files is wrong. */
+  public Optional<List<Job>> inputs(Job job) {
+    return Optional.ofNullable(job.joined())
+        .map(Join::inputs)
+        .filter(byFile.keySet()::containsAll)
+        .map(it -> it.stream().map(file -> read(file, job)).toList());
   }
 
   private Set<String> visit(Job job, List<Job> waiting) {
@@ -72,6 +72,9 @@ final class JobGraph {
       return known;
     }
     for (String file : job.upstream()) {
+      if (wrong.contains(files.identity(file))) {
+        continue;
+      }
       Job upstream = read(file, job);
       before.add(target(upstream));
       before.addAll(visit(inRun.getOrDefault(target(upstream), upstream), path));
@@ -81,7 +84,7 @@ final class JobGraph {
 
   private Job read(String file, Job namedBy) {
     try {
-      return byFile.computeIfAbsent(file, context::job);
+      return byFile.computeIfAbsent(file, files::read);
     } catch (InvalidJobException e) {
       throw new InvalidJobException(
           "%s needs a job that cannot be read. %s".formatted(namedBy.name(), e.getMessage()), e);
@@ -89,24 +92,6 @@ final class JobGraph {
   }
 
   private String target(Job job) {
-    return identity(job.target(), context);
-  }
-
-  /** The same text for different spellings of one target. */
-  static String identity(Target target, CommandContext context) {
-    if (target.kind() == Target.Kind.TABLE) {
-      return target
-          .name()
-          .toLowerCase(Locale.ROOT)
-          .replace("`", "")
-          .replaceFirst("^(spark_catalog\\.)?(default\\.)?", "");
-    }
-    Path path =
-        new Path(target.name())
-            .makeQualified(FileSystem.getDefaultUri(context.hadoop()), new Path("/"));
-    boolean local = "file".equals(path.toUri().getScheme());
-    return local
-        ? Uncheck.get(new File(path.toUri().getPath())::getCanonicalPath)
-        : path.toString();
+    return files.identity(job.target());
   }
 }
