@@ -67,6 +67,12 @@ class DeltaPropertyTest {
   }
 
   @Tag("ci")
+  @Property(seed = "21", shrinking = ShrinkingMode.OFF)
+  void ignoredDeletes(@ForAll long seed) throws IOException {
+    loadAll(new Setup(true, "ignore", false, false, false, Trait.TRUNCATES), BROADCAST, seed);
+  }
+
+  @Tag("ci")
   @Property(seed = "5", shrinking = ShrinkingMode.OFF)
   void placeholdersAndErasuresWithGaps(@ForAll long seed) throws IOException {
     inProduction(new Setup(true, "close", false, false, false), Way.BROADCAST, seed);

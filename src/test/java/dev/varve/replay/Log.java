@@ -53,7 +53,7 @@ final class Log {
   private void take(Change change, int load) {
     boolean truncates =
         change.member() == Change.EVERY_MEMBER && !replay.slips(Slip.TRUNCATE_IS_DROPPED);
-    if (change.member() != member && !truncates) {
+    if ((change.member() != member && !truncates) || (change.state() == null && ignores())) {
       return;
     }
     List<Seen> peers =
@@ -89,7 +89,7 @@ final class Log {
     }
     boolean stays =
         listing.isEmpty()
-            && (standing == null || all.stream().noneMatch(it -> it.covers(standing.state())));
+            && (standing == null || ignores() || all.stream().noneMatch(it -> it.covers(standing.state())));
     if (!stays) {
       listings.remove(asOf);
       ownTimes.remove(asOf);
@@ -101,6 +101,10 @@ final class Log {
       ownTimes.put(asOf, it.ownTimes().get(member));
     }
     all.forEach(it -> scopes.computeIfAbsent(asOf, any -> new HashSet<>()).add(it.scope()));
+  }
+
+  private boolean ignores() {
+    return replay.setup().ignores();
   }
 
   List<Seen> inOrder() {
@@ -117,7 +121,7 @@ final class Log {
     }
     scopes.forEach(
         (asOf, covered) -> {
-          if (!listings.containsKey(asOf)) {
+          if (!listings.containsKey(asOf) && !ignores()) {
             all.add(
                 new Seen(
                     asOf,

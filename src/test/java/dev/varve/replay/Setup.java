@@ -49,6 +49,10 @@ public record Setup(
     return deletes.equals("mark");
   }
 
+  public boolean ignores() {
+    return deletes.equals("ignore");
+  }
+
   boolean removes() {
     return deletes.equals("remove");
   }

@@ -1,5 +1,7 @@
 package dev.varve.internal.history;
 
+import java.util.Map;
+
 import dev.varve.internal.schema.LoadedSnapshot;
 import java.time.Instant;
 import java.util.BitSet;
@@ -37,6 +39,8 @@ public final class Past {
   final NavigableMap<Instant, OwnTime> ownTimes = new TreeMap<>();
 
   private final Debuts debuts;
+  private final Map<Instant, Boolean> marks = new TreeMap<>();
+  private @Nullable Listings listings;
   private final Set<Quarantine> quarantines = new HashSet<>();
   private final Set<Long> fillings = new HashSet<>();
 
@@ -74,6 +78,17 @@ public final class Past {
     quarantines.add(new Quarantine(asOf, loadId, mark));
   }
 
+  /** Notes a mark that {@link Listings#newMarks} gave to an earlier load. */
+  public void addMark(Instant asOf, boolean found) {
+    marks.put(asOf, found);
+  }
+
+  /** From now on, a snapshot has observed the member only if it has listed it. */
+  public Listings keepToListings(List<Version> stored, Scoping scoping) {
+    listings = new Listings(debuts.rules(), snapshots, scoping, marks, stored.stream());
+    return listings;
+  }
+
   /** Notes a time that {@link History#filledInAt} gave to an earlier load. */
   public void addFilling(Instant at) {
     fillings.add(debuts.grain().tick(at));
@@ -89,7 +104,7 @@ public final class Past {
     return fillings.contains(start);
   }
 
-  /** The loaded snapshots of one time, unless they set the member's row aside. */
+  /** The loaded snapshots of one time that observed the member. */
   List<LoadedSnapshot> observing(Instant asOf) {
     return observing(snapshots.loaded().getOrDefault(asOf, List.of()));
   }
@@ -100,8 +115,11 @@ public final class Past {
     return scope -> all.stream().anyMatch(it -> it.covers(scope));
   }
 
-  /** Those of some snapshots that did not set the member's row aside. */
+  /** Those of the snapshots of one time that observed the member. */
   List<LoadedSnapshot> observing(List<LoadedSnapshot> all) {
+    if (listings != null && !all.isEmpty() && !listings.listed(all.get(0).asOf())) {
+      return List.of();
+    }
     return quarantines.isEmpty()
         ? all
         : all.stream()

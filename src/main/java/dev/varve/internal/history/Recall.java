@@ -159,7 +159,7 @@ final class Recall {
   /** What would be made of scoped snapshots in a tick that begins and ends with these states. */
   Attendance attendance(
       Instant asOf, @Nullable Values before, @Nullable Values after, LongPredicate scopes) {
-    Attendance recorded = past.attendance.get(asOf);
+    Attendance recorded = rules.ignoresAbsence() ? Attendance.LISTED : past.attendance.get(asOf);
     return recorded != null
         ? recorded
         : Attendance.shown(before, after, it -> scopes.test(scoping.of(it)));

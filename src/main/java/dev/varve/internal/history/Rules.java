@@ -67,6 +67,11 @@ public record Rules(
     return firstStart == VersionColumns.OPEN ? grain.tick(LONG_AGO) : firstStart;
   }
 
+  /** Whether a snapshot observes only the members that it lists. */
+  public boolean ignoresAbsence() {
+    return deletes == Job.Deletes.IGNORE;
+  }
+
   boolean removes() {
     return deletes == Job.Deletes.REMOVE && endsMembers;
   }

@@ -36,6 +36,7 @@ public final class Sweep {
   private final Agenda agenda;
   private final Fold fold;
 
+  final List<Observation> observations;
   final List<Step> steps = new ArrayList<>();
 
   /** The ticks in which nothing observes the member any more. */
@@ -55,6 +56,7 @@ public final class Sweep {
     this.rules = recall.rules;
     this.stored = recall.stored;
     this.recall = recall;
+    this.observations = observations;
     this.agenda = new Agenda(recall, observations);
     this.fold = new Fold(recall, newest);
   }

@@ -1,5 +1,7 @@
 package dev.varve.internal.ledger;
 
+import dev.varve.internal.text.Wording;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.job.Job;
@@ -121,7 +123,11 @@ public record Definition(
     settings.put("layout.end", layout.end().name().toLowerCase(Locale.ROOT));
     settings.put("layout.open_end", String.valueOf(layout.openEnd()));
     settings.put("layout.first_start", String.valueOf(layout.firstStart()));
-    settings.put("deletes", job.deletes() == Job.Deletes.MARK ? "mark" : "close or remove");
+    settings.put("deletes", 
+        switch (job.deletes()) {
+          case MARK, IGNORE -> Wording.word(job.deletes());
+          case CLOSE, REMOVE -> "close or remove";
+        });
     if (layout.time() == Layout.Time.DATE
         || layout.openEnd() != null
         || layout.firstStart() != null) {

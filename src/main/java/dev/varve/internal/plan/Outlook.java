@@ -152,7 +152,12 @@ final class Outlook {
     for (Debut debut : debuts.latecomers()) {
       since = ObjectUtils.min(since, debut.before());
     }
-    return debuts.grain().start(debuts.grain().tick(since));
+    Instant start = debuts.grain().start(debuts.grain().tick(since));
+    // An event of any age may say that a member is missing from a snapshot.
+    boolean needsMarks =
+        debuts.rules().ignoresAbsence()
+            && (!snapshots.isEmpty() || stored.hasSnapshotAfter(start.minusNanos(1)));
+    return needsMarks ? FirstSeen.EARLIEST : start;
   }
 
   private boolean hasOwnTimes() {

@@ -1,5 +1,8 @@
 package dev.varve.internal.plan;
 
+import dev.varve.internal.schema.LoadedSnapshot;
+import dev.varve.internal.plan.compare.MissingMembers;
+
 import static org.apache.spark.sql.functions.lit;
 
 import dev.varve.internal.history.Rules;
@@ -51,7 +54,8 @@ public record Planner(
    *
    * @throws dev.varve.model.RefusedException if it breaks a rule or, unless forced, trips a guard
    */
-  public Plan plan(SourceBatch source, LoadRequest request) {
+  public Plan plan(SourceBatch read, LoadRequest request) {
+    SourceBatch source = job.deletes() == Job.Deletes.IGNORE ? read.withoutDeletes() : read;
     ChangeSurvey changeSurvey = new ChangeSurvey(source);
     ScopeSurvey scopes = ScopeSurvey.of(job, source);
     ColumnDebuts columns = new ColumnDebuts(source, stored, changeSurvey, loadId);
@@ -65,7 +69,7 @@ public record Planner(
     Sides sides =
         new Sides(
             source,
-            stored,
+            toCompare(context),
             changeSurvey,
             scopes,
             outlook.needsEveryMember(),
@@ -111,6 +115,13 @@ public record Planner(
         totalsAfter(changes, draft.tally(), false),
         Coverage.NONE,
         List.of());
+  }
+
+  private StoredDimension toCompare(PlanContext context) {
+    List<LoadedSnapshot> arriving = context.shared().arriving();
+    return context.rules().ignoresAbsence() && !arriving.isEmpty()
+        ? MissingMembers.leftOut(stored, arriving.get(0).asOf())
+        : stored;
   }
 
   private Draft draft(Differences differences, PlanContext context, Hashes hashes, Instant since) {

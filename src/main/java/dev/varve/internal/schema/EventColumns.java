@@ -46,6 +46,10 @@ public final class EventColumns {
     LISTED,
     CLOSED,
     PASSED,
+    /** Under {@code deletes: ignore}: the snapshots from this time on do not list it. */
+    MISSING,
+    /** They do again. */
+    FOUND,
     /** Its row in the snapshot at this time had a new time of its own. */
     OWN_TIME,
     /** Its timeline, in this file, has a start or an end that is held until this time. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.schema;
 
+import static org.apache.spark.sql.functions.not;
+
 import static org.apache.spark.sql.functions.col;
 
 import java.io.Serializable;
@@ -128,6 +130,12 @@ public record SourceBatch(
         ReadProgress.NONE,
         () -> {},
         () -> {});
+  }
+
+  /** The same without the deletes and truncates, unless they are bad rows. */
+  public SourceBatch withoutDeletes() {
+    Dataset<Row> rest = rows.where(not(col(DELETED)).or(col(PROBLEM).isNotNull()));
+    return new SourceBatch(rest, shape, extracts, pathScopes, progress, inputsUnchanged, release);
   }
 
   /** True in a row that deletes every member. */

@@ -201,7 +201,7 @@ public final class MemoryTable {
 
   /** A load reads no event from before this, at the least. */
   private Instant since(Batch batch, int member) {
-    if (!Set.of(Trait.SCOPES).containsAll(setup.traits())) {
+    if (setup.ignores() || !Set.of(Trait.SCOPES).containsAll(setup.traits())) {
       return Instant.MIN;
     }
     return Stream.concat(
@@ -226,7 +226,7 @@ public final class MemoryTable {
             it -> arriving.add(new LoadedSnapshot(it.asOf(), loadId, scoped(it, arriving.size()))));
     List<TruncateRow> fresh =
         batch.changes().stream()
-            .filter(it -> it.member() == Change.EVERY_MEMBER)
+            .filter(it -> it.member() == Change.EVERY_MEMBER && !setup.ignores())
             .filter(
                 it ->
                     truncates.stream()
@@ -276,6 +276,7 @@ public final class MemoryTable {
 
   private static List<SourceRow> sourceRows(Batch batch, int member, PlanContext context) {
     List<SourceRow> rows = new ArrayList<>();
+    boolean ignores = context.rules().ignoresAbsence();
     int extract = 0;
     for (Arrivals.Extract snapshot : batch.snapshots()) {
       Rank rank = Rank.ofSnapshot(snapshot.asOf());
@@ -300,7 +301,7 @@ public final class MemoryTable {
       extract++;
     }
     for (Change change : batch.changes()) {
-      if (change.member() == member) {
+      if (change.member() == member && (change.state() != null || !ignores)) {
         BitSet leftOut = columns(change.leftOut());
         Values values =
             change.state() == null

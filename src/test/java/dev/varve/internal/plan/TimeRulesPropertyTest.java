@@ -65,6 +65,20 @@ class TimeRulesPropertyTest {
     assertThat(check(setup, "bad_row", steps).named()).isEmpty();
   }
 
+  @Property(tries = 600, seed = "20240106")
+  void absenceAndDeletesThatAreIgnoredSayNothingInAnyOrder(
+      @ForAll("feeds") Setup feed, @ForAll boolean plain, @ForAll long seed) {
+    Set<Trait> traits = plain ? Set.of() : feed.traits();
+    Setup setup =
+        new Setup(feed.versioned(), "ignore", feed.dates(), false, feed.sentinels(), traits);
+    check(
+        setup,
+        "correct",
+        setup.versioned() && seed % 2 == 0
+            ? Arrivals.withFactsAndErasures(setup, seed, MEMBERS, 5)
+            : Arrivals.loads(setup, seed, MEMBERS, 5));
+  }
+
   @Example
   void everyRuleThatIsBrokenOnPurposeIsNoticed() {
     int members = 400;

@@ -39,7 +39,7 @@ public record LoadChecks(
 
   public void enforce() {
     ShareGuards shares =
-        new ShareGuards(job.guards(), context.extracts(), tally, scopes, stored.totals().current());
+        new ShareGuards(job, context.extracts(), tally, scopes, stored.totals().current());
     for (int position = 0; position < context.extracts().size(); position++) {
       Extract extract = context.extracts().get(position);
       ExtractTally found = tally.extracts.get(position);
@@ -174,9 +174,10 @@ public record LoadChecks(
   private void checkNotEmpty(Extract extract, ExtractTally found) {
     // A late one can come from before every member, and so close none.
     boolean late = stored.hasSnapshotAfter(extract.asOf());
+    boolean closesNone = (late && !scopes.isScoped()) || context.rules().ignoresAbsence();
     boolean hasMembers =
         found.count(Outcome.CLOSED) + found.count(Outcome.MISSING) > 0
-            || (late && !scopes.isScoped() && stored.totals().current() > 0);
+            || (closesNone && stored.totals().current() > 0);
     boolean closesItsScope = scopes.isScoped() && found.rows == 0;
     if (extract.isSnapshot() && found.rows == found.rejected && hasMembers && !closesItsScope) {
       String remedy = "Check the export. " + FORCE + ".";

@@ -1,5 +1,7 @@
 package dev.varve.internal.plan.check;
 
+import dev.varve.job.Job;
+
 import dev.varve.internal.history.Outcome;
 import dev.varve.internal.plan.compare.ScopeSurvey;
 import dev.varve.internal.plan.compare.ScopeSurvey.Scope;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses a load that closes or changes too large a share of the members. */
 record ShareGuards(
-    Guards guards, List<Extract> extracts, Tally tally, ScopeSurvey scopes, long current) {
+    Job job, List<Extract> extracts, Tally tally, ScopeSurvey scopes, long current) {
 
   void check(int position) {
     ExtractTally found = tally.extracts.get(position);
@@ -34,8 +36,11 @@ record ShareGuards(
               - found.repeats
               + found.count(Outcome.MISSING)
               + found.unobserved;
-      check(position, Fault.CLOSED, closed, members, "", guards.maxClosed());
-      check(position, Fault.CHANGED, changed, members, "", guards.maxChanged());
+      if (job.deletes() == Job.Deletes.IGNORE) { // Those that it lacks are in no count.
+        members = Math.max(members, current);
+      }
+      check(position, Fault.CLOSED, closed, members, "", job.guards().maxClosed());
+      check(position, Fault.CHANGED, changed, members, "", job.guards().maxChanged());
     }
   }
 
@@ -47,14 +52,14 @@ record ShareGuards(
         truncated,
         Math.max(current, truncated),
         " by a truncate",
-        guards.maxClosed());
+        job.guards().maxClosed());
     // An end in a timeline is stated, as a delete is, and so only a job's own limit judges it.
     if (extracts.get(position).isWhole() && !byDefault()) {
       long closed = tally.extracts.get(position).count(Outcome.CLOSED);
-      check(position, Fault.CLOSED, closed, current, "", guards.maxClosed());
+      check(position, Fault.CLOSED, closed, current, "", job.guards().maxClosed());
     }
     if (current > 0) {
-      check(position, Fault.CHANGED, tally.alteredByChanges, current, "", guards.maxChanged());
+      check(position, Fault.CHANGED, tally.alteredByChanges, current, "", job.guards().maxChanged());
     }
   }
 
@@ -69,7 +74,7 @@ record ShareGuards(
           lost,
           current,
           lost > found.count(Fault.LOST) ? " together with the other snapshots" : "",
-          guards.maxClosed());
+          job.guards().maxClosed());
     }
     for (Scope scope : scopes.of(position)) {
       long closed = found.count(scope.id(), Outcome.CLOSED);
@@ -84,13 +89,13 @@ record ShareGuards(
           closed,
           members,
           " of " + scope.name(),
-          byDefault() ? null : guards.maxClosed());
-      check(position, Fault.CHANGED, changed, members, " of " + scope.name(), guards.maxChanged());
+          byDefault() ? null : job.guards().maxClosed());
+      check(position, Fault.CHANGED, changed, members, " of " + scope.name(), job.guards().maxChanged());
     }
   }
 
   private boolean byDefault() {
-    return Objects.equals(guards.maxClosed(), Guards.DEFAULT.maxClosed());
+    return Objects.equals(job.guards().maxClosed(), Guards.DEFAULT.maxClosed());
   }
 
   private void check(

@@ -65,7 +65,7 @@ final class MemberEvents {
       case QUARANTINED -> past.addQuarantine(event.at(), event.loadId(), event.detail());
       case ERASED -> erasure.add(event, context);
       case FILLED_IN -> past.addFilling(event.at());
-      case LISTED, CLOSED, PASSED, OWN_TIME -> revisable.add(event);
+      case LISTED, CLOSED, PASSED, OWN_TIME, MISSING, FOUND -> revisable.add(event);
       case HELD -> held = Hold.of(event);
       case MOVED -> {}
     }
@@ -85,6 +85,8 @@ final class MemberEvents {
                 event.at(),
                 EventOrder.time(event.detail().get(0)),
                 event.detail().contains(COUNTS)));
+      } else if (event.kind() == Kind.MISSING || event.kind() == Kind.FOUND) {
+        past.addMark(event.at(), event.kind() == Kind.FOUND);
       } else {
         past.add(event.at(), Attendance.valueOf(event.kind().name()));
       }

@@ -1,5 +1,7 @@
 package dev.varve.internal.plan.member;
 
+import dev.varve.internal.history.Listings;
+
 import dev.varve.internal.history.Effect;
 import dev.varve.internal.history.History;
 import dev.varve.internal.history.Observation;
@@ -93,11 +95,18 @@ public final class MemberPlanner {
         return;
       }
     }
+    Listings listings =
+        context.rules().ignoresAbsence() ? events.past.keepToListings(versions, scoping) : null;
     History history = new History(context.debuts(), versions, events.past, scoping);
     screening.repeats().forEach(tally::repeated);
-    apply(seen, history);
+    Sweep sweep = apply(seen, history);
     List<Revision> revisions = history.rows();
     write(revisions);
+    if (listings != null) {
+      listings
+          .newMarks(sweep, revisions)
+          .forEach((asOf, found) -> events.record(found ? Kind.FOUND : Kind.MISSING, asOf));
+    }
     history.filledInAt(revisions).ifPresent(at -> events.record(Kind.FILLED_IN, at));
     if (history.moved(revisions)) {
       tally.moved();
@@ -128,7 +137,7 @@ public final class MemberPlanner {
   }
 
   /** Applies the rows that are at odds neither with earlier loads nor with the job. */
-  private void apply(List<SourceRow> seen, History history) {
+  private Sweep apply(List<SourceRow> seen, History history) {
     Precedents precedents =
         new Precedents(context, history.hindsight(), events.changes, events.erasure);
     List<SourceRow> kept = precedents.sift(seen, this::leaveOut);
@@ -153,6 +162,7 @@ public final class MemberPlanner {
     if (sweep.guessed()) {
       tally.of(0).note(Fault.FORGOTTEN, tally::name);
     }
+    return sweep;
   }
 
   private List<Observation> observations(List<SourceRow> kept, Precedents precedents) {

@@ -64,7 +64,7 @@ record Screening(
     }
     meant.andNot(listed);
     meant.stream().filter(it -> extracts.get(it).isSnapshot()).forEach(result.unobserved::add);
-    if (mayBeIn != null) {
+    if (mayBeIn != null && !context.rules().ignoresAbsence()) {
       addImplied(good, context, listed, mayBeIn);
     }
     good.sort(BY_RANK);
