@@ -1,5 +1,7 @@
 package dev.varve;
 
+import dev.varve.internal.load.AgeGuard;
+
 import dev.varve.internal.adopt.Adoption;
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.catalyst.SessionInternals;
@@ -122,17 +124,18 @@ public final class Varve {
    * Applies what is pending in the job's sources, and reports each load, or that there was none.
    */
   public List<LoadReport> load(LoadOptions options) {
+    AgeGuard age = new AgeGuard(job, options);
     return PrivateSession.run(
         caller,
         job,
         "loading",
         spark -> {
           if (job.joined() != null) {
-            return new JoinedLoad(spark, job, options).work();
+            return age.check(spark, new JoinedLoad(spark, job, options).work());
           }
           JobSources sources = new JobSources(caller, spark, job);
           Backlog backlog = Retries.run(() -> Backlog.find(spark, job, sources, options));
-          return backlog.work();
+          return age.check(spark, backlog.work());
         });
   }
 
@@ -180,6 +183,7 @@ public final class Varve {
                         began)
                     .execute(shape -> new JobSources(caller, spark, job).read(rows, input, shape)));
     options.listener().loaded(report);
+    run("loading", spark -> new AgeGuard(job, options, asOf).check(spark, List.of(report)));
     return report;
   }
 

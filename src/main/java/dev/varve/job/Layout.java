@@ -112,6 +112,11 @@ public record Layout(
         .toList();
   }
 
+  /** Those of them that a table must have. A load adds {@link #loadedAt}. */
+  public List<String> requiredColumns() {
+    return columns().stream().filter(name -> !name.equals(loadedAt)).toList();
+  }
+
   List<String> reserved(Job.Deletes deletes) {
     List<String> names = new ArrayList<>(columns());
     names.addAll(List.of(HASH, LOAD_ID, TRUE_START, INFERRED));

@@ -23,7 +23,7 @@ public final class RequiredColumns {
   public static void check(Job job, StructType schema) {
     Layout layout = job.layout();
     List<String> missing =
-        Stream.concat(job.key().stream(), layout.columns().stream())
+        Stream.concat(job.key().stream(), layout.requiredColumns().stream())
             .filter(name -> !name.equals(layout.surrogateKey()))
             .filter(name -> ColumnNames.find(schema, name).isEmpty())
             .toList();

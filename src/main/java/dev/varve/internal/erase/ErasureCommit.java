@@ -1,5 +1,7 @@
 package dev.varve.internal.erase;
 
+import dev.varve.internal.table.LoadedAt;
+
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -82,6 +84,7 @@ public record ErasureCommit(DimensionState state, Column rows, Map<String, Colum
   private Map<String, Column> values(Dimension dimension, Definition definition, Attempt attempt) {
     Map<String, Column> values = new LinkedHashMap<>();
     columns.forEach((name, blanked) -> values.put(name, when(not(blanked), column(name))));
+    values.putAll(LoadedAt.next(dimension));
     if (dimension.has(Layout.HASH)) {
       values.put(Layout.HASH, lit(null).cast("long"));
     }

@@ -30,6 +30,8 @@ public record Definition(
     @JsonProperty("companions") Map<String, String> companions,
     @JsonProperty("lineage") ColumnLineage lineage) {
 
+  private static final String LOADED_AT = "layout.loaded_at";
+
   /** Format 1 has no lineage. */
   public Definition {
     lineage = Objects.requireNonNullElse(lineage, ColumnLineage.NONE);
@@ -40,8 +42,12 @@ public record Definition(
     Map<String, String> companions = new TreeMap<>();
     before.ifPresent(it -> companions.putAll(it.companions));
     debuts.keySet().forEach(name -> job.companion(name).ifPresent(it -> companions.put(it, name)));
+    Map<String, String> settings = settings(job, debuts);
+    if (job.layout().loadedAt() != null) {
+      settings.put(LOADED_AT, job.layout().loadedAt());
+    }
     return new Definition(
-        settings(job, debuts),
+        settings,
         debuts,
         companions,
         before.map(Definition::lineage).orElse(ColumnLineage.NONE));
@@ -93,6 +99,7 @@ public record Definition(
                         .formatted(name, value, job.target().name(), stored));
               }
             });
+    checkLoadedAt(job);
     for (String attribute : debuts.keySet()) {
       Optional<String> companion = job.companion(attribute);
       if (companion.isPresent()
@@ -103,6 +110,25 @@ public record Definition(
             another name under `columns` or `layout`."""
                 .formatted(attribute, companion.get()));
       }
+    }
+  }
+
+  /** That column may come and go, but neither become an attribute nor overwrite one. */
+  private void checkLoadedAt(Job job) {
+    String before = settings.get(LOADED_AT);
+    String now = job.layout().loadedAt();
+    if (before != null && !before.equalsIgnoreCase(now) && job.role(before) != Role.IGNORE) {
+      throw new RefusedException(
+          "%s was loaded with layout.loaded_at: %s. Put the setting back, or give that column the role ignore."
+              .formatted(job.target().name(), before));
+    }
+    if (now != null
+        && !now.equalsIgnoreCase(before)
+        && job.role(now) != Role.IGNORE
+        && debuts.keySet().stream().anyMatch(now::equalsIgnoreCase)) {
+      throw new RefusedException(
+          "layout.loaded_at names %s, which is a stored attribute. Choose another name, or give that column the role ignore to let loads overwrite it."
+              .formatted(now));
     }
   }
 

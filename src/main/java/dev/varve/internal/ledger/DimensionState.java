@@ -1,5 +1,7 @@
 package dev.varve.internal.ledger;
 
+import dev.varve.internal.schema.UnknownRow;
+
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
@@ -37,6 +39,7 @@ public record DimensionState(
         ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny();
     Optional<Definition> definition = dimension.flatMap(ledger::definition);
     definition.ifPresent(it -> it.check(job));
+    ledger.history().unknownMember().ifPresent(it -> it.check(job));
     return new DimensionState(table, ledger, dimension, definition);
   }
 
@@ -65,10 +68,14 @@ public record DimensionState(
         .versioned();
   }
 
-  /** Whether the job asks for the row with key -1, and the table is yet to get it. */
+  /** Whether the job asks for an unknown member that the table is yet to get, or has otherwise. */
   public boolean lacksUnknownMember() {
-    return dimension.filter(it -> it.job().unknownMember()).isPresent()
-        && !totals().unknownMember();
+    return dimension
+        .map(Dimension::job)
+        .filter(Job::unknownMember)
+        .map(job -> UnknownRow.of(job, shape(), shape().provisional()))
+        .filter(wanted -> !wanted.equals(totals().unknown()))
+        .isPresent();
   }
 
   /** Scans the table if others have written to it. */

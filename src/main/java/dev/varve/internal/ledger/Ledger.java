@@ -148,7 +148,7 @@ public final class Ledger {
   public TableTotals totals(Dimension dimension) {
     LoadRecord last = history().last().map(LedgerEntry::work).orElse(null);
     return last == null || recovery.foreignWrites()
-        ? dimension.survey(history().highestKey())
+        ? dimension.survey(history().highestKey(), history().unknownMember())
         : last.totals();
   }
 

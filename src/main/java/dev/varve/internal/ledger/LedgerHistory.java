@@ -1,5 +1,7 @@
 package dev.varve.internal.ledger;
 
+import dev.varve.internal.schema.UnknownRow;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.schema.Coverage;
@@ -144,6 +146,11 @@ public record LedgerHistory(List<LedgerEntry> entries) {
     return works(standing())
         .mapToLong(it -> it.totals().rows())
         .reduce(0, (earlier, later) -> later);
+  }
+
+  /** The unknown member after the last work that stands. */
+  Optional<UnknownRow> unknownMember() {
+    return works(standing()).reduce((earlier, later) -> later).flatMap(it -> it.totals().unknown());
   }
 
   /** The table's definition. When every load is undone, the table still has the first one's. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.load;
 
+import dev.varve.internal.lookup.UnknownMemberWrite;
+
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.DimensionState;
@@ -59,7 +61,7 @@ public record Load(
   /** A file of this many bytes holds few enough rows for one task. */
   private static final long FEW_BYTES = 1 << 20;
 
-  /** For a load without inputs, which records skipped files or adds the unknown member. */
+  /** For a load without inputs, which records skipped files or writes the unknown member. */
   public LoadReport execute() {
     return execute(shape -> SourceBatch.none(spark(), shape));
   }
@@ -142,8 +144,10 @@ public record Load(
 
   private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {
     StoredDimension stored = state.stored(batch.shape(), before);
-    return new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
+    Plan plan = new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
         .plan(batch, new LoadRequest(inputs, state.history().recorded(), options));
+    boolean provisional = inputs.isEmpty() && state.shape().provisional();
+    return new UnknownMemberWrite(job, state, provisional).addTo(plan);
   }
 
   private DimensionWriter writerWithRoomFor(Plan plan) {

@@ -31,10 +31,11 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
     Dataset<Row> members = Probe.of(job, facts, columns, shape.key()).members(shape.key());
     SparkSession spark = state.table().spark();
     try (LoadCache cache = new LoadCache(spark)) {
-      Plan plan =
+      Plan placeholders =
           new Planner(spark, job, stored, state.ledger().nextLoadId(), cache)
               .placeholders(members, shape);
-      if (plan.changes().inserts() > 0
+      Plan plan = new UnknownMemberWrite(job, state, state.shape().provisional()).addTo(placeholders);
+      if (!plan.changes().isEmpty()
           || state.dimension().map(Inference::hasUnsetFlags).orElse(true)) {
         commit(plan, stored);
       }

@@ -76,9 +76,8 @@ public final class Lookup {
     Dataset<Row> joined = search.apply(probe);
 
     Column id = col(Intervals.ID);
-    boolean unknownMember = job.unknownMember() || totals.unknownMember();
     return new Lookup(
-        job, columns, joined, unknownMember ? coalesce(id, lit(Layout.UNKNOWN_KEY)) : id);
+        job, columns, joined, totals.unknown().map(it -> coalesce(id, lit(it.key()))).orElse(id));
   }
 
   public Dataset<Row> rows() {

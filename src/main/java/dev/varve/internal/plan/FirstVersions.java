@@ -25,7 +25,7 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Rows of a change set that need no history: each is the first and only version of a member. */
-record FirstVersions(Rules rules, Shape shape) {
+public record FirstVersions(Rules rules, Shape shape) {
 
   /** A version for each row of a first snapshot, numbered from 1. */
   Draft draft(Differences.AllNew members, Extract snapshot) {
@@ -62,9 +62,10 @@ record FirstVersions(Rules rules, Shape shape) {
         keys.withColumn(VersionColumns.VALUES, nulls(shape.attributes())), id, start, inferred);
   }
 
-  Dataset<Row> unknownMember(SparkSession spark) {
+  /** A row with neither a business key nor values. */
+  public Dataset<Row> unknownMember(SparkSession spark, long id) {
     Dataset<Row> key = spark.range(0, 1, 1, 1).select(nulls(shape.key()).as(VersionColumns.KEY));
-    return blank(key, lit(Layout.UNKNOWN_KEY).cast(DataTypes.LongType), false);
+    return blank(key, lit(id), false);
   }
 
   private Column companion(int column) {

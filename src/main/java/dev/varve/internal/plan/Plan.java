@@ -33,4 +33,10 @@ public record Plan(
     Map<String, FirstSeen> debuts,
     TableTotals totals,
     Coverage coverage,
-    List<String> warnings) {}
+    List<String> warnings) {
+
+  public Plan with(ChangeSet changes, TableTotals totals) {
+    return new Plan(
+        changes, events, newestEvent, earliest, rejects, counts, changesByColumn, debuts, totals, coverage, warnings);
+  }
+}

@@ -80,7 +80,7 @@ public record Planner(
             cache);
     Draft draft = draft(Comparison.of(sides), context, hashes, outlook.since());
     Map<String, FirstSeen> firstSeen = check(draft, context, columns, scopes, request);
-    ChangeSet changes = changeSet(draft, context.rules(), context.shape(), hashes);
+    ChangeSet changes = changeSet(draft, context.shape(), hashes);
 
     Tally tally = draft.tally();
     return new Plan(
@@ -101,7 +101,7 @@ public record Planner(
   public Plan placeholders(Dataset<Row> keys, Shape shape) {
     Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
     Draft draft = new Placeholders(spark, rules, shape, stored, cache).draft(keys);
-    ChangeSet changes = changeSet(draft, rules, shape, Hashes.of(job, shape));
+    ChangeSet changes = changeSet(draft, shape, Hashes.of(job, shape));
     long added = draft.tally().inserts;
     return new Plan(
         changes,
@@ -154,18 +154,12 @@ public record Planner(
     return columns.firstSeen();
   }
 
-  private ChangeSet changeSet(Draft draft, Rules rules, Shape shape, Hashes hashes) {
-    Dataset<Row> rows = draft.versions();
-    long inserts = draft.tally().inserts;
-    if (job.unknownMember() && !stored.totals().unknownMember()) {
-      rows = rows.unionByName(new FirstVersions(rules, shape).unknownMember(spark));
-      inserts++;
-    }
+  private ChangeSet changeSet(Draft draft, Shape shape, Hashes hashes) {
     return new ChangeSet(
-        rows.withColumns(
+        draft.versions().withColumns(
             Map.of(VersionColumns.HASH, hashes.values(), VersionColumns.LOAD_ID, lit(loadId))),
         shape,
-        inserts,
+        draft.tally().inserts,
         draft.tally().updates,
         draft.tally().removes);
   }
@@ -191,8 +185,9 @@ public record Planner(
         before.highestKey() + tally.inserts,
         before.rows() + changes.inserts() - changes.removes(),
         before.current() + tally.gained,
-        before.unknownMember() || job.unknownMember(),
-        before.hashesTrusted() || (checkedEveryMember && tally.counts().quarantined() == 0));
+        before.unknownMember(),
+        before.hashesTrusted() || (checkedEveryMember && tally.counts().quarantined() == 0),
+        before.unknownRow());
   }
 
   private static Map<String, Long> changesByColumn(PlanContext context, Tally tally) {

@@ -1,5 +1,9 @@
 package dev.varve.internal.table;
 
+import java.util.Optional;
+import dev.varve.job.UnknownMember;
+import dev.varve.internal.schema.UnknownRow;
+
 import static org.apache.spark.sql.functions.bool_or;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.count;
@@ -60,7 +64,8 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
    * @param companions columns that earlier jobs kept for roles 3 and 6, which are no attributes
    */
   public Shape shape(Collection<String> companions) {
-    job.layout().columns().forEach(this::field);
+    job.layout().requiredColumns().forEach(this::field);
+    LoadedAt.requireTimes(job, rows.schema());
     StructType key = new StructType();
     for (String name : job.key()) {
       key = key.add(plain(field(name)));
@@ -93,6 +98,11 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
     return codec().decode(rows, shape);
   }
 
+  /** The same for the row, if there is one, that has the key of the job's unknown member. */
+  public Dataset<Row> unknownMember(Shape shape) {
+    return codec().decodeAll(rows.where(codec().hasUnknownKey()), shape);
+  }
+
   /** Whether a stored column has role 6, but no column yet for its current value. */
   public boolean lacksCurrentColumn(Shape shape) {
     return Arrays.stream(shape.attributes().fieldNames())
@@ -103,6 +113,17 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
 
   /** Counts the table afresh. The highest key is at least the one that is known to be issued. */
   public TableTotals survey(long issued) {
+    return survey(issued, Optional.empty());
+  }
+
+  /**
+   * The same where the ledger may know of an unknown member. If it does not, a row with the key -1
+   * is one, unless the job has a key or values for it that a load is yet to check and write.
+   */
+  public TableTotals survey(long issued, Optional<UnknownRow> known) {
+    UnknownRow unknown = known.orElse(UnknownRow.PLAIN);
+    boolean counts =
+        known.isPresent() || job.unknown() == null || UnknownMember.DEFAULT.equals(job.unknown());
     LayoutCodec codec = codec();
     Column current =
         new Validity(codec.start(), codec.end())
@@ -114,14 +135,12 @@ public record Dimension(Job job, long version, Dataset<Row> rows) {
                 greatest(max(codec.id()), lit(issued)).as("highest"),
                 count("*").as("rows"),
                 count_if(current).as("current"),
-                coalesce(bool_or(codec.id().equalTo(Layout.UNKNOWN_KEY)), lit(false)).as("unknown"))
+                coalesce(bool_or(codec.id().equalTo(unknown.key())), lit(false)).as("unknown"))
             .first();
-    return new TableTotals(
-        found.getAs("highest"),
-        found.getAs("rows"),
-        found.getAs("current"),
-        found.getAs("unknown"),
-        false);
+    TableTotals totals =
+        new TableTotals(
+            found.getAs("highest"), found.getAs("rows"), found.getAs("current"), false, false);
+    return counts && found.<Boolean>getAs("unknown") ? totals.with(unknown, false) : totals;
   }
 
   private StructField field(String name) {

@@ -71,7 +71,8 @@ public record DimensionWriter(
    * @throws ConflictException if the table is no longer as the plan saw it
    */
   public void write(ChangeSet changes, long storedRows, CommitTag tag, Check inputsUnchanged) {
-    Dataset<Row> rows = encode(changes);
+    Map<String, Column> loadedAt = LoadedAt.next(job, planned.map(Dimension::rows));
+    Dataset<Row> rows = encode(changes).withColumns(loadedAt);
     if (planned.isEmpty()) {
       inputsUnchanged.run();
       writeFirst(rows.drop(ACTION), tag);
@@ -100,7 +101,7 @@ public record DimensionWriter(
               touched(changes, storedRows, cache),
               changes,
               InWriteCheck.afterEachTask(table.spark(), checks));
-      flags.addTo(merge).execute();
+      flags.addTo(merge, loadedAt).execute();
     }
   }
 
@@ -191,6 +192,10 @@ public record DimensionWriter(
     if (changes.updates() > 0) {
       Map<String, Column> changing = new LinkedHashMap<>(values);
       changing.remove(id); // Delta refuses to update an identity column, even to the same value
+      String loadedAt = job.layout().loadedAt();
+      if (loadedAt != null) {
+        changing.put(quote(loadedAt), LoadedAt.onUpdate(loadedAt, rows.drop(ACTION).schema()));
+      }
       merge = merge.whenMatched().update(changing);
     }
     return changes.isEmpty()

@@ -1,5 +1,7 @@
 package dev.varve.internal.table;
 
+import java.time.Instant;
+
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -61,13 +63,16 @@ public final class LayoutCodec {
 
   /** The table's rows as versions. A column that the table does not have yet reads as null. */
   public Dataset<Row> decode(Dataset<Row> table, Shape shape) {
+    return decodeAll(table.where(isMember()), shape);
+  }
+
+  Dataset<Row> decodeAll(Dataset<Row> table, Shape shape) {
     List<Column> companions = new ArrayList<>();
     for (StructField field : shape.attributes().fields()) {
       job.companion(field.name())
           .ifPresent(name -> companions.add(stored(name, field.dataType()).as(field.name())));
     }
     return table
-        .where(isMember())
         .select(
             fields(shape.key()).as(VersionColumns.KEY),
             id().as(VersionColumns.ID),
@@ -113,9 +118,13 @@ public final class LayoutCodec {
   /** True for the unknown member's row, and for a reserved one that no source could list. */
   public Column namesNoOne() {
     Column keyless = job.key().stream().map(this::isNull).reduce(Column::or).orElseThrow();
-    Column unknown = id().eqNullSafe(Layout.UNKNOWN_KEY).and(keyless.or(lit(job.unknownMember())));
+    Column unknown = hasUnknownKey().or(id().eqNullSafe(Layout.UNKNOWN_KEY).and(keyless));
     Column incomplete = isNull(layout.validFrom()).or(keyless.and(lit(!job.allowNullKeys())));
     return unknown.or(reserved().and(incomplete));
+  }
+
+  Column hasUnknownKey() {
+    return job.unknown() == null ? lit(false) : id().eqNullSafe(job.unknown().key());
   }
 
   /** Whether a row can be part of a member's history. */
@@ -198,6 +207,9 @@ public final class LayoutCodec {
     }
     if (layout.operation() != null) {
       columns.put(layout.operation(), col(VersionColumns.OPERATION));
+    }
+    if (layout.loadedAt() != null) {
+      columns.put(layout.loadedAt(), lit(Instant.now()));
     }
     if (marks()) {
       columns.put(Layout.DELETED, col(VersionColumns.DELETED));

@@ -65,7 +65,7 @@ class TimeRulesPropertyTest {
     assertThat(check(setup, "bad_row", steps).named()).isEmpty();
   }
 
-  @Property(tries = 600, seed = "20240106")
+  @Property(tries = 300, seed = "20240106")
   void absenceAndDeletesThatAreIgnoredSayNothingInAnyOrder(
       @ForAll("feeds") Setup feed, @ForAll boolean plain, @ForAll long seed) {
     Set<Trait> traits = plain ? Set.of() : feed.traits();

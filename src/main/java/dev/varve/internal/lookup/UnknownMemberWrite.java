@@ -1,0 +1,148 @@
+package dev.varve.internal.lookup;
+
+import static org.apache.spark.sql.types.DataTypes.StringType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.varve.internal.schema.ChangeSet;
+import org.apache.spark.sql.Column;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.source.shape.Conversion;
+import dev.varve.internal.source.shape.ConversionRules;
+import org.apache.spark.sql.Dataset;
+import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.plan.FirstVersions;
+import java.util.HashMap;
+import dev.varve.internal.plan.compare.Hashes;
+import dev.varve.job.Job;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import dev.varve.internal.plan.Plan;
+import dev.varve.model.RefusedException;
+import dev.varve.job.Role;
+import org.apache.spark.sql.Row;
+import dev.varve.internal.history.Rules;
+import java.util.Set;
+import dev.varve.internal.schema.Shape;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import dev.varve.internal.schema.Structs;
+import dev.varve.internal.schema.UnknownRow;
+import dev.varve.internal.schema.VersionColumns;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+
+/**
+ * Adds the unknown member's row to a plan, if the table lacks it or the job has changed its values.
+ * In a row that is there, it touches only the columns that the job names or once named.
+ *
+ * @param provisional see {@link UnknownRow#of}
+ */
+public record UnknownMemberWrite(Job job, DimensionState state, boolean provisional) {
+
+  public Plan addTo(Plan plan) {
+    Shape shape = plan.changes().shape();
+    Optional<UnknownRow> written = plan.totals().unknown();
+    UnknownRow wanted = UnknownRow.of(job, shape, provisional).orElse(null);
+    if (wanted == null || (written.equals(Optional.of(wanted)) && !lacksCompanion(wanted, shape))) {
+      return plan;
+    }
+    Map<String, Column> cells = new HashMap<>();
+    written.ifPresent(it -> it.values().keySet().forEach(name -> cells.put(name, lit(null))));
+    wanted.values().forEach((name, text) -> cells.put(name, converted(name, text, shape)));
+
+    Optional<Dataset<Row>> stored =
+        state.dimension().map(it -> it.unknownMember(shape)).filter(it -> !it.isEmpty());
+    if (written.isEmpty()) {
+      stored.ifPresent(it -> refuseMember(it, wanted, cells, shape));
+    }
+    Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
+    Dataset<Row> row =
+        stored
+            .map(it -> it.withColumn(ChangeSet.ACTION, lit(ChangeSet.UPDATE)))
+            .orElseGet(
+                () ->
+                    new FirstVersions(rules, shape)
+                        .unknownMember(state.table().spark(), wanted.key()))
+            .withColumns(filled(cells, shape))
+            .withColumn(VersionColumns.HASH, Hashes.of(job, shape).values())
+            .withColumn(VersionColumns.LOAD_ID, lit(state.ledger().nextLoadId()));
+    return plan.with(
+        plan.changes().plus(row, stored.isEmpty()), plan.totals().with(wanted, stored.isEmpty()));
+  }
+
+  private boolean lacksCompanion(UnknownRow wanted, Shape shape) {
+    return !wanted.values().isEmpty()
+        && state.dimension().filter(it -> it.lacksCurrentColumn(shape)).isPresent();
+  }
+
+  /** Only the job can tell another tool's row for "unknown" from a member with that key. */
+  private void refuseMember(
+      Dataset<Row> stored, UnknownRow wanted, Map<String, Column> cells, Shape shape) {
+    for (StructField field : shape.key().fields()) {
+      Column value = col(VersionColumns.KEY).getField(field.name());
+      Column named = cells.getOrDefault(ColumnNames.fold(field.name()), lit(null));
+      Dataset<Row> other = stored.where(value.isNotNull().and(not(value.eqNullSafe(named))));
+      for (Row row : other.select(value.cast(StringType)).takeAsList(1)) {
+        throw new RefusedException(
+            "%s has a row with the surrogate key %d already, whose %s is %s. If it stands for unknown, say so with unknown_member.values: {%3$s: %4$s}. If it is a member, choose another unknown_member.key."
+                .formatted(job.target().name(), wanted.key(), field.name(), row.getString(0)));
+      }
+    }
+  }
+
+  private Column converted(String name, String text, Shape shape) {
+    StructField field =
+        ColumnNames.find(shape.key(), name)
+            .or(() -> ColumnNames.find(shape.attributes(), name))
+            .orElseThrow(() -> noColumn(name, shape));
+    Conversion conversion =
+        new ConversionRules("unknown_member", false, name, null, job.timezone())
+            .between(StringType, field.dataType());
+    if (conversion.whyNot(text).isPresent()) {
+      throw new RefusedException(
+          "unknown_member.values gives %s the value \"%s\", which its type %s cannot hold. Give it another, or leave it out for null."
+              .formatted(field.name(), text, field.dataType().simpleString()));
+    }
+    return conversion.of(lit(text), field.dataType());
+  }
+
+  private static RefusedException noColumn(String name, Shape shape) {
+    Set<String> known = ColumnNames.setOf(shape.key());
+    known.addAll(ColumnNames.setOf(shape.attributes()));
+    return new RefusedException(
+        "unknown_member.values names %s, but neither the source nor the table has such a key column or attribute.%s"
+            .formatted(name, ColumnNames.nearest(name, known)));
+  }
+
+  /** Role 6 shows the value in its current column too. Role 3 has no previous one to show. */
+  private Map<String, Column> filled(Map<String, Column> cells, Shape shape) {
+    List<Column> companions = new ArrayList<>();
+    for (StructField field : shape.attributes().fields()) {
+      if (job.companion(field.name()).isPresent()) {
+        companions.add(
+            job.role(field.name()) == Role.HYBRID
+                ? cell(VersionColumns.VALUES, field, cells)
+                : cell(VersionColumns.COMPANIONS, field, Map.of()));
+      }
+    }
+    return Map.of(
+        VersionColumns.KEY, cells(VersionColumns.KEY, shape.key(), cells),
+        VersionColumns.VALUES, cells(VersionColumns.VALUES, shape.attributes(), cells),
+        VersionColumns.COMPANIONS, Structs.of(companions.toArray(Column[]::new)));
+  }
+
+  private static Column cells(String struct, StructType type, Map<String, Column> cells) {
+    return Structs.of(
+        Arrays.stream(type.fields()).map(it -> cell(struct, it, cells)).toArray(Column[]::new));
+  }
+
+  private static Column cell(String struct, StructField field, Map<String, Column> cells) {
+    return cells
+        .getOrDefault(ColumnNames.fold(field.name()), col(struct).getField(field.name()))
+        .cast(field.dataType())
+        .as(field.name());
+  }
+}
