@@ -1,5 +1,7 @@
 package dev.varve;
 
+import dev.varve.model.AdoptOptions;
+
 import org.apache.spark.sql.Dataset;
 import java.util.List;
 import java.util.Map;
@@ -55,12 +57,15 @@ class LoadedAtTest {
         .sql(
             """
             CREATE TABLE $dim USING delta AS
-            SELECT *, timestamp'2024-01-01 00:00:00Z' valid_from, timestamp(NULL) valid_to, true is_current,
-              CAST(now() + make_dt_interval(0, 0, 20 * surrogate_key) AS timestamp_ntz) written
-            FROM VALUES (1, 'A', 'red'), (2, 'B', 'red'), (3, 'C', 'red') AS t(surrogate_key, id, colour)""");
-    bed.varve().adopt(false);
+            SELECT surrogate_key, id, colour, timestamp(since || '-01-01 00:00:00Z') valid_from,
+              timestamp(NULL) valid_to, true is_current,
+              CAST(now() + make_dt_interval(0, 0, ahead) AS timestamp_ntz) written
+            FROM VALUES (1, 'A', 'red', 2024, 20), (2, 'B', 'red', 2024, 30),
+              (3, 'C', 'red', 2024, 40), (4, 'C', 'pink', 2023, 10)
+              AS t(surrogate_key, id, colour, since, ahead)""");
+    bed.varve().adopt(AdoptOptions.DEFAULT.withRepair(true));
     bed.snapshot(2, "A:red B:blue C:red");
-    assertThat(order(bed)).isEqualTo("A,red,1 B,red,3 B,blue,3 C,red,2");
+    assertThat(order(bed)).isEqualTo("A,red,1 B,red,4 B,blue,4 C,pink,3 C,red,2");
     assertThat(bed.show("typeof(written)", "isnull(_hash)")).startsWith("timestamp_ntz,false");
   }
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.adopt;
 
+import dev.varve.internal.table.LoadedAt;
+
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.array_contains;
 import static org.apache.spark.sql.functions.array_join;
@@ -48,10 +50,12 @@ final class Repair {
   private final Dimension table;
   private final Dataset<Row> mends;
   private final Row counts;
+  private final Map<String, Column> loadedAt;
 
   private Repair(Dimension table, Dataset<Row> mends) {
     this.table = table;
     this.mends = mends;
+    this.loadedAt = LoadedAt.next(table);
     Column members = countDistinct(when(col(MendedRows.ENDS_MEMBER), struct(table.keyColumns())));
     Stream<Column> kinds =
         Stream.of(Kind.values())
@@ -112,7 +116,7 @@ final class Repair {
    */
   Dataset<Row> changes(Column alsoWhere, Map<String, Column> values) {
     Column[] columns =
-        Stream.of(List.of(surrogateKey()), settable(), values.keySet())
+        Stream.of(List.of(surrogateKey()), settable(), loadedAt.keySet(), values.keySet())
             .flatMap(Collection::stream)
             .map(name -> values.getOrDefault(name, column(name)).as(name))
             .toArray(Column[]::new);
@@ -125,6 +129,8 @@ final class Repair {
       Column mended = col(MendedRows.NEW).getField(name);
       values.put(name, when(col(MENDED_ID).isNull(), column(name)).otherwise(mended));
     }
+    loadedAt.forEach(
+        (name, time) -> values.put(name, when(col(MENDED_ID).isNull(), column(name)).otherwise(time)));
     Column id = column(surrogateKey());
     return table
         .rows()
