@@ -1,7 +1,5 @@
 package dev.varve;
 
-import dev.varve.internal.load.AgeGuard;
-
 import dev.varve.internal.adopt.Adoption;
 import dev.varve.internal.audit.Audit;
 import dev.varve.internal.catalyst.SessionInternals;
@@ -15,6 +13,7 @@ import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.load.AgeGuard;
 import dev.varve.internal.load.Backlog;
 import dev.varve.internal.load.JoinedLoad;
 import dev.varve.internal.load.Load;

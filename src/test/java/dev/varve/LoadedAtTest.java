@@ -1,19 +1,17 @@
 package dev.varve;
 
-import dev.varve.model.AdoptOptions;
-
-import org.apache.spark.sql.Dataset;
-import java.util.List;
-import java.util.Map;
-import dev.varve.model.RefusedException;
-import org.apache.spark.sql.Row;
 import static org.apache.spark.sql.functions.expr;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.model.AdoptOptions;
+import dev.varve.model.RefusedException;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-
 
 @Tag("ci")
 class LoadedAtTest {
@@ -38,8 +36,7 @@ class LoadedAtTest {
 
     bed.varve().erase(Map.of("id", "D"), List.of("colour"));
     bed.snapshot(3, withTags("A:red B:blue D:red E:green")); // which gives D its hash back
-    assertThat(order(bed))
-        .isEqualTo("A,red,- B,red,1 B,blue,1 C,red,1 D,null,2 E,red,3 E,green,3");
+    assertThat(order(bed)).isEqualTo("A,red,- B,red,1 B,blue,1 C,red,1 D,null,2 E,red,3 E,green,3");
 
     assertThatThrownBy(() -> before.snapshot(4, "A:red"))
         .isInstanceOf(RefusedException.class)

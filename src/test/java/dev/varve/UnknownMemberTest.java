@@ -1,21 +1,20 @@
 package dev.varve;
 
-import dev.varve.model.Counts;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import dev.varve.model.LookupOptions;
-import dev.varve.model.RefusedException;
-import org.apache.spark.sql.Row;
 import static org.apache.spark.sql.functions.lit;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.model.Counts;
+import dev.varve.model.LookupOptions;
+import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-
 
 class UnknownMemberTest {
   private static final String UNKNOWN = "unknown_member: {key: 0, values: {%s}}\n";
@@ -55,13 +54,22 @@ class UnknownMemberTest {
     String columns = "id, colour, current_colour, size, previous_size, is_current";
     assertThat(row(bed, columns)).isEqualTo("X,Unknown,Unknown,7,null,true");
 
-    Counts counts = bed.snapshot(2, Bed.members("A:red X:blue").withColumn("size", lit(1))).counts();
-    assertThat(List.of(counts.added(), counts.changed(), counts.closed())).containsExactly(1L, 0L, 0L);
+    Counts counts =
+        bed.snapshot(2, Bed.members("A:red X:blue").withColumn("size", lit(1))).counts();
+    assertThat(List.of(counts.added(), counts.changed(), counts.closed()))
+        .containsExactly(1L, 0L, 0L);
     assertThat(bed.varve().audit().violations()).isEmpty();
 
     Bed changed = bed.with(roles + UNKNOWN.formatted("id: Y, colour: \"it's ?\""));
     assertThat(keys(changed, "A:- X:- Y:- Z:-")).isEqualTo("[1, 2, 0, 0]");
-    assertThat(changed.varve().lookup(Bed.members("Y:-").withColumn("at", lit(Bed.day(9))), LookupOptions.at("at")).report().unmatched()).isOne();
+    assertThat(
+            changed
+                .varve()
+                .lookup(
+                    Bed.members("Y:-").withColumn("at", lit(Bed.day(9))), LookupOptions.at("at"))
+                .report()
+                .unmatched())
+        .isOne();
     assertThat(row(bed, columns)).isEqualTo("Y,it's ?,it's ?,null,null,true");
     assertThat(changed.varve().loads()).as("written once").hasSize(3);
 
@@ -100,7 +108,9 @@ class UnknownMemberTest {
   void aValueWaitsForTheFirstLoadIfFactsCreateTheTable() {
     Bed bed = Bed.of(Bed.TIMELINES + UNKNOWN.formatted("colour: Unknown"));
     bed.varve()
-        .lookup(Bed.members("A:-").withColumn("at", lit(Bed.day(9))), LookupOptions.at("at").withInfer(true));
+        .lookup(
+            Bed.members("A:-").withColumn("at", lit(Bed.day(9))),
+            LookupOptions.at("at").withInfer(true));
     bed.timelines(5, "A:red[1,)");
     assertThat(bed.show("surrogate_key", "colour")).isEqualTo("0,Unknown 1,red");
   }

@@ -4,7 +4,10 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The data cannot be loaded as it is. The refused load wrote nothing, but earlier loads of its run stand. */
+/**
+ * The data cannot be loaded as it is. The refused load wrote nothing, but earlier loads of its run
+ * stand.
+ */
 public final class RefusedException extends VarveException {
 
   private static final long serialVersionUID = 1L;

@@ -1,19 +1,18 @@
 package dev.varve.cli;
 
-import dev.varve.Bed;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.varve.model.RefusedException;
-
+import static dev.varve.cli.Ran.varve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Bed;
+import dev.varve.model.RefusedException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-
-import static dev.varve.cli.Ran.varve;
 
 class MaxAgeTest {
   private static final String GUARD = "guards: {max_age: 2 days}\n";
@@ -21,7 +20,8 @@ class MaxAgeTest {
   private final Bed bed = Bed.of(Bed.CHANGES + GUARD);
 
   private Path job(String name, String settings) throws IOException {
-    return bed.write(name + ".yaml", "key: id / target: {path: " + name + "} / " + GUARD + settings);
+    return bed.write(
+        name + ".yaml", "key: id / target: {path: " + name + "} / " + GUARD + settings);
   }
 
   private static Ran load(Path job, int day) {
@@ -57,7 +57,8 @@ class MaxAgeTest {
   void anUnchangedExportAgesWithItsJoinsWhateverItHolds() throws IOException {
     bed.write("hr.csv", "id,colour,since / A,red,2024-01-01 / A,blue,2024-01-20");
     Path base = job("dim", "timelines: {path: hr.csv, from: since}");
-    Path joined = job("joined", "joined: {base: dim, with: [{job: dim, columns: {colour: again}}]}");
+    Path joined =
+        job("joined", "joined: {base: dim, with: [{job: dim, columns: {colour: again}}]}");
     load(base, 2).expect(0);
     load(joined, 4).expect(0);
     assertThat(load(joined, 5).expect(3).fields("status")).containsExactly("unchanged", "refused");

@@ -1,17 +1,17 @@
 package dev.varve.job;
 
-import org.apache.hadoop.conf.Configuration;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.varve.model.InvalidJobException;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.varve.internal.schema.Shape;
-import org.apache.spark.sql.types.StructType;
-import dev.varve.internal.schema.UnknownRow;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.internal.schema.Shape;
+import dev.varve.internal.schema.UnknownRow;
+import dev.varve.model.InvalidJobException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,7 +51,8 @@ class SmallSettingsTest {
     Job job = JobFile.read(file.toString(), new Configuration());
     assertThat(job.deletes()).isEqualTo(Job.Deletes.CLOSE);
 
-    Shape shape = new Shape(StructType.fromDDL("id int"), StructType.fromDDL("size int, city string"));
+    Shape shape =
+        new Shape(StructType.fromDDL("id int"), StructType.fromDDL("size int, city string"));
     assertThat(UnknownRow.of(job, shape, false))
         .contains(new UnknownRow(0, Map.of("city", "?", "note", "")));
   }

@@ -89,7 +89,9 @@ final class Log {
     }
     boolean stays =
         listing.isEmpty()
-            && (standing == null || ignores() || all.stream().noneMatch(it -> it.covers(standing.state())));
+            && (standing == null
+                || ignores()
+                || all.stream().noneMatch(it -> it.covers(standing.state())));
     if (!stays) {
       listings.remove(asOf);
       ownTimes.remove(asOf);

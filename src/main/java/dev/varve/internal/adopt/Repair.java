@@ -1,7 +1,5 @@
 package dev.varve.internal.adopt;
 
-import dev.varve.internal.table.LoadedAt;
-
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.array_contains;
 import static org.apache.spark.sql.functions.array_join;
@@ -15,6 +13,7 @@ import static org.apache.spark.sql.functions.when;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
+import dev.varve.internal.table.LoadedAt;
 import dev.varve.internal.text.Wording;
 import dev.varve.model.AuditReport;
 import dev.varve.model.AuditReport.Finding;
@@ -130,7 +129,8 @@ final class Repair {
       values.put(name, when(col(MENDED_ID).isNull(), column(name)).otherwise(mended));
     }
     loadedAt.forEach(
-        (name, time) -> values.put(name, when(col(MENDED_ID).isNull(), column(name)).otherwise(time)));
+        (name, time) ->
+            values.put(name, when(col(MENDED_ID).isNull(), column(name)).otherwise(time)));
     Column id = column(surrogateKey());
     return table
         .rows()

@@ -1,7 +1,5 @@
 package dev.varve.internal.erase;
 
-import dev.varve.internal.table.LoadedAt;
-
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -19,6 +17,7 @@ import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.InPlaceUpdate;
+import dev.varve.internal.table.LoadedAt;
 import dev.varve.job.Layout;
 import dev.varve.model.Counts;
 import dev.varve.model.Input;

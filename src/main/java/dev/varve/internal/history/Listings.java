@@ -1,18 +1,19 @@
 package dev.varve.internal.history;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.internal.schema.LoadedSnapshot;
 import java.time.Instant;
 import java.util.List;
-import dev.varve.internal.schema.LoadedSnapshot;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import org.apache.commons.lang3.ObjectUtils;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import static java.util.stream.Collectors.toSet;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 
 /**
  * Which snapshots have listed one member, under {@code deletes: ignore}, where its versions do not

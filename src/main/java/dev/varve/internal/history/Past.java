@@ -1,12 +1,11 @@
 package dev.varve.internal.history;
 
-import java.util.Map;
-
 import dev.varve.internal.schema.LoadedSnapshot;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;

@@ -1,9 +1,8 @@
 package dev.varve.internal.ledger;
 
-import dev.varve.internal.text.Wording;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.schema.FirstSeen;
+import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import dev.varve.job.Role;
@@ -47,10 +46,7 @@ public record Definition(
       settings.put(LOADED_AT, job.layout().loadedAt());
     }
     return new Definition(
-        settings,
-        debuts,
-        companions,
-        before.map(Definition::lineage).orElse(ColumnLineage.NONE));
+        settings, debuts, companions, before.map(Definition::lineage).orElse(ColumnLineage.NONE));
   }
 
   /**
@@ -149,7 +145,8 @@ public record Definition(
     settings.put("layout.end", layout.end().name().toLowerCase(Locale.ROOT));
     settings.put("layout.open_end", String.valueOf(layout.openEnd()));
     settings.put("layout.first_start", String.valueOf(layout.firstStart()));
-    settings.put("deletes", 
+    settings.put(
+        "deletes",
         switch (job.deletes()) {
           case MARK, IGNORE -> Wording.word(job.deletes());
           case CLOSE, REMOVE -> "close or remove";

@@ -1,11 +1,10 @@
 package dev.varve.internal.ledger;
 
-import dev.varve.internal.schema.UnknownRow;
-
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.UnknownRow;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
 import dev.varve.job.Job;

@@ -1,11 +1,10 @@
 package dev.varve.internal.ledger;
 
-import dev.varve.internal.schema.UnknownRow;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.LoadedSnapshot;
+import dev.varve.internal.schema.UnknownRow;
 import dev.varve.model.Input;
 import dev.varve.model.PastLoad;
 import dev.varve.model.PastLoad.Action;

@@ -1,27 +1,27 @@
 package dev.varve.internal.load;
 
-import dev.varve.model.PastLoad.Action;
-import java.util.Comparator;
-import dev.varve.internal.schema.Coverage;
-import dev.varve.internal.table.DeltaStore;
-import java.time.Duration;
-import dev.varve.model.Input;
-import java.time.Instant;
-import dev.varve.job.Job;
-import dev.varve.job.JobFile;
+import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
-import java.util.List;
-import dev.varve.model.LoadOptions;
 import dev.varve.internal.ledger.LoadRecord;
+import dev.varve.internal.schema.Coverage;
+import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.text.Wording;
+import dev.varve.job.Job;
+import dev.varve.job.JobFile;
+import dev.varve.model.Input;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
+import dev.varve.model.PastLoad.Action;
+import dev.varve.model.RefusedException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import dev.varve.model.RefusedException;
-import dev.varve.internal.catalyst.SessionInternals;
-import org.apache.spark.sql.SparkSession;
 import java.util.stream.Stream;
-import dev.varve.internal.text.Wording;
+import org.apache.spark.sql.SparkSession;
 
 /**
  * {@code guards.max_age}, which tells of a feed that has stopped. It is judged after a run's loads,

@@ -1,7 +1,5 @@
 package dev.varve.internal.load;
 
-import dev.varve.internal.lookup.UnknownMemberWrite;
-
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.DimensionState;
@@ -12,6 +10,7 @@ import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.LoadRecord;
 import dev.varve.internal.ledger.PostCommitSteps;
 import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.lookup.UnknownMemberWrite;
 import dev.varve.internal.plan.Plan;
 import dev.varve.internal.plan.Planner;
 import dev.varve.internal.schema.LoadRequest;
@@ -144,8 +143,9 @@ public record Load(
 
   private Plan compare(SourceBatch batch, TableTotals before, LoadCache cache) {
     StoredDimension stored = state.stored(batch.shape(), before);
-    Plan plan = new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
-        .plan(batch, new LoadRequest(inputs, state.history().recorded(), options));
+    Plan plan =
+        new Planner(spark(), job, stored, state.ledger().nextLoadId(), cache)
+            .plan(batch, new LoadRequest(inputs, state.history().recorded(), options));
     boolean provisional = inputs.isEmpty() && state.shape().provisional();
     return new UnknownMemberWrite(job, state, provisional).addTo(plan);
   }

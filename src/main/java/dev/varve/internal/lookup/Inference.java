@@ -34,7 +34,8 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
       Plan placeholders =
           new Planner(spark, job, stored, state.ledger().nextLoadId(), cache)
               .placeholders(members, shape);
-      Plan plan = new UnknownMemberWrite(job, state, state.shape().provisional()).addTo(placeholders);
+      Plan plan =
+          new UnknownMemberWrite(job, state, state.shape().provisional()).addTo(placeholders);
       if (!plan.changes().isEmpty()
           || state.dimension().map(Inference::hasUnsetFlags).orElse(true)) {
         commit(plan, stored);

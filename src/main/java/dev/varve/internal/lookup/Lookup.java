@@ -14,7 +14,6 @@ import dev.varve.internal.source.FactFiles;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
-import dev.varve.job.Layout;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
 import java.util.List;

@@ -12,7 +12,6 @@ import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.Structs;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.job.Layout;
 import dev.varve.job.Role;
 import java.util.Arrays;
 import java.util.Optional;
@@ -20,7 +19,6 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 

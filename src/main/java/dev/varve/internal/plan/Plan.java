@@ -37,6 +37,16 @@ public record Plan(
 
   public Plan with(ChangeSet changes, TableTotals totals) {
     return new Plan(
-        changes, events, newestEvent, earliest, rejects, counts, changesByColumn, debuts, totals, coverage, warnings);
+        changes,
+        events,
+        newestEvent,
+        earliest,
+        rejects,
+        counts,
+        changesByColumn,
+        debuts,
+        totals,
+        coverage,
+        warnings);
   }
 }

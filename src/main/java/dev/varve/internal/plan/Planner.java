@@ -1,8 +1,5 @@
 package dev.varve.internal.plan;
 
-import dev.varve.internal.schema.LoadedSnapshot;
-import dev.varve.internal.plan.compare.MissingMembers;
-
 import static org.apache.spark.sql.functions.lit;
 
 import dev.varve.internal.history.Rules;
@@ -13,6 +10,7 @@ import dev.varve.internal.plan.compare.ChangeSurvey;
 import dev.varve.internal.plan.compare.Comparison;
 import dev.varve.internal.plan.compare.Differences;
 import dev.varve.internal.plan.compare.Hashes;
+import dev.varve.internal.plan.compare.MissingMembers;
 import dev.varve.internal.plan.compare.ScopeSurvey;
 import dev.varve.internal.plan.compare.Sides;
 import dev.varve.internal.plan.member.ColumnDebuts;
@@ -23,6 +21,7 @@ import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.Extract;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.LoadRequest;
+import dev.varve.internal.schema.LoadedSnapshot;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.schema.StoredDimension;
@@ -156,8 +155,10 @@ public record Planner(
 
   private ChangeSet changeSet(Draft draft, Shape shape, Hashes hashes) {
     return new ChangeSet(
-        draft.versions().withColumns(
-            Map.of(VersionColumns.HASH, hashes.values(), VersionColumns.LOAD_ID, lit(loadId))),
+        draft
+            .versions()
+            .withColumns(
+                Map.of(VersionColumns.HASH, hashes.values(), VersionColumns.LOAD_ID, lit(loadId))),
         shape,
         draft.tally().inserts,
         draft.tally().updates,

@@ -2,7 +2,6 @@ package dev.varve.internal.schema;
 
 import java.util.Arrays;
 import org.apache.spark.sql.Column;
-
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 

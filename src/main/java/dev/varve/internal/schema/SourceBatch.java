@@ -1,8 +1,7 @@
 package dev.varve.internal.schema;
 
-import static org.apache.spark.sql.functions.not;
-
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
 
 import java.io.Serializable;
 import java.util.List;

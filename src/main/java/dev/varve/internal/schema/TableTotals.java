@@ -1,10 +1,9 @@
 package dev.varve.internal.schema;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a load must know of the whole table, carried from load to load to save a scan.
@@ -21,7 +20,8 @@ public record TableTotals(
     @JsonProperty("current") long current,
     @JsonProperty("unknown_member") boolean unknownMember,
     @JsonProperty("hashes_trusted") boolean hashesTrusted,
-    @JsonProperty("unknown_row") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UnknownRow unknownRow) {
+    @JsonProperty("unknown_row") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable UnknownRow unknownRow) {
 
   public static final TableTotals EMPTY = new TableTotals(0, 0, 0, false, true);
 

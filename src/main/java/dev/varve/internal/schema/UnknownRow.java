@@ -1,16 +1,16 @@
 package dev.varve.internal.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.job.Layout;
-import java.util.Map;
-import java.util.Optional;
+import dev.varve.job.UnknownMember;
 import dev.varve.model.RefusedException;
 import java.io.Serializable;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import dev.varve.job.UnknownMember;
 
 /**
  * The unknown member as a job had it written.

@@ -1,9 +1,5 @@
 package dev.varve.internal.table;
 
-import java.util.Optional;
-import dev.varve.job.UnknownMember;
-import dev.varve.internal.schema.UnknownRow;
-
 import static org.apache.spark.sql.functions.bool_or;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.count;
@@ -15,15 +11,17 @@ import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.UnknownRow;
 import dev.varve.internal.schema.Validity;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
-import dev.varve.job.Layout;
 import dev.varve.job.Role;
+import dev.varve.job.UnknownMember;
 import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;

@@ -1,7 +1,5 @@
 package dev.varve.internal.table;
 
-import java.time.Instant;
-
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
@@ -23,6 +21,7 @@ import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -72,22 +71,21 @@ public final class LayoutCodec {
       job.companion(field.name())
           .ifPresent(name -> companions.add(stored(name, field.dataType()).as(field.name())));
     }
-    return table
-        .select(
-            fields(shape.key()).as(VersionColumns.KEY),
-            id().as(VersionColumns.ID),
-            trueStart().as(VersionColumns.START),
-            start().as(VersionColumns.SHOWN_START),
-            end().as(VersionColumns.END),
-            fields(shape.attributes()).as(VersionColumns.VALUES),
-            Structs.of(companions.toArray(Column[]::new)).as(VersionColumns.COMPANIONS),
-            stored(layout.version(), IntegerType).as(VersionColumns.NUMBER),
-            stored(layout.operation(), StringType).as(VersionColumns.OPERATION),
-            deleted().as(VersionColumns.DELETED),
-            inferred().as(VersionColumns.INFERRED),
-            inherited().as(VersionColumns.INHERITED),
-            stored(Layout.HASH, LongType).as(VersionColumns.HASH),
-            coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(VersionColumns.LOAD_ID));
+    return table.select(
+        fields(shape.key()).as(VersionColumns.KEY),
+        id().as(VersionColumns.ID),
+        trueStart().as(VersionColumns.START),
+        start().as(VersionColumns.SHOWN_START),
+        end().as(VersionColumns.END),
+        fields(shape.attributes()).as(VersionColumns.VALUES),
+        Structs.of(companions.toArray(Column[]::new)).as(VersionColumns.COMPANIONS),
+        stored(layout.version(), IntegerType).as(VersionColumns.NUMBER),
+        stored(layout.operation(), StringType).as(VersionColumns.OPERATION),
+        deleted().as(VersionColumns.DELETED),
+        inferred().as(VersionColumns.INFERRED),
+        inherited().as(VersionColumns.INHERITED),
+        stored(Layout.HASH, LongType).as(VersionColumns.HASH),
+        coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(VersionColumns.LOAD_ID));
   }
 
   /** The surrogate key. In a table that is not yet adopted it may be missing, or no number. */

@@ -1,35 +1,36 @@
 package dev.varve.internal.table;
 
-import static org.apache.spark.sql.types.DataTypes.TimestampType;
-import static org.apache.spark.sql.types.DataTypes.DateType;
 import static dev.varve.internal.text.ColumnNames.column;
 import static dev.varve.internal.text.ColumnNames.quote;
-import java.util.Arrays;
-import java.time.temporal.ChronoUnit;
-import org.apache.spark.sql.Column;
-import dev.varve.internal.text.ColumnNames;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Dataset;
-import java.time.Duration;
-import dev.varve.internal.schema.FieldPath;
-import java.time.Instant;
-import dev.varve.job.Job;
-import dev.varve.job.Layout;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import dev.varve.model.RefusedException;
-import org.apache.spark.sql.Row;
-import java.util.Set;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampType;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.types.DataTypes.DateType;
+import static org.apache.spark.sql.types.DataTypes.TimestampType;
+
+import dev.varve.internal.schema.FieldPath;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Job;
+import dev.varve.job.Layout;
+import dev.varve.model.RefusedException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.TimestampType;
 
 /** The column of {@code layout.loaded_at}, by which others find the rows that have changed. */
 public final class LoadedAt {
@@ -71,7 +72,8 @@ public final class LoadedAt {
       return Map.of();
     }
     Instant time = Instant.now();
-    Optional<DataType> stored = table.flatMap(it -> find(job, it.schema())).map(it -> it.dataType());
+    Optional<DataType> stored =
+        table.flatMap(it -> find(job, it.schema())).map(it -> it.dataType());
     DataType type = stored.orElse(TimestampType);
     Column now = lit(time).cast(type);
     if (stored.isEmpty() || type.equals(DateType)) {

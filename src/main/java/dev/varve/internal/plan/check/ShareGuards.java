@@ -1,7 +1,5 @@
 package dev.varve.internal.plan.check;
 
-import dev.varve.job.Job;
-
 import dev.varve.internal.history.Outcome;
 import dev.varve.internal.plan.compare.ScopeSurvey;
 import dev.varve.internal.plan.compare.ScopeSurvey.Scope;
@@ -11,14 +9,14 @@ import dev.varve.internal.plan.member.Tally;
 import dev.varve.internal.schema.Extract;
 import dev.varve.job.Guards;
 import dev.varve.job.Guards.Limit;
+import dev.varve.job.Job;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a load that closes or changes too large a share of the members. */
-record ShareGuards(
-    Job job, List<Extract> extracts, Tally tally, ScopeSurvey scopes, long current) {
+record ShareGuards(Job job, List<Extract> extracts, Tally tally, ScopeSurvey scopes, long current) {
 
   void check(int position) {
     ExtractTally found = tally.extracts.get(position);
@@ -59,7 +57,8 @@ record ShareGuards(
       check(position, Fault.CLOSED, closed, current, "", job.guards().maxClosed());
     }
     if (current > 0) {
-      check(position, Fault.CHANGED, tally.alteredByChanges, current, "", job.guards().maxChanged());
+      check(
+          position, Fault.CHANGED, tally.alteredByChanges, current, "", job.guards().maxChanged());
     }
   }
 
@@ -90,7 +89,13 @@ record ShareGuards(
           members,
           " of " + scope.name(),
           byDefault() ? null : job.guards().maxClosed());
-      check(position, Fault.CHANGED, changed, members, " of " + scope.name(), job.guards().maxChanged());
+      check(
+          position,
+          Fault.CHANGED,
+          changed,
+          members,
+          " of " + scope.name(),
+          job.guards().maxChanged());
     }
   }
 

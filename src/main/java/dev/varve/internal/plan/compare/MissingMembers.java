@@ -1,19 +1,20 @@
 package dev.varve.internal.plan.compare;
 
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import dev.varve.internal.schema.EventColumns;
-import dev.varve.internal.schema.FirstSeen;
-import java.time.Instant;
-import dev.varve.internal.schema.EventColumns.Kind;
-import org.apache.spark.sql.Row;
-import dev.varve.internal.schema.StoredDimension;
-import dev.varve.internal.schema.VersionColumns;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
+
+import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.schema.EventColumns.Kind;
+import dev.varve.internal.schema.FirstSeen;
+import dev.varve.internal.schema.StoredDimension;
+import dev.varve.internal.schema.VersionColumns;
+import java.time.Instant;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 
 /**
  * Under {@code deletes: ignore}, keeps the members that are known to be missing from snapshots out

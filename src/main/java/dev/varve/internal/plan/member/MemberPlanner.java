@@ -1,9 +1,8 @@
 package dev.varve.internal.plan.member;
 
-import dev.varve.internal.history.Listings;
-
 import dev.varve.internal.history.Effect;
 import dev.varve.internal.history.History;
+import dev.varve.internal.history.Listings;
 import dev.varve.internal.history.Observation;
 import dev.varve.internal.history.Revision;
 import dev.varve.internal.history.Scoping;
