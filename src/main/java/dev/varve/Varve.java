@@ -35,6 +35,7 @@ import dev.varve.model.AdoptReport;
 import dev.varve.model.AuditReport;
 import dev.varve.model.DiffReport;
 import dev.varve.model.EraseReport;
+import dev.varve.model.InitOptions;
 import dev.varve.model.Input;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.KeyedFacts;
@@ -93,12 +94,19 @@ public final class Varve {
   }
 
   /**
-   * Looks at a path or a table and creates a commented job file that loads it as it stands.
+   * Looks at a path or a table and creates a commented job file that loads it as it stands, or that
+   * adopts it if it is a dimension.
    *
    * @return the file's text
    */
   public static String init(SparkSession spark, Location source, String jobFile) {
-    return Init.run(spark, source, jobFile);
+    return init(spark, source, jobFile, InitOptions.DEFAULT);
+  }
+
+  /** The same, with what the rows cannot tell. */
+  public static String init(
+      SparkSession spark, Location source, String jobFile, InitOptions options) {
+    return Init.run(spark, source, jobFile, options);
   }
 
   /**

@@ -1,8 +1,11 @@
 package dev.varve.cli.command;
 
 import dev.varve.Varve;
+import dev.varve.job.JobFile;
 import dev.varve.job.Location;
+import dev.varve.model.InitOptions;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
@@ -13,6 +16,10 @@ public final class InitCommand extends Command {
   private static final Option SOURCE =
       Option.operand("SOURCE", "a file, a folder, a path with {date}, or a table's name");
   private static final Option OUT = Option.value("out", "JOB", "the job file to create").required();
+  private static final Option AS =
+      Option.value("as", "USE", "snapshots, timelines or target, where the columns do not tell");
+  private static final Option KEY =
+      Option.value("key", "NAME,NAME", "the columns that identify a member, in place of a search");
   private static final Option FORMAT =
       Option.value("format", "FORMAT", "the files' format, where their ending does not tell");
   private static final Option OPTION =
@@ -20,11 +27,29 @@ public final class InitCommand extends Command {
           .repeated();
 
   public InitCommand() {
-    super("init", "Write a job file for a source.", SOURCE, OUT, FORMAT, OPTION);
+    super(
+        "init",
+        "Write a job file for a source, or for a dimension to adopt.",
+        SOURCE,
+        OUT,
+        AS,
+        KEY,
+        FORMAT,
+        OPTION);
   }
 
   @Override
   public ExitStatus run(Arguments arguments, CommandContext context) {
+    InitOptions options =
+        new InitOptions(
+            arguments
+                .matching(AS, "(?i)snapshots|timelines|target", "snapshots, timelines or target")
+                .map(it -> InitOptions.Use.valueOf(it.toUpperCase(Locale.ROOT)))
+                .orElse(null),
+            arguments
+                .optional(KEY)
+                .map(it -> List.of(it.strip().split("\\s*,\\s*")))
+                .orElse(List.of()));
     String typed = arguments.get(SOURCE);
     boolean mayBeTable =
         typed.matches("(\\w+|`[^`]+`)(\\.(\\w+|`[^`]+`)){0,2}") && !exists(typed, context);
@@ -37,10 +62,14 @@ public final class InitCommand extends Command {
                 arguments.optional(FORMAT).map(it -> it.toLowerCase(Locale.ROOT)).orElse(null),
                 arguments.pairs(OPTION));
     String job = arguments.get(OUT);
-    context.console().result(Varve.init(spark, source, context.path(job)).stripTrailing());
-    context
-        .console()
-        .message("Wrote %s. Check its key, then run: varve load %s".formatted(job, job));
+    String text = Varve.init(spark, source, context.path(job), options);
+    boolean loadable = JobFile.parse(job, text, "/").sources().findAny().isPresent();
+    String next =
+        loadable
+            ? "Check its key, then run: varve load "
+            : "Check its key and name its source, then run: varve adopt --repair --dry-run ";
+    context.console().result(text.stripTrailing());
+    context.console().message("Wrote %s. %s%s".formatted(job, next, job));
     return ExitStatus.DONE;
   }
 

@@ -1,5 +1,8 @@
 package dev.varve.internal.init;
 
+import static dev.varve.internal.init.YamlText.inline;
+import static dev.varve.internal.init.YamlText.quote;
+import static dev.varve.internal.init.YamlText.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -9,23 +12,20 @@ import dev.varve.internal.text.Wording;
 import dev.varve.job.Envelope;
 import dev.varve.job.JobFile;
 import dev.varve.job.Location;
+import dev.varve.job.Source;
+import dev.varve.job.Target;
 import dev.varve.model.InvalidJobException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** The job file that {@code init} writes. It is put together as text, for the sake of comments. */
 public final class JobText {
-
-  private static final Pattern PLAIN =
-      Pattern.compile("(?!(?i:null|true|false|yes|no|on|off)$)[A-Za-z_][\\w./-]*");
-  private static final Pattern NEEDS_ESCAPE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\ufeff]");
 
   private final Path file;
   private final Configuration hadoop;
@@ -46,14 +46,34 @@ public final class JobText {
   }
 
   /** Creates the file, and returns what it holds. */
-  public String write(Location source, Proposal proposal) {
-    String name = file.getName().replaceFirst("(?i)\\.ya?ml$", "");
-    String text =
-        String.join("\n", key(proposal), target(name), source(source, proposal), history(proposal))
+  String write(Location source, Proposal proposal) {
+    return create(
+        String.join(
+                "\n", key(proposal), target(name()), source(source, proposal), history(proposal))
             + types(proposal)
-            + badRows(proposal);
+            + badRows(proposal));
+  }
+
+  /** The same for a table that is to be adopted. */
+  String write(Target target, TargetJob job) {
+    boolean byPath = target.kind() == Target.Kind.PATH;
+    return create(
+        job.text(
+            byPath ? "path: " + value(relative(target.name())) : "table: " + value(target.name())));
+  }
+
+  private String name() {
+    return file.getName().replaceFirst("(?i)\\.ya?ml$", "");
+  }
+
+  private String relative(String path) {
+    String folder = file.getParent().toString().replaceFirst("/?$", "/");
+    return path.startsWith(folder) ? path.substring(folder.length()) : path;
+  }
+
+  private String create(String text) {
     // A file that would not load is better not written.
-    JobFile.parse(name, text, file.getParent().toString());
+    JobFile.parse(name(), text, file.getParent().toString());
     try (OutputStream out = BaseFolder.plainFiles(file, hadoop).create(file, false)) {
       out.write(text.getBytes(UTF_8));
     } catch (IOException e) {
@@ -63,16 +83,13 @@ public final class JobText {
   }
 
   private static String key(Proposal proposal) {
-    return """
-        # Unique in all %d %s seen. Check that this is what identifies a member: it cannot change
-        # after the first load.
-        key: [%s]
-        %s"""
-        .formatted(
-            proposal.rows() - proposal.badRows(),
-            proposal.envelope() == null ? "rows" : "inserts",
-            proposal.key().stream().map(JobText::value).collect(joining(", ")),
-            proposal.nullKeys() ? "allow_null_keys: true    # the key is null in some rows\n" : "");
+    return YamlText.comment(
+            proposal.key().why()
+                + " Check that this is what identifies a member: it cannot change after the first load.")
+        + "key: %s\n".formatted(YamlText.list(proposal.key().columns()))
+        + (proposal.key().hasNulls()
+            ? "allow_null_keys: true    # the key is null in some rows\n"
+            : "");
   }
 
   private static String target(String name) {
@@ -87,7 +104,18 @@ public final class JobText {
   private String source(Location source, Proposal proposal) {
     List<String> lines = new ArrayList<>();
     Envelope envelope = proposal.envelope();
-    if (envelope == null) {
+    Source.Ranges ranges = proposal.key().ranges();
+    if (ranges != null) {
+      lines.add(
+          "# The rows of a member replace its history. If each row is a member, run init with --as snapshots.");
+      lines.add("timelines:");
+      lines.add("  from: " + value(ranges.from()));
+      lines.add("  to: " + value(Objects.requireNonNull(ranges.to())));
+      lines.add(
+          ranges.end() == null
+              ? "  # end: inclusive    # if a range still holds at its end"
+              : "  end: " + Wording.word(ranges.end()));
+    } else if (envelope == null) {
       lines.add("# A snapshot lists every member, so one that is absent is closed.");
       lines.add("snapshots:");
     } else {
@@ -100,9 +128,7 @@ public final class JobText {
               .formatted(value(proposal.effectiveAt())));
     }
     if (source instanceof Location.Path path) {
-      String folder = file.getParent().toString().replaceFirst("/?$", "/");
-      String relative =
-          path.path().startsWith(folder) ? path.path().substring(folder.length()) : path.path();
+      String relative = relative(path.path());
       String hint =
           envelope != null || DatePattern.isIn(relative)
               ? ""
@@ -127,11 +153,13 @@ public final class JobText {
 
   private static String history(Proposal proposal) {
     List<String> lines = new ArrayList<>();
+    List<String> taken = new ArrayList<>(proposal.key().columns());
+    taken.addAll(proposal.key().ranges() == null ? List.of() : proposal.key().ranges().columns());
     for (String column : proposal.columns()) {
       String whyIgnored = proposal.ignored().get(column);
       if (whyIgnored != null) {
         lines.add("  %s: ignore    # %s\n".formatted(quote(column), whyIgnored));
-      } else if (!proposal.key().contains(column) && !column.equals(proposal.effectiveAt())) {
+      } else if (!taken.contains(column) && !column.equals(proposal.effectiveAt())) {
         lines.add("  # %s: 1\n".formatted(quote(column)));
       }
     }
@@ -163,29 +191,7 @@ public final class JobText {
         # %s
         bad_rows: quarantine
         """
-        .formatted(proposal.badRows(), NEEDS_ESCAPE.matcher(proposal.problem()).replaceAll(" "));
-  }
-
-  private static String inline(Map<String, String> entries) {
-    return entries.entrySet().stream()
-        .map(it -> quote(it.getKey()) + ": " + value(it.getValue()))
-        .collect(joining(", ", "{", "}"));
-  }
-
-  /** In a value, unlike in a name, a dollar sign and a brace would start a variable. */
-  private static String value(String text) {
-    return quote(text.replace("${", "$${"));
-  }
-
-  private static String quote(String text) {
-    if (PLAIN.matcher(text).matches()) {
-      return text;
-    }
-    String escaped =
-        NEEDS_ESCAPE
-            .matcher(text.replace("\\", "\\\\").replace("\"", "\\\""))
-            .replaceAll(it -> "\\\\u%04x".formatted((int) it.group().charAt(0)));
-    return '"' + escaped + '"';
+        .formatted(proposal.badRows(), YamlText.inOneLine(proposal.problem()));
   }
 
   private InvalidJobException unwritable(IOException cause) {

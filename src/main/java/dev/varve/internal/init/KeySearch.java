@@ -11,6 +11,8 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.model.InvalidJobException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,6 +28,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for columns that tell each snapshot's rows apart: in a sample first, then in all rows. */
@@ -32,12 +36,15 @@ final class KeySearch {
 
   record Key(List<String> columns, boolean hasNulls) {}
 
-  private static final int MOST_PARTS = 4;
+  static final int MOST_PARTS = 4;
   private static final int MOST_COLUMNS = 14;
   private static final int SAMPLE = 20_000;
 
   /** Each costs a shuffle of the source. */
   private static final int MOST_CHECKS = 40;
+
+  /** Each adds a hash of every row to a shuffle. */
+  private static final int MOST_NEAR = 20;
 
   private static final Pattern KEY_LIKE =
       Pattern.compile(
@@ -51,10 +58,12 @@ final class KeySearch {
   private final List<StructField> fields;
   private final List<StructField> candidates;
 
-  /** Equal in identical rows, which a load collapses. */
-  private final Column content = xxhash64(to_json(col(SourceBatch.VALUES)));
+  private final Column content;
 
-  KeySearch(Dataset<Row> rows, List<StructField> fields, Map<String, String> types) {
+  /** Rows with the same {@code content} count as one, as they do in a load. */
+  KeySearch(
+      Dataset<Row> rows, List<StructField> fields, Map<String, String> types, Column content) {
+    this.content = content;
     this.rows = rows;
     this.fields = fields;
     this.candidates =
@@ -67,6 +76,31 @@ final class KeySearch {
             .sorted(Comparator.comparing(it -> fields.indexOf(it) > 1 && !isKeyLike(it)))
             .limit(MOST_COLUMNS)
             .toList();
+  }
+
+  /** Equal in rows that have the same values in these columns, whatever their types and names. */
+  static Column content(List<StructField> columns) {
+    Stream<Column> values =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> Proposal.value(columns.get(i)).as("c" + i));
+    return columns.isEmpty() ? lit(0L) : xxhash64(to_json(struct(values.toArray(Column[]::new))));
+  }
+
+  /** The columns of a key that the user has named. */
+  static List<StructField> named(List<StructField> columns, List<String> names) {
+    StructType all = new StructType(columns.toArray(StructField[]::new));
+    return names.stream()
+        .map(
+            name ->
+                ColumnNames.find(all, name)
+                    .orElseThrow(
+                        () ->
+                            new InvalidJobException(
+                                "There is no column %s that could be part of the key.%s"
+                                    .formatted(
+                                        name,
+                                        ColumnNames.nearest(name, List.of(all.fieldNames()))))))
+        .toList();
   }
 
   Optional<Key> find() {
@@ -87,15 +121,49 @@ final class KeySearch {
             .toList();
     int checks = 0;
     for (List<Integer> parts : likeliestFirst) {
-      if (isUnique(sample, parts) && checks++ < MOST_CHECKS) {
-        Stream<StructField> columns = parts.stream().map(candidates::get);
-        Optional<Key> key = check(columns.sorted(Comparator.comparing(fields::indexOf)).toList());
+      if (isUnique(sample, parts, repeats -> repeats == 0) && checks++ < MOST_CHECKS) {
+        Optional<Key> key = check(columns(parts));
         if (key.isPresent()) {
           return key;
         }
       }
     }
     return Optional.empty();
+  }
+
+  /** The smallest keys that tell the sample's rows apart but for some damage, likeliest first. */
+  List<List<StructField>> nearlyUnique() {
+    List<Row> sample = sample();
+    List<List<Integer>> found = new ArrayList<>();
+    for (List<Integer> parts :
+        combinations(List.of()).sorted(Comparator.comparing(List::size)).toList()) {
+      if (found.stream().noneMatch(parts::containsAll)
+          && isUnique(sample, parts, repeats -> KeyFit.isDamage(repeats, sample.size()))) {
+        found.add(parts);
+      }
+    }
+    return found.stream()
+        .map(this::columns)
+        .sorted(
+            Comparator.comparing(
+                it -> it.size() > 1 && !it.stream().allMatch(KeySearch::isKeyLike)))
+        .limit(MOST_NEAR)
+        .toList();
+  }
+
+  /** The keys that have one more column. */
+  List<List<StructField>> wider(List<StructField> key) {
+    return candidates.stream()
+        .filter(it -> key.size() < MOST_PARTS && !key.contains(it))
+        .map(more -> fields.stream().filter(it -> key.contains(it) || it.equals(more)).toList())
+        .toList();
+  }
+
+  private List<StructField> columns(List<Integer> parts) {
+    return parts.stream()
+        .map(candidates::get)
+        .sorted(Comparator.comparing(fields::indexOf))
+        .toList();
   }
 
   /** A hash of each candidate, then the row's extract and content. */
@@ -115,21 +183,24 @@ final class KeySearch {
         .flatMap(it -> Stream.concat(Stream.of(it), combinations(it)));
   }
 
-  private boolean isUnique(List<Row> sample, List<Integer> parts) {
+  private boolean isUnique(List<Row> sample, List<Integer> parts, LongPredicate tolerable) {
+    long repeats = 0;
     Map<List<@Nullable Object>, Long> seen = new HashMap<>();
     for (Row row : sample) {
       List<@Nullable Object> key = new ArrayList<>();
       parts.forEach(part -> key.add(row.get(part)));
       key.add(row.get(candidates.size()));
       Long own = row.getLong(candidates.size() + 1);
-      if (!Objects.requireNonNullElse(seen.put(key, own), own).equals(own)) {
+      if (!Objects.requireNonNullElse(seen.put(key, own), own).equals(own)
+          && !tolerable.test(++repeats)) {
         return false;
       }
     }
     return true;
   }
 
-  private Optional<Key> check(List<StructField> parts) {
+  /** Empty unless these columns tell all the rows apart. */
+  Optional<Key> check(List<StructField> parts) {
     List<Column> values = parts.stream().map(Proposal::value).toList();
     Column anyNull = values.stream().map(Column::isNull).reduce(lit(false), Column::or);
     Row found =
@@ -143,7 +214,7 @@ final class KeySearch {
             new Key(parts.stream().map(StructField::name).toList(), found.<Boolean>getAs("null")));
   }
 
-  private static boolean isKeyLike(StructField field) {
+  static boolean isKeyLike(StructField field) {
     return KEY_LIKE.matcher(field.name()).matches();
   }
 }

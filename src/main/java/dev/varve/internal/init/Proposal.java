@@ -13,6 +13,7 @@ import dev.varve.job.Layout;
 import dev.varve.job.Location;
 import dev.varve.job.Source;
 import dev.varve.job.Target;
+import dev.varve.model.InitOptions;
 import dev.varve.model.RefusedException;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -34,31 +35,29 @@ import org.jspecify.annotations.Nullable;
  * @param ignored the columns not to store, and why
  * @param problem what is wrong with one of the {@code badRows}
  */
-public record Proposal(
+record Proposal(
     List<String> columns,
-    List<String> key,
-    boolean nullKeys,
+    SourceKey key,
     Map<String, String> types,
     Map<String, String> rename,
     Map<String, String> ignored,
-    long rows,
     long badRows,
     @Nullable String problem,
     @Nullable Envelope envelope,
     @Nullable String effectiveAt) {
 
-  private static final String MOVED = "source_";
+  static final String MOVED = "source_";
   private static final List<String> RESERVED = job(Source.PLAIN).reservedColumns();
 
   /** A job with no key, which takes every column as it comes. */
-  public static Job survey(Location location, @Nullable String where, @Nullable Envelope envelope) {
+  static Job survey(Location location, @Nullable String where, @Nullable Envelope envelope) {
     Map<String, String> rename = new LinkedHashMap<>();
     RESERVED.forEach(name -> rename.put(name, MOVED + name));
     return job(Source.of(location, rename, where, envelope));
   }
 
   /** From what a {@link #survey} has read. Empty if that has no key. */
-  public static Optional<Proposal> of(SourceBatch all, @Nullable Envelope envelope) {
+  static Optional<Proposal> of(SourceBatch all, @Nullable Envelope envelope, InitOptions options) {
     String name = all.extracts().get(0).name();
     if (envelope == Envelope.DMS) {
       EnvelopeSigns.requireHeader(all.shape(), name);
@@ -96,22 +95,31 @@ public record Proposal(
     Map<String, String> types =
         envelope == Envelope.DEBEZIUM ? Map.of() : TextTypes.of(good, fields);
     String time = envelope == Envelope.DMS ? firstTimestamp(name, fields, types) : null;
-    return new KeySearch(good, fields, types)
-        .find()
-        .map(
-            key ->
-                new Proposal(
-                    columns,
-                    key.columns(),
-                    key.hasNulls(),
-                    types,
-                    rename,
-                    ignored,
-                    rows,
-                    badRows,
-                    example,
-                    envelope,
-                    time));
+    Optional<RangedRows> ranged =
+        envelope == null && options.as() != InitOptions.Use.SNAPSHOTS
+            ? RangedRows.find(good, fields, types, options)
+            : Optional.empty();
+    Optional<SourceKey> key;
+    if (options.as() == InitOptions.Use.TIMELINES
+        || ranged.filter(RangedRows::areHistories).isPresent()) {
+      key =
+          Optional.of(
+              SourceKey.ofTimelines(good, ranged.orElseThrow(() -> noTimelines(name)), name));
+    } else {
+      String seen = (rows - badRows) + (envelope == null ? " rows" : " inserts");
+      key =
+          SourceKey.ofRows(good, fields, types, options.key(), seen)
+              .map(it -> ranged.map(it::besides).orElse(it));
+    }
+    key.ifPresent(it -> ignored.putAll(it.loaders()));
+    return key.map(
+        it -> new Proposal(columns, it, types, rename, ignored, badRows, example, envelope, time));
+  }
+
+  private static RefusedException noTimelines(String source) {
+    return new RefusedException(
+        "%s has no two columns of dates or ISO times between which the rows of a member follow each other. Name the key with --key, or write a job with timelines, and a format in types."
+            .formatted(source));
   }
 
   /** DMS puts its own before the table's columns. */

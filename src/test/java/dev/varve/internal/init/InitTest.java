@@ -8,6 +8,7 @@ import dev.varve.TestSpark;
 import dev.varve.Varve;
 import dev.varve.job.Envelope;
 import dev.varve.job.Job;
+import dev.varve.job.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -122,6 +123,52 @@ class InitTest {
     assertThat(job.key()).containsExactly("id");
     assertThat(job.changes().envelope()).isEqualTo(Envelope.DMS);
     assertThat(job.changes().effectiveAt()).isEqualTo("at");
+  }
+
+  @Test
+  void anExportWithRangesGetsTimelinesUnderTheMembersKey() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("hr.csv"),
+            """
+            employee_id,job_code,valid_from,valid_to
+            1,J1,2024-01-01,2024-02-29
+            1,J2,2024-03-01,9999-12-31
+            2,J3,2024-01-15,2024-06-30
+            """);
+
+    Job job = init(source);
+
+    assertThat(job.key()).containsExactly("employee_id");
+    assertThat(job.timelines().ranges().end()).isEqualTo(Layout.End.INCLUSIVE);
+    assertThat(varve("load", out, "--dry-run", "--json").expect(0).fields("new", "rows_read"))
+        .containsExactly("2 3");
+  }
+
+  @Test
+  void thingsWithAnIdAndTwoDatesStaySnapshotsUnlessTold() throws IOException {
+    Path source =
+        Files.writeString(
+            folder.resolve("contracts.csv"),
+            """
+            contract_id,customer_id,start_date,end_date
+            1,7,2023-01-01,2024-01-01
+            2,7,2024-01-01,2025-01-01
+            3,8,2024-01-01,
+            """);
+
+    Job job = init(source);
+
+    assertThat(job.key()).containsExactly("contract_id");
+    assertThat(job.timelines()).isNull();
+    assertThat(Files.readString(out)).contains("--as timelines");
+    Path other = folder.resolve("other.yaml");
+    assertThat(varve("init", source, "--out", other, "--as", "target").expect(3).err())
+        .contains("is no Delta table");
+    assertThat(varve("init", source, "--out", other, "--key", "customer").expect(2).err())
+        .contains("The nearest name is customer_id");
+    assertThat(varve("init", source, "--out", other, "--as", "timelines").expect(0).out())
+        .contains("key: [customer_id]", "end: exclusive");
   }
 
   private Job init(Object source) {

@@ -1,0 +1,172 @@
+package dev.varve.internal.init;
+
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
+import static org.apache.spark.sql.functions.xxhash64;
+import static org.apache.spark.sql.types.DataTypes.StringType;
+
+import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.text.Wording;
+import dev.varve.model.RefusedException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+
+/**
+ * The columns that identify a member among rows that are its versions.
+ *
+ * @param others the other keys that were measured and are possible
+ */
+record MemberKey(KeyFit fit, List<KeyFit> others) {
+
+  /** So many overlaps that one column explains are no chance. */
+  private static final int NO_CHANCE = 3;
+
+  private static final int MOST_WIDENED = 3;
+
+  /**
+   * Searches rows that have {@link RangeColumns#START} and {@link RangeColumns#END}.
+   *
+   * @param columns all but those of the range
+   * @param given the key, if the user has named it
+   */
+  static Optional<MemberKey> find(
+      Dataset<Row> rows, List<StructField> columns, Map<String, String> types, List<String> given) {
+    List<StructField> plain = columns.stream().filter(it -> !UsualName.isSuspect(it)).toList();
+    Column content = KeySearch.content(plain.stream().filter(it -> !mayBeSurrogate(it)).toList());
+    if (!given.isEmpty()) {
+      return KeyFit.measure(rows, List.of(KeySearch.named(columns, given)), content).stream()
+          .findFirst()
+          .map(it -> new MemberKey(it, List.of()));
+    }
+    // Rows that start together, or are both open, hold at one time, as those of a snapshot do.
+    Column together = when(not(RangeColumns.isOpen()), col(RangeColumns.START));
+    KeySearch search =
+        new KeySearch(
+            rows.withColumn(SourceBatch.EXTRACT, xxhash64(col(SourceBatch.EXTRACT), together)),
+            plain,
+            types,
+            content);
+    List<KeyFit> fits = new ArrayList<>(KeyFit.measure(rows, search.nearlyUnique(), content));
+    Set<KeyFit> widened = new HashSet<>();
+    for (int parts = 1; parts < KeySearch.MOST_PARTS; parts++) {
+      List<KeyFit> narrow = toWiden(fits, widened);
+      widened.addAll(narrow);
+      List<List<StructField>> wider =
+          narrow.stream().flatMap(it -> search.wider(it.columns()).stream()).distinct().toList();
+      fits.addAll(KeyFit.measure(rows, wider, content));
+    }
+    List<KeyFit> possible = fits.stream().filter(KeyFit::isPossible).distinct().toList();
+    return best(possible)
+        .map(
+            best -> new MemberKey(best, possible.stream().filter(it -> !it.equals(best)).toList()));
+  }
+
+  /** The overlaps of the best key so far may be other members. Failing one, so may any key's. */
+  private static List<KeyFit> toWiden(List<KeyFit> fits, Set<KeyFit> widened) {
+    Optional<KeyFit> lead =
+        best(fits.stream().filter(KeyFit::isPossible).toList())
+            .filter(it -> it.showsHistory() || it.isKeyLike());
+    long adjoining = lead.map(KeyFit::adjoining).orElse(0L);
+    return fits.stream()
+        .filter(
+            it ->
+                lead.isEmpty()
+                    || it.equals(lead.get())
+                    || (!it.isPossible() && it.adjoining() > adjoining))
+        .filter(it -> it.conflicts() > 0 && !widened.contains(it))
+        .sorted(Comparator.comparing(it -> it.conflicts() - it.adjoining()))
+        .limit(MOST_WIDENED)
+        .toList();
+  }
+
+  /** Of those that keep about the most histories whole, the one with the likeliest name. */
+  private static Optional<KeyFit> best(List<KeyFit> fits) {
+    long most = fits.stream().mapToLong(KeyFit::adjoining).max().orElse(0);
+    return fits.stream()
+        .filter(it -> it.adjoining() >= 0.9 * most)
+        .filter(it -> fits.stream().noneMatch(part -> suffices(part, it)))
+        .min(
+            Comparator.<KeyFit, Boolean>comparing(it -> !it.isKeyLike())
+                .thenComparing(
+                    it ->
+                        it.later() == 0
+                            && it.columns().stream().allMatch(MemberKey::mayBeSurrogate))
+                .thenComparing(it -> it.conflicts() - it.adjoining())
+                .thenComparing(it -> it.columns().size()));
+  }
+
+  private static boolean suffices(KeyFit part, KeyFit whole) {
+    return part.columns().size() < whole.columns().size()
+        && whole.columns().containsAll(part.columns())
+        && part.isPossible()
+        && part.adjoining() >= whole.adjoining();
+  }
+
+  private static boolean mayBeSurrogate(StructField column) {
+    return UsualName.MAYBE_SURROGATE.fits(column) && !column.dataType().equals(StringType);
+  }
+
+  /** Other keys under which rows that overlap here would be different members. */
+  List<KeyFit> rivals() {
+    return others.stream()
+        .filter(it -> it.explains(fit))
+        .sorted(Comparator.comparing(KeyFit::conflicts))
+        .toList();
+  }
+
+  /** A repair under too narrow a key would withdraw sound rows, so that is not left to a guess. */
+  void requireClear(String source) {
+    for (KeyFit rival : rivals()) {
+      boolean likely =
+          rival.columns().stream()
+              .filter(it -> !fit.columns().contains(it))
+              .allMatch(it -> KeySearch.isKeyLike(it) || UsualName.NAMESPACE.fits(it));
+      if (likely || fit.conflicts() - rival.conflicts() >= NO_CHANCE) {
+        throw new RefusedException(
+            "The rows of %s leave its key open. By %s, overlaps that look like damage number %d. By %s they number %d, and the rest are different members. Say which is right, with --key %s or --key %s."
+                .formatted(
+                    source,
+                    String.join(" and ", fit.names()),
+                    fit.conflicts(),
+                    String.join(" and ", rival.names()),
+                    rival.conflicts(),
+                    String.join(",", fit.names()),
+                    String.join(",", rival.names())));
+      }
+    }
+  }
+
+  /** What speaks for the key and against it, for a comment. */
+  String evidence() {
+    StringBuilder text =
+        new StringBuilder(
+            fit.later() == 0
+                ? "Each of the %s has one row, so the key is a guess."
+                    .formatted(Wording.count(fit.members(), "member"))
+                : "By this key there are %s. Versions that adjoin the one before: %,d. That contradict it: %,d."
+                    .formatted(
+                        Wording.count(fit.members(), "member"), fit.adjoining(), fit.conflicts()));
+    rivals().stream()
+        .findFirst()
+        .ifPresent(
+            it ->
+                text.append(
+                    " IN DOUBT: by %s, %,d would contradict it."
+                        .formatted(it.names(), it.conflicts())));
+    others.stream()
+        .filter(it -> it.isKeyLike() && it.members() == fit.members() && !suffices(fit, it))
+        .findFirst()
+        .ifPresent(it -> text.append(" %s fits as well.".formatted(it.names())));
+    return text.toString();
+  }
+}
