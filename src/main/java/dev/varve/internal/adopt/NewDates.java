@@ -18,7 +18,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 
 /** The layout's columns for a plain table, each of whose rows becomes its member's only version. */
-final class NewDates {
+public final class NewDates {
 
   private static final Pattern END_NAME =
       Pattern.compile("(?i).*(_to|validto|end|until|thru|through|expir).*");
@@ -26,7 +26,7 @@ final class NewDates {
   private NewDates() {}
 
   /** Whether the table has none of the columns that describe a version. */
-  static boolean areLackedBy(Dimension dimension) {
+  public static boolean areLackedBy(Dimension dimension) {
     Layout layout = dimension.job().layout();
     return layout.columns().stream()
         .filter(name -> !name.equals(layout.surrogateKey()) && !name.equals(layout.loadedAt()))
@@ -34,7 +34,7 @@ final class NewDates {
   }
 
   /** Nothing tells when a row began, so it starts as a placeholder does, and matches any fact. */
-  static Dimension addedTo(Dimension dimension) {
+  public static Dimension addedTo(Dimension dimension) {
     Job job = dimension.job();
     Layout layout = job.layout();
     LayoutCodec codec = dimension.codec();
@@ -62,7 +62,7 @@ final class NewDates {
   }
 
   /** Dates added beside those that the table has would reopen its closed versions. */
-  static void refuseOverlookedDates(Dimension dimension) {
+  public static void refuseOverlookedDates(Dimension dimension) {
     Job job = dimension.job();
     for (StructField field : dimension.rows().schema().fields()) {
       String name = field.name();

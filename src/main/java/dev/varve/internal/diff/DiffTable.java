@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.internal.adopt.NewDates;
 import dev.varve.internal.audit.RequiredColumns;
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.schema.Grain;
@@ -17,15 +18,12 @@ import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.table.StoredValues;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
-import dev.varve.job.Layout;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -52,32 +50,16 @@ final class DiffTable {
 
   private final Dimension dimension;
   private final StructType attributes;
-  private final boolean versioned;
   private final boolean dated;
 
   DiffTable(Dimension stored) {
-    Layout layout = stored.job().layout();
-    this.attributes = stored.attributes(List.of());
-    this.versioned = Rules.of(stored.job(), List.of(attributes.fieldNames())).versioned();
-    this.dated =
-        versioned
-            || !stored.job().key().stream().allMatch(stored::has)
-            || layout.columns().stream()
-                .anyMatch(it -> stored.has(it) && !it.equals(layout.surrogateKey()));
-    if (dated) {
-      RequiredColumns.check(stored.job(), stored.rows().schema());
+    this.dated = !NewDates.areLackedBy(stored);
+    if (!dated) {
+      NewDates.refuseOverlookedDates(stored);
     }
-    this.dimension = dated ? stored : holdingAlways(stored);
-  }
-
-  private static Dimension holdingAlways(Dimension undated) {
-    Layout layout = undated.job().layout();
-    Dataset<Row> rows =
-        undated
-            .rows()
-            .withColumn(layout.validFrom(), lit(LocalDate.EPOCH))
-            .withColumn(layout.validTo(), lit(null).cast(DataTypes.DateType));
-    return new Dimension(undated.job(), undated.version(), rows);
+    this.dimension = dated ? stored : NewDates.addedTo(stored);
+    this.attributes = stored.attributes(List.of());
+    RequiredColumns.check(job(), dimension.rows().schema());
   }
 
   Job job() {
@@ -93,7 +75,7 @@ final class DiffTable {
   }
 
   boolean keepsVersions() {
-    return versioned;
+    return dated && Rules.of(job(), List.of(attributes.fieldNames())).versioned();
   }
 
   /** False for a table of one row a member that has none of the layout's columns. */

@@ -5,14 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.varve.TestSpark;
+import dev.varve.Varve;
 import dev.varve.internal.load.PrivateSession;
 import dev.varve.internal.table.Dimension;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.model.DiffReport;
 import dev.varve.model.DiffReport.Kind;
+import dev.varve.model.LoadOptions;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -65,6 +69,7 @@ class DiffTest {
   }
 
   @Test
+  @Tag("ci")
   void valuesAreComparedAcrossTypes() {
     DiffTable ours =
         table(
@@ -125,7 +130,7 @@ class DiffTest {
     DiffTable undated =
         table(
             "old",
-            "type: 1, unknown_member: true",
+            "unknown_member: true",
             "",
             "VALUES (-1, 0, 0), (0, 1, 2), (1, 2, 1) t(surrogate_key, id, v)");
     assertThat(lines(Diff.against(ours, undated, false)))
@@ -164,5 +169,44 @@ class DiffTest {
     DiffTable rare = table("old", "", "time: date", days.formatted(7));
     assertThat(lines(Diff.against(daily, rare, false)))
         .containsExactly("1 missing 2106-11-24 2106-11-25 null {} null");
+  }
+
+  @Test
+  @Tag("ci")
+  void eachTableIsReadInItsOwnZone() {
+    String local = "SELECT 1 id, timestamp_ntz'2024-01-01 %s' valid_from, date(null) valid_to";
+    DiffTable london = table("new", "timezone: Europe/London", "", local.formatted("20:00"));
+    DiffTable lima = table("old", "timezone: America/Lima", "", local.formatted("15:00"));
+    DiffTable tokyo = table("old", "timezone: Asia/Tokyo", "time: date", "SELECT 1 id, " + ALWAYS);
+    assertThat(lines(Diff.against(london, lima, false))).isEmpty();
+    assertThat(lines(Diff.against(london, tokyo, false)))
+        .containsExactly("1 missing 2024-01-01 2024-01-02 null {} null");
+  }
+
+  @Test
+  @Tag("ci")
+  void theSameChangesUnderTwoLayoutsAgree() {
+    String yaml =
+        "{key: id, target: {path: t}, changes: {effective_at: at, delete_when: v = 0}, %s}";
+    Function<String, Varve> loaded =
+        settings -> {
+          Varve varve =
+              Varve.of(
+                  SPARK,
+                  JobFile.parse("t", yaml.formatted(settings), TestSpark.scratch().toString()));
+          varve.loadChanges(
+              SPARK.sql(
+"""
+SELECT id, v, date'2024-01-01' + day at
+FROM VALUES (1, 1, 0), (1, 0, 2), (1, 1, 4), (1, 2, 5), (2, 1, 3), (2, 0, 4) t(id, v, day)"""),
+              LoadOptions.DEFAULT);
+          return varve;
+        };
+    Varve other =
+        loaded.apply(
+            "type: 6, deletes: mark, unknown_member: true, layout: {end: inclusive, first_start: 1900-01-01, open_end: 9999-12-31, version: n}");
+    DiffReport report = loaded.apply("type: 2").diff(other.job(), false);
+    assertThat(report.same()).as("%s %s", lines(report), report.notes()).isTrue();
+    assertThat(report.members()).isEqualTo(2);
   }
 }
