@@ -31,13 +31,13 @@ class OperationsTest {
     assertThat(varve("adopt", job).expect(0).out())
         .contains("is adopted: 1 row", "New keys start at 2.");
     varve("load", job).expect(0);
-    assertThat(varve("undo", job).expect(0).out()).contains("Undid load 2", "people.csv");
-    assertThat(varve("undo", job).expect(3).err()).contains("adoption");
     Path keys = Files.writeString(folder.resolve("keys.csv"), "id\nZ\n");
     assertThat(varve("erase", job).expect(2).err()).contains("either --key");
     assertThat(varve("erase", job, "--keys", keys).expect(3).err()).contains("1 key: id=Z");
     assertThat(varve("erase", job, "--keys", keys, "--skip-unknown").expect(0).out())
         .contains("nothing was erased", "skipped: 1 key");
+    assertThat(varve("undo", job).expect(0).out()).contains("Undid load 2", "people.csv");
+    assertThat(varve("undo", job).expect(3).err()).contains("adoption");
     assertThat(varve("erase", job, "--key", "id=A", "--columns", "name").expect(0).out())
         .contains("erased name from 1 version", "old data files", "varve maintain");
     assertThat(varve("maintain", job).expect(0).out())

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -123,6 +124,9 @@ class OtherWritersTest {
                     .write(new ChangeSet(none, shape, 0, 0, 0), 1, tag, failing))
         .hasStackTraceContaining("The check ran.");
     new Foreign(bed).sql(APPEND);
+    Map<String, Column> blank = Map.of("colour", lit(null).cast("string"));
+    assertThatThrownBy(() -> new InPlaceUpdate(table, planned).commitToSome(lit(true), blank, tag))
+        .hasStackTraceContaining("Another writer changed");
     assertThatThrownBy(() -> new InPlaceUpdate(table, planned).commit(lit(false), Map.of(), tag))
         .hasStackTraceContaining("Another writer changed");
     assertThat(new Foreign(bed).version()).isEqualTo(1);

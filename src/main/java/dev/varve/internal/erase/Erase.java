@@ -45,7 +45,8 @@ public record Erase(DimensionState state) {
       if (erased.members() > 0) {
         Optional<Dataset<Row>> rejects = new MemberRejects(state, listed, columns, cache).find();
         blanked = rejects.map(InternalRows::compute).orElse(0L);
-        loadId = commit(erasure(erased, attributes), listed.inTable(), columns, rejects).loadId();
+        List<String> stored = erased.versions() > 0 ? columns : List.of();
+        loadId = commit(erasure(erased, attributes), listed.inTable(), stored, rejects).loadId();
       }
       return new EraseReport(
           dimension.job().name(),

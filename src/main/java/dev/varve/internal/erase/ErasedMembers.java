@@ -60,11 +60,17 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
             .filter(it -> spellings.getOrDefault(it.form(), Set.of()).size() > 1)
             .toList(),
         "%s has several members, with a null and with empty text, for %s. Nothing was erased.");
+    // A load that quarantined a rounded key has left it among the rejects, as no one's.
+    Set<String> inTable =
+        found.stream()
+            .filter(it -> it.<Long>getAs(VERSIONS) > 0)
+            .map(it -> it.<String>getAs(MEMBER))
+            .collect(toSet());
     List<Listed> absent =
         list.keys().stream().filter(it -> !spellings.containsKey(it.form())).toList();
     refuse(
         job,
-        absent.stream().filter(it -> !it.sound()).toList(),
+        list.keys().stream().filter(it -> !it.sound() && !inTable.contains(it.form())).toList(),
         "%s can have no member for %s. A value is missing, does not fit the key's type, or was rounded by a spreadsheet. Nothing was erased. Give each key in full.");
     boolean anyway = mayHaveLeftNoRow(state);
     if (!anyway && !skipUnknown) {

@@ -33,7 +33,8 @@ import org.apache.spark.sql.Column;
  * The commit of an erasure.
  *
  * @param rows true in the dimension's rows that lose a value, and with it their hash
- * @param columns by name, true in those of them in which that column is blanked
+ * @param columns by name, true in those of them in which that column is blanked; empty if there is
+ *     no such row
  */
 public record ErasureCommit(DimensionState state, Column rows, Map<String, Column> columns) {
 
@@ -75,8 +76,13 @@ public record ErasureCommit(DimensionState state, Column rows, Map<String, Colum
             work,
             attempt -> {
               inSiblings.accept(attempt);
-              new InPlaceUpdate(state.table(), dimension)
-                  .commit(rows, values(dimension, definition, attempt), attempt.tag());
+              InPlaceUpdate update = new InPlaceUpdate(state.table(), dimension);
+              Map<String, Column> values = values(dimension, definition, attempt);
+              if (columns.isEmpty()) {
+                update.commit(rows, values, attempt.tag());
+              } else {
+                update.commitToSome(rows, values, attempt.tag());
+              }
             });
   }
 

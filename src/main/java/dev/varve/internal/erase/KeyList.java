@@ -66,7 +66,7 @@ public record KeyList(List<Listed> keys) {
       typed.add(lit(values.get(name)));
     }
     Dataset<Row> row = VersionListing.keyRow(state.table().spark(), type, key);
-    return collect(state, row, typed, struct("*"), coalesce(converts, lit(false)));
+    return collect(state, row, typed, struct("*"), coalesce(converts, lit(false)), lit(false));
   }
 
   /** The members in a file, a folder or a Delta table. */
@@ -82,14 +82,18 @@ public record KeyList(List<Listed> keys) {
     List<Column> typed = new ArrayList<>();
     List<Column> parts = new ArrayList<>();
     Column converts = lit(true);
+    Column rounded = lit(false);
     for (StructField field : state.shape().key().fields()) {
       StructField given = keyColumn(rows.schema(), field.name());
       Column value = FactValues.key(job, given, field);
       typed.add(coalesce(FactValues.tidied(given).cast(StringType), lit("")));
       parts.add(value.as(field.name()));
       converts = converts.and(value.isNotNull().or(FactValues.tidied(given).isNull()));
+      if (field.dataType().equals(StringType)) {
+        rounded = rounded.or(RoundedKeys.isRounded(value).eqNullSafe(true));
+      }
     }
-    return collect(state, rows, typed, struct(parts.toArray(Column[]::new)), converts);
+    return collect(state, rows, typed, struct(parts.toArray(Column[]::new)), converts, rounded);
   }
 
   private static StructField keyColumn(StructType given, String name) {
@@ -104,23 +108,27 @@ public record KeyList(List<Listed> keys) {
   }
 
   private static KeyList collect(
-      DimensionState state, Dataset<Row> rows, List<Column> typed, Column key, Column converts) {
+      DimensionState state,
+      Dataset<Row> rows,
+      List<Column> typed,
+      Column key,
+      Column converts,
+      Column rounded) {
     StructType type = state.shape().key();
     Column value = col("key");
-    Column sound = col("converts");
-    for (StructField field : type.fields()) {
-      Column part = value.getField(field.name());
-      Column whole =
-          field.dataType().equals(StringType) ? not(RoundedKeys.isRounded(part)) : lit(true);
+    Column sound = col("converts").and(not(col("rounded")));
+    if (!state.requireDimension().job().allowNullKeys()) {
       sound =
-          sound.and(
-              when(part.isNull(), state.requireDimension().job().allowNullKeys()).otherwise(whole));
+          Stream.of(type.fieldNames())
+              .map(it -> value.getField(it).isNotNull())
+              .reduce(sound, Column::and);
     }
     List<Row> listed =
         rows.select(
                 array(typed.toArray(Column[]::new)).as("typed"),
                 key.as("key"),
-                converts.as("converts"))
+                converts.as("converts"),
+                rounded.as("rounded"))
             .select(
                 col("typed"),
                 KeyText.of(TextKeys.composed(value, type)).as("key"),

@@ -35,10 +35,16 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
    * @throws ConflictException if the table has changed since it was planned on
    */
   public void commit(Column condition, Map<String, Column> values, CommitTag tag) {
-    Map<String, Column> quoted = new LinkedHashMap<>();
-    values.forEach((name, value) -> quoted.put(quote(name), value));
-    DeltaMergeBuilder merge = table.delta().merge(sentry(), condition);
-    execute(values.isEmpty() ? merge : merge.whenMatched().update(quoted), tag);
+    execute(orInsert(merge(sentry(), condition, values)), tag);
+  }
+
+  /**
+   * The same where some row is known to meet the condition. The insert would make Delta's join a
+   * left outer one, for which Spark broadcasts all rows that match.
+   */
+  public void commitToSome(Column condition, Map<String, Column> values, CommitTag tag) {
+    // Spark would prune a column that nothing reads, and the fence with it.
+    execute(merge(sentry().where(not(col(NEVER))), condition, values), tag);
   }
 
   /** The same for values that differ by row: each has a surrogate key, and the columns to set. */
@@ -53,7 +59,7 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
         changes.unionByName(sentry().withColumn(id, when(not(col(NEVER)), Long.MIN_VALUE)), true);
     Column sameRow = col("target." + quote(id)).equalTo(col("source." + quote(id)));
     DeltaMergeBuilder merge = table.delta().as("target").merge(source.as("source"), sameRow);
-    execute(merge.whenMatched().update(values), tag);
+    execute(orInsert(merge.whenMatched().update(values)), tag);
   }
 
   /** Only MERGE has a source in which to run the fence. */
@@ -63,12 +69,24 @@ public record InPlaceUpdate(DeltaStore table, Dimension planned) {
     return table.spark().range(0, 1, 1, 1).select(not(passed).as(NEVER));
   }
 
+  private DeltaMergeBuilder merge(
+      Dataset<Row> sentry, Column condition, Map<String, Column> values) {
+    Map<String, Column> quoted = new LinkedHashMap<>();
+    values.forEach((name, value) -> quoted.put(quote(name), value));
+    DeltaMergeBuilder merge = table.delta().merge(sentry, condition);
+    return values.isEmpty() ? merge : merge.whenMatched().update(quoted);
+  }
+
   /** The insert never happens, but makes Delta read the source even where no file can match. */
-  private void execute(DeltaMergeBuilder merge, CommitTag tag) {
+  private DeltaMergeBuilder orInsert(DeltaMergeBuilder merge) {
     Map<String, Column> key = Map.of(quote(planned.job().layout().surrogateKey()), lit(0));
+    return merge.whenNotMatched(col(NEVER)).insert(key);
+  }
+
+  private void execute(DeltaMergeBuilder merge, CommitTag tag) {
     try (ScopedConf conf = ScopedConf.apply(table.spark(), tag.settings())) {
       conf.and(DeltaSettings.forMerge(planned.rows()));
-      merge.whenNotMatched(col(NEVER)).insert(key).execute();
+      merge.execute();
     }
   }
 

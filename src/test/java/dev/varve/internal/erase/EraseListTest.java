@@ -69,8 +69,10 @@ class EraseListTest {
         west,W,north A ann@x,x,both
         west,X,north A bob@x,x,kept3
         west,ann@x,stray
+        west,4.00638E+11,x,x
         west,bea@x,kept4""");
     bed.varve().load();
+    assertRefused(bed, "shop,id / west,4.00638E+11", true, "rounded");
     Dataset<Row> keys =
         Bed.rows(
             "ID string, shop string",
