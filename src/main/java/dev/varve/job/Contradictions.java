@@ -68,7 +68,7 @@ final class Contradictions {
     if (deletes == Job.Deletes.IGNORE && (timelines != null || joined != null)) {
       throw new InvalidJobException(
           joined == null
-              ? "deletes: ignore does not suit timelines, whose ranges say when they end. Leave out timelines.to, and each lasts until the next."
+              ? "deletes: ignore does not suit timelines, whose ranges say when they end. Leave out deletes. Without timelines.to, each range lasts until the next."
               : "deletes: ignore does not suit a joined dimension, which has the members of its base. Set it in the base's job.");
     }
   }
