@@ -272,7 +272,7 @@ final class TargetJob {
         ? Advice.set(
             "deletes",
             "ignore",
-            "a guess: dbt's default, and no member is closed. For hard_deletes: invalidate, say close")
+            "a guess that cannot change after adopt: no member is closed, as by dbt's default. For hard_deletes: invalidate, or timelines, say close")
         : Advice.set(
             "deletes",
             "close",

@@ -36,7 +36,7 @@ class MovingOverTest {
 
   /** C2's versions overlap, C3 has two current ones, and C4's row is doubled. */
   @Test
-  void aHandMergedTableMovesAsTheManualSays() throws IOException {
+  void aHandMergedTableMovesAsTheManualSaysAndThenTakesTimelines() throws IOException {
     save(
         rows(
             "customer_key int, customer_id string, name string, city string, eff_from date, eff_to date, curr_flag string, version int, row_hash string, batch_id int, etl_updated_at timestamp",
@@ -58,7 +58,7 @@ class MovingOverTest {
         "customer_id,name,city\nC1,Ann,Rome\nC2,Bo,Riga\nC3,Cy,Oslo\nC4,Di,Riga\n"
             + sound("C%d,N%<d,Oslo"));
 
-    shown("init dim_customer --out customers.yaml").expect(0);
+    String proposed = shown("init dim_customer --out customers.yaml").expect(0).out();
     Files.writeString(job, "snapshots: {path: 'exports/{date}.csv'}\n", APPEND);
     shown("audit customers.yaml").expect(3);
     shown("adopt customers.yaml --repair --dry-run --out mended.csv").expect(0);
@@ -80,11 +80,28 @@ class MovingOverTest {
         .containsExactly("-1 null", "5 Rome", "6 Riga", "7 Oslo", "8 Riga");
     assertThat(show("customer_key IN (2, 3)", "customer_key", "eff_to"))
         .containsExactly("2 2024-02-29", "3 2024-02-29");
+
+    Files.writeString(
+        folder.resolve("history.csv"),
+        """
+        customer_id,name,city,since
+        C1,Ann,Oslo,2024-01-01
+        C1,Ann,Rome,2024-02-10
+        C2,Bo,Oslo,2024-01-01
+        C2,Bo,Riga,2024-03-01
+        """);
+    Files.writeString(job, proposed + "timelines: {path: history.csv, from: since}\n");
+
+    assertThat(varve("load", job, "--json").expect(0).fields("moved", "unchanged"))
+        .containsExactly("1 2");
+    assertThat(show("customer_id = 'C1'", "customer_key", "eff_from", "eff_to"))
+        .containsExactly("1 2024-01-01 2024-02-09", "5 2024-02-10 9999-12-31");
+    assertThat(stored().count()).isEqualTo(9 + SOUND);
   }
 
   /** 2 has two open versions, 3's row is doubled, 4's versions overlap, and 5 has been deleted. */
   @Test
-  void aDbtSnapshotTakesSnapshotsAndThenTimelines() throws IOException {
+  void aDbtSnapshotKeepsItsDeletedMembersCurrent() throws IOException {
     // As dbt-spark writes it under the timestamp strategy, with hard deletes ignored.
     save(
         rows(
@@ -127,25 +144,6 @@ class MovingOverTest {
 
     assertThat(varve("load", job, "--json").expect(0).fields("new", "changed", "closed"))
         .containsExactly("0 0 0");
-    assertThat(stored().count()).isEqualTo(9 + SOUND);
-
-    List<String> keys = show("id = 1", "surrogate_key");
-    Files.writeString(
-        folder.resolve("history.csv"),
-        """
-        id,city,updated_at,since
-        1,Oslo,2024-01-01T09:00:00Z,2024-01-01T09:00:00Z
-        1,Rome,2024-02-01T10:30:00Z,2024-02-10T00:00:00Z
-        2,Oslo,2024-01-02T09:00:00Z,2024-01-02T09:00:00Z
-        2,Riga,2024-03-01T08:00:00Z,2024-03-01T08:00:00Z
-        """);
-    Files.writeString(job, proposed + "timelines: {path: history.csv, from: since}\n");
-
-    assertThat(varve("load", job, "--json").expect(0).fields("moved", "unchanged"))
-        .containsExactly("1 2");
-    assertThat(show("id = 1", "surrogate_key")).isEqualTo(keys);
-    assertThat(show("id = 1", "city", "date(dbt_valid_from)"))
-        .containsExactly("Oslo 2024-01-01", "Rome 2024-02-10");
     assertThat(stored().count()).isEqualTo(9 + SOUND);
 
     assertThat(
