@@ -22,6 +22,8 @@ import dev.varve.internal.load.Retries;
 import dev.varve.internal.lookup.Lookup;
 import dev.varve.internal.maintain.Maintenance;
 import dev.varve.internal.report.Report;
+import dev.varve.internal.revisions.KnownAt;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.source.JobSources;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.DeltaStore;
@@ -209,6 +211,20 @@ public final class Varve {
     return run("listing versions", spark -> VersionListing.of(read(spark), job, key, at));
   }
 
+  /** The same among the rows that the table had at {@code knownAt}. */
+  public Dataset<Row> versions(Map<String, String> key, @Nullable Instant at, Instant knownAt) {
+    return run("listing versions", spark -> VersionListing.of(read(spark, knownAt), job, key, at));
+  }
+
+  /** The table as it stood at a time, but for the values that have been erased since. */
+  public Dataset<Row> table(Instant knownAt) {
+    return run("reading the past", spark -> read(spark, knownAt));
+  }
+
+  private Dataset<Row> read(SparkSession spark, Instant knownAt) {
+    return new KnownAt(DimensionState.openToRead(spark, job), knownAt).rows();
+  }
+
   private Dataset<Row> read(SparkSession spark) {
     DeltaStore table = new DeltaStore(spark, job.target());
     if (!table.exists()) {
@@ -263,7 +279,7 @@ public final class Varve {
             "adopting",
             spark -> new Adoption(new DeltaStore(spark, job.target()), job, options).execute());
     if (!options.dryRun()) {
-      run("adopting", this::openToWrite);
+      run("adopting", spark -> new Revisions(job, openToWrite(spark)).catchUp());
     }
     return report;
   }

@@ -22,7 +22,7 @@ class ArchitectureTest {
       List.of(
           """
           cli cli.command cli.startup cli.output varve
-          init diff jobs load join report lookup adopt maintain undo erase audit
+          init diff jobs load join report lookup adopt maintain undo revisions erase audit
           source source.pending source.delta source.query source.jdbc source.columnar
           source.envelope source.json source.csv source.text source.shape source.files
           plan plan.check plan.member plan.compare

@@ -15,14 +15,15 @@ import org.apache.spark.sql.Row;
 public record Foreign(Bed bed) {
 
   /**
-   * Runs SQL, in which {@code $dim} is the dimension and {@code $rejects} and {@code $loads} its
-   * siblings.
+   * Runs SQL, in which {@code $dim} is the dimension, and {@code $rejects}, {@code $revisions} and
+   * {@code $loads} its siblings.
    */
   public Dataset<Row> sql(String statement) {
     return SPARK.sql(
         statement
             .replace("$dim", "delta.`" + table() + "`")
             .replace("$loads", "delta.`" + table() + "_varve_loads`")
+            .replace("$revisions", "delta.`" + table() + "_varve_revisions`")
             .replace("$rejects", "delta.`" + table() + "_varve_rejects`"));
   }
 

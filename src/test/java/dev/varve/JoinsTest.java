@@ -17,6 +17,7 @@ import dev.varve.model.RefusedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -180,6 +181,34 @@ class JoinsTest {
         .containsExactly(Action.LOAD, Action.LOAD, Action.ERASE);
     assertThatThrownBy(last.varve()::undo).hasMessageContaining("is an erasure");
     assertThat(last.varve().report(List.of())).doesNotContain("Bob");
+  }
+
+  @Test
+  @Tag("ci")
+  void anErasureReachesTheRevisionsOfAJoin() throws IOException {
+    Bed product = input("product", "");
+    Bed category = input("category", "");
+    change(product, "category", "P:C@1 Q:D@1");
+    change(category, "department", "C:Food@1 D:Toys@1");
+    String join = "joined: {base: product, with: [%s]}".formatted(BY_CATEGORY);
+    Bed kept = job("kept", "revisions: keep\n" + join);
+    Bed plain = job("plain", join);
+    load(kept);
+    load(plain);
+    Instant first = Instant.now();
+    change(category, "department", "C:Fresh@1 D:Games@1");
+    load(kept);
+    category.varve().erase(Map.of("id", "C"), List.of());
+    load(kept);
+    load(plain);
+
+    assertThat(kept.varve().table(first).select("id", "department").sort("id").collectAsList())
+        .hasToString("[[P,null], [Q,Toys]]");
+    String revisions = kept.varve().job().target().name() + "_varve_revisions";
+    assertThat(TestSpark.SPARK.read().format("delta").load(revisions).collectAsList().toString())
+        .doesNotContain("Food", "Fresh");
+    assertThatThrownBy(() -> plain.varve().table(first))
+        .hasMessageContaining("has values that an input has erased");
   }
 
   @Test

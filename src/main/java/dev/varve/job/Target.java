@@ -13,9 +13,9 @@ import java.util.Map;
  */
 public record Target(Kind kind, String name, Map<String, String> properties) {
 
-  /** What the names of a dimension's ledger, events and rejects end in. */
+  /** What the names of a dimension's ledger, events, rejects and revisions end in. */
   public static final List<String> SIBLINGS =
-      List.of("_varve_loads", "_varve_events", "_varve_rejects");
+      List.of("_varve_loads", "_varve_events", "_varve_rejects", "_varve_revisions");
 
   /** How a target is addressed. */
   public enum Kind {

@@ -34,7 +34,7 @@ class KilledTest {
         "id,colour\nA,red\nB,red\nC,red\nX,bad,row\n",
         "id,colour\nA,blue\nC,bad,row\nD,red\n"),
     CHANGES(
-        "changes: {path: in, effective_at: at, delete_when: colour = 'gone'}",
+        "changes: {path: in, effective_at: at, delete_when: colour = 'gone'}\nrevisions: keep",
         "id,colour,at\nA,red,2024-01-01\nA,red,2024-01-05\nB,red,2024-01-01\nX,red,never\n",
         "id,colour,at\nA,blue,2024-01-03\nB,gone,2024-01-02\nC,red,never\nD,red,2024-01-02\n");
 
@@ -156,12 +156,20 @@ class KilledTest {
     }
   }
 
-  /** Every column of every row, with the properties, the rejects and what the ledger says. */
+  /**
+   * Every column of every row, now and after the first load, with the properties, the rejects and
+   * what the ledger says.
+   */
   private static String outcome(Bed bed) {
     Foreign reader = new Foreign(bed);
     return String.join(
         "\n",
         bed.show("*"),
+        bed.varve()
+            .table(bed.varve().loads().get(0).committedAt())
+            .orderBy("surrogate_key")
+            .collectAsList()
+            .toString(),
         reader.show("SHOW TBLPROPERTIES $dim"),
         reader.show("SELECT load_id, key, row FROM $rejects ORDER BY ALL"),
         reader.show(

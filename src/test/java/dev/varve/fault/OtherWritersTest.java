@@ -121,7 +121,7 @@ class OtherWritersTest {
     assertThatThrownBy(
             () ->
                 new DimensionWriter(table, job, Optional.of(planned), false, false)
-                    .write(new ChangeSet(none, shape, 0, 0, 0), 1, tag, failing))
+                    .write(new ChangeSet(none, shape, 0, 0, 0, Optional.empty()), 1, tag, failing))
         .hasStackTraceContaining("The check ran.");
     new Foreign(bed).sql(APPEND);
     Map<String, Column> blank = Map.of("colour", lit(null).cast("string"));
@@ -163,7 +163,12 @@ class OtherWritersTest {
             () ->
                 ledger.commit(
                     sameWork(ledger),
-                    it -> writer.write(new ChangeSet(one, shape, 1, 0, 0), 1, it.tag(), meddling)))
+                    it ->
+                        writer.write(
+                            new ChangeSet(one, shape, 1, 0, 0, Optional.empty()),
+                            1,
+                            it.tag(),
+                            meddling)))
         .isInstanceOf(ConflictException.class);
     assertThat(new Foreign(bed).version()).isEqualTo(1);
   }

@@ -1,5 +1,6 @@
 package dev.varve.cli.command;
 
+import dev.varve.Varve;
 import dev.varve.cli.output.CellText;
 import dev.varve.cli.output.RowFormat;
 import dev.varve.job.Job;
@@ -14,11 +15,13 @@ public final class ShowCommand extends Command {
           .repeated();
   private static final Option AT =
       Option.value("at", "TIME", "only the versions that were valid at that time");
+  private static final Option KNOWN_AT =
+      Option.value("known-at", "TIME", "the table as it stood at that time");
   private static final Option FORMAT =
       Option.value("format", "FORMAT", "table (the default, first rows only), csv or json");
 
   public ShowCommand() {
-    super("show", "Print versions by key, then start.", Option.JOB, KEY, AT, FORMAT);
+    super("show", "Print versions by key, then start.", Option.JOB, KEY, AT, KNOWN_AT, FORMAT);
   }
 
   @Override
@@ -27,8 +30,12 @@ public final class ShowCommand extends Command {
     Map<String, String> key = arguments.pairs(KEY);
     Job job = context.job(arguments.get(Option.JOB));
     Instant at = arguments.time(AT, job.timezone()).orElse(null);
+    Instant knownAt = arguments.time(KNOWN_AT, job.timezone()).orElse(null);
+    Varve varve = context.varve(job);
     format.print(
-        context.varve(job).versions(key, at), new CellText(job.timezone()), context.console());
+        knownAt == null ? varve.versions(key, at) : varve.versions(key, at, knownAt),
+        new CellText(job.timezone()),
+        context.console());
     return ExitStatus.DONE;
   }
 }

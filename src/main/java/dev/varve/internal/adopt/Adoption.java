@@ -13,6 +13,7 @@ import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.LoadRecord;
 import dev.varve.internal.ledger.PostCommitSteps;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.Grain;
@@ -102,6 +103,9 @@ public final class Adoption {
       repairs.ifPresent(it -> options.beforeCommit().accept(it.listing()));
 
       Status status = status(found);
+      if (status == Status.REPAIRED && ledger.orphans().isEmpty()) {
+        Revisions.catchUp(table.spark(), job); // The damaged state was believed too.
+      }
       if (status == Status.ADOPTED || status == Status.REPAIRED) {
         commit(shape, totals, new AdoptionWrite(table, stored, adopted, mending));
       } else if (!options.dryRun()) {

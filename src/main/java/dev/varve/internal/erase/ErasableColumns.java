@@ -1,15 +1,19 @@
 package dev.varve.internal.erase;
 
+import static org.apache.spark.sql.functions.lit;
+
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Layout;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
@@ -41,7 +45,7 @@ public record ErasableColumns(Dimension dimension, Definition definition) {
             .filter(
                 it ->
                     attributes.isEmpty()
-                        ? !onlyByName(it) && !scope.contains(attribute(it))
+                        ? !onlyByName(it.name()) && !scope.contains(attribute(it))
                         : attributes.stream().anyMatch(attribute(it)::equalsIgnoreCase))
             .map(StructField::name)
             .toList();
@@ -53,16 +57,23 @@ public record ErasableColumns(Dimension dimension, Definition definition) {
   Map<String, Column> erasedByEvent() {
     Map<String, Column> erased = new LinkedHashMap<>();
     for (StructField field : candidates()) {
-      String name = attribute(field);
-      erased.put(
-          field.name(), onlyByName(field) ? EventsTable.names(name) : EventsTable.erases(name));
+      erasedByEvent(field.name()).ifPresent(it -> erased.put(field.name(), it));
     }
     return erased;
   }
 
+  /** The same for one column, which the table need not have any more. Empty if none blanks it. */
+  Optional<Column> erasedByEvent(String column) {
+    if (dimension.keyAndLayout().contains(column)) {
+      return Optional.of(lit(true)).filter(any -> column.equalsIgnoreCase(Layout.HASH));
+    }
+    String name = attribute(column);
+    return Optional.of(onlyByName(column) ? EventsTable.names(name) : EventsTable.erases(name));
+  }
+
   /** All but those that are erased only by name. */
   public List<StructField> byDefault() {
-    return candidates().stream().filter(it -> !onlyByName(it)).toList();
+    return candidates().stream().filter(it -> !onlyByName(it.name())).toList();
   }
 
   private List<StructField> candidates() {
@@ -73,17 +84,21 @@ public record ErasableColumns(Dimension dimension, Definition definition) {
   }
 
   /** This is a hash of key and time, on which older facts may join. */
-  private static boolean onlyByName(StructField field) {
-    return field.name().equalsIgnoreCase("dbt_scd_id");
+  private static boolean onlyByName(String column) {
+    return column.equalsIgnoreCase("dbt_scd_id");
   }
 
   /** The attribute whose values a column holds. */
   public String attribute(StructField field) {
+    return attribute(field.name());
+  }
+
+  private String attribute(String column) {
     return definition.companions().entrySet().stream()
-        .filter(companion -> companion.getKey().equalsIgnoreCase(field.name()))
+        .filter(companion -> companion.getKey().equalsIgnoreCase(column))
         .map(Map.Entry::getValue)
         .findAny()
-        .orElse(field.name());
+        .orElse(column);
   }
 
   public void requireNullable(String column) {

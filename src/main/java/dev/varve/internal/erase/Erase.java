@@ -76,6 +76,7 @@ public record Erase(DimensionState state) {
             attempt -> {
               rejects.ifPresent(them -> MemberRejects.blank(state, them));
               new ErasedOrder(state).redact(events);
+              ErasedCells.inRevisions(state, EventsTable.inPresentNames(events, state.lineage()));
               EventsTable.of(state.table()).append(events, attempt);
             });
   }

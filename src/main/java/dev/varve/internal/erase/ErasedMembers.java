@@ -15,6 +15,7 @@ import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.KeyText;
 import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.source.shape.TextKeys;
 import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
@@ -104,7 +105,12 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
     Optional<Dataset<Row>> held = // All its ranges may be yet to come.
         Optional.ofNullable(state.history().coverage().held())
             .flatMap(any -> EventsTable.of(state.table()).members(type));
-    return Stream.concat(rejected.stream(), held.stream())
+    Optional<Dataset<Row>> revised = // Another writer may have deleted its rows.
+        mayHaveLeftNoRow(state)
+            ? Optional.empty()
+            : new RevisionsTable(state).keys().map(it -> it.toDF(KEY));
+    return Stream.of(rejected, held, revised)
+        .flatMap(Optional::stream)
         .map(keys -> keys.where(listed.has(col(KEY))).withColumn(VERSIONS, lit(0)))
         .reduce(versions, Dataset::union)
         .groupBy(

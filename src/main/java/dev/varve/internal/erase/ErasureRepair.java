@@ -93,6 +93,7 @@ public final class ErasureRepair {
   private DimensionState erase(Dataset<Row> erasures) {
     try (WriteLock unused = WriteLock.acquire(state.table())) {
       new ErasedOrder(state).redact(erasures);
+      ErasedCells.inRevisions(state, erasures);
     }
     RejectsTable rejects = RejectsTable.of(state.table());
     OptionalLong restore = restoreOfRejects();

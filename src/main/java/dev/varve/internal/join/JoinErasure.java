@@ -15,6 +15,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.erase.ErasableColumns;
 import dev.varve.internal.erase.ErasureCommit;
+import dev.varve.internal.erase.JoinedRevisions;
 import dev.varve.internal.erase.LostCells;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LedgerEntry;
@@ -74,8 +75,13 @@ final class JoinErasure {
   private final Map<String, Column> blanked = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   JoinErasure(DimensionState state, List<JoinInput> inputs) {
+    this(state, state.requireDimension(), inputs);
+  }
+
+  /** For the table's own rows, or for its revisions. */
+  private JoinErasure(DimensionState state, Dimension dimension, List<JoinInput> inputs) {
     this.state = state;
-    this.dimension = state.requireDimension();
+    this.dimension = dimension;
     this.inputs = inputs;
     this.erasable = new ErasableColumns(dimension, state.definition().orElseThrow());
     for (StructField field : erasable.byDefault()) {
@@ -108,6 +114,14 @@ final class JoinErasure {
 
   /** Commits even if nothing is left to blank, so that no undo brings the values back. */
   LedgerEntry commit(List<Input> cursor, LoadCache cache) {
+    lost(cache).keySet().forEach(erasable::requireNullable);
+    new JoinedRevisions(state).blank(rows -> new JoinErasure(state, rows, inputs).lost(cache));
+    return new ErasureCommit(
+            state, blanked.values().stream().reduce(lit(false), Column::or), blanked)
+        .answering(cursor);
+  }
+
+  private Map<String, Column> lost(LoadCache cache) {
     // The base is first: a row that loses its `by` names no partner any more.
     for (JoinInput input : inputs) {
       List<ColumnOrigin> own = origins.stream().filter(it -> it.input().equals(input)).toList();
@@ -116,10 +130,7 @@ final class JoinErasure {
         blanked.putAll(LostCells.byColumn(dimension, names, lost(input, own, cache)));
       }
     }
-    blanked.keySet().forEach(erasable::requireNullable);
-    return new ErasureCommit(
-            state, blanked.values().stream().reduce(lit(false), Column::or), blanked)
-        .answering(cursor);
+    return blanked;
   }
 
   /** The position among {@code own} and the surrogate key of each cell to blank. */
@@ -191,7 +202,10 @@ final class JoinErasure {
     Job job = dimension.job();
     String attribute = erasable.attribute(field);
     boolean companion = !attribute.equalsIgnoreCase(field.name());
-    if (job.role(attribute) == Role.IGNORE || (companion && job.companion(attribute).isEmpty())) {
+    boolean revisions = !dimension.equals(state.requireDimension());
+    if (revisions
+        || job.role(attribute) == Role.IGNORE
+        || (companion && job.companion(attribute).isEmpty())) {
       return lit(true);
     }
     LayoutCodec codec = dimension.codec();

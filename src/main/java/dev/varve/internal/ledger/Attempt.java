@@ -45,7 +45,7 @@ public final class Attempt implements AutoCloseable {
   }
 
   /** Goes into the sibling tables' rows, which count only if this attempt commits. */
-  String id() {
+  public String id() {
     return draft.attempt();
   }
 

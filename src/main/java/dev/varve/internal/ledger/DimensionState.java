@@ -33,7 +33,17 @@ public record DimensionState(
   /** Opens a dimension that Varve has created or adopted, or that does not exist yet. */
   public static DimensionState open(SparkSession spark, Job job) {
     DeltaStore table = new DeltaStore(spark, job.target());
-    Ledger ledger = Ledger.open(table).requireOwnTable();
+    return of(table, Ledger.open(table).requireOwnTable(), job);
+  }
+
+  /** The same, or a table that another tool keeps. */
+  public static DimensionState openToRead(SparkSession spark, Job job) {
+    DeltaStore table = new DeltaStore(spark, job.target());
+    Ledger ledger = Ledger.open(table);
+    return of(table, ledger.history().entries().isEmpty() ? ledger : ledger.requireOwnTable(), job);
+  }
+
+  private static DimensionState of(DeltaStore table, Ledger ledger, Job job) {
     Optional<Dimension> dimension =
         ledger.version().stream().mapToObj(it -> Dimension.at(table, job, it)).findAny();
     Optional<Definition> definition = dimension.flatMap(ledger::definition);

@@ -147,7 +147,7 @@ public record EventsTable(DeltaStore store) {
   /**
    * An event follows its columns through renames. In an erasure, one that has gone keeps its name.
    */
-  private static Dataset<Row> inPresentNames(Dataset<Row> events, ColumnLineage lineage) {
+  public static Dataset<Row> inPresentNames(Dataset<Row> events, ColumnLineage lineage) {
     Column byId = texts(lineage.names());
     Column present =
         transform(
@@ -155,7 +155,7 @@ public record EventsTable(DeltaStore store) {
             (name, i) ->
                 coalesce(
                     try_element_at(byId, coalesce(get(col(COLUMN_IDS), i), lower(name))), name));
-    return withColumnLists(events, id -> try_element_at(byId, id))
+    return withColumnLists(completed(events), id -> try_element_at(byId, id))
         .withColumn(
             EventColumns.DETAIL,
             when(not(is(Kind.ERASED)), col(EventColumns.DETAIL)).otherwise(present));

@@ -53,7 +53,7 @@ public record LedgerEntry(
 
   static final String PREFIX = "{\"varve\":";
 
-  private static final ObjectMapper JSON =
+  static final ObjectMapper JSON =
       StoredJson.mapper()
           .registerModule(new JavaTimeModule())
           .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS);

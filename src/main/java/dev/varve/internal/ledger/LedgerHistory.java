@@ -56,7 +56,13 @@ public record LedgerHistory(List<LedgerEntry> entries) {
     return entries.isEmpty() ? Optional.empty() : Optional.of(entries.get(entries.size() - 1));
   }
 
-  int generation() {
+  /** Whether a backup has since replaced the table that had this version. */
+  boolean lostToBackup(int generation, long version) {
+    return entries.stream()
+        .anyMatch(it -> it.marksBackup() && it.generation() > generation && it.basedOn() < version);
+  }
+
+  public int generation() {
     return last().map(LedgerEntry::generation).orElse(0);
   }
 

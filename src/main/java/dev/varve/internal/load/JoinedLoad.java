@@ -3,6 +3,7 @@ package dev.varve.internal.load;
 import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.join.Joining;
 import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.source.JobSources;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.spark.LoadCache;
@@ -67,6 +68,7 @@ public final class JoinedLoad {
             report.deltaVersion() == null ? state : reopen(report.deltaVersion());
         options.listener().step("erasing");
         JobLabel.during(spark, job.name(), "erasing", () -> join.erase(loaded, cache));
+        Revisions.catchUp(spark, job); // No later comparison may reach back across it.
       }
     }
     return List.copyOf(reports);

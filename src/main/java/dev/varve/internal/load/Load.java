@@ -13,6 +13,7 @@ import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.lookup.UnknownMemberWrite;
 import dev.varve.internal.plan.Plan;
 import dev.varve.internal.plan.Planner;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.schema.LoadRequest;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
@@ -40,6 +41,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +92,18 @@ public record Load(
 
       announce("writing", label);
       PostCommitSteps afterCommit = new PostCommitSteps();
-      LedgerEntry entry = commit(work, plan, writer, batch, afterCommit);
+      LedgerEntry entry =
+          commit(
+              work,
+              plan,
+              attempt -> {
+                appendEventsAndRejects(plan, attempt);
+                doubts.addAll(
+                    new Revisions(job, state).keep(plan.changes(), before.highestKey(), attempt));
+                writer.write(
+                    plan.changes(), mostRows(plan), attempt.tag(), batch.inputsUnchanged());
+              },
+              afterCommit);
       afterCommit.run(
           () -> eventsCheck.leaveReceipt(entry),
           "The check of the events could not be noted, which only slows the next load.");
@@ -101,8 +114,10 @@ public record Load(
   /** For a run that finds nothing pending. */
   LoadReport nothingToDo() {
     requireFit(state);
+    List<String> warnings = List.of();
     if (!options.dryRun()) {
       state.ledger().catchUp();
+      warnings = new Revisions(job, state).catchUp();
     }
     return new LoadReport(
         job.name(),
@@ -115,7 +130,7 @@ public record Load(
         null,
         Duration.between(began, Instant.now()),
         List.of(),
-        List.of());
+        warnings);
   }
 
   private void announce(String step, JobLabel label) {
@@ -186,26 +201,16 @@ public record Load(
    * The sibling tables come first: their rows count only once the dimension's commit names them.
    */
   private LedgerEntry commit(
-      LoadRecord work,
-      Plan plan,
-      DimensionWriter writer,
-      SourceBatch batch,
-      PostCommitSteps afterCommit) {
-    long mostRows = plan.totals().rows() + plan.changes().removes();
-    try (ScopedConf unused = DeltaSettings.forRows(spark(), mostRows);
-        Attempt attempt = state.ledger().begin(work, afterCommit)) {
-      try {
-        appendEventsAndRejects(plan, attempt);
-        writer.write(plan.changes(), mostRows, attempt.tag(), batch.inputsUnchanged());
-      } catch (Exception e) { // Scala throws checked exceptions without declaring them
-        if (!attempt.standsDespite(e)) {
-          throw e;
-        }
-      }
-      LedgerEntry entry = attempt.confirm();
+      LoadRecord work, Plan plan, Consumer<Attempt> write, PostCommitSteps afterCommit) {
+    try (ScopedConf unused = DeltaSettings.forRows(spark(), mostRows(plan))) {
+      LedgerEntry entry = state.ledger().commit(work, write, afterCommit);
       dropRejectsOfOtherAttempts(entry, afterCommit);
       return entry;
     }
+  }
+
+  private static long mostRows(Plan plan) {
+    return plan.totals().rows() + plan.changes().removes();
   }
 
   private void appendEventsAndRejects(Plan plan, Attempt attempt) {

@@ -5,6 +5,7 @@ import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LoadRecord;
 import dev.varve.internal.plan.Plan;
 import dev.varve.internal.plan.Planner;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.schema.Coverage;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.StoredDimension;
@@ -77,8 +78,10 @@ record Inference(Job job, DimensionState state, Dataset<Row> facts, FactColumns 
         .ledger()
         .commit(
             work,
-            attempt ->
-                writer.write(plan.changes(), stored.totals().rows(), attempt.tag(), () -> {}));
+            attempt -> {
+              new Revisions(job, state).keep(plan.changes(), stored.totals().highestKey(), attempt);
+              writer.write(plan.changes(), stored.totals().rows(), attempt.tag(), () -> {});
+            });
   }
 
   /** Facts that come before the first load make a table of keys, to which it adds the rest. */

@@ -4,6 +4,7 @@ import dev.varve.internal.erase.ErasureRepair;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.RejectsTable;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Housekeeping;
 import dev.varve.internal.table.LocationCheck;
@@ -12,6 +13,7 @@ import dev.varve.internal.table.PropertyCheck;
 import dev.varve.internal.table.Redaction;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.internal.undo.UndoLimits;
+import dev.varve.job.Job;
 import dev.varve.model.MaintainReport;
 import java.time.Duration;
 import java.util.List;
@@ -31,7 +33,7 @@ public record Maintenance(DimensionState state) {
    */
   public MaintainReport execute(@Nullable Duration retention, boolean force) {
     DeltaStore dimension = state.table();
-    String name = state.requireDimension().job().name();
+    Job job = state.requireDimension().job();
     List<DeltaStore> tables = dimension.withSiblings().stream().filter(DeltaStore::exists).toList();
     LocationCheck.requireNoTableInside(dimension);
     // A run that died may have left properties that the checks would take for the tables' own.
@@ -45,25 +47,34 @@ public record Maintenance(DimensionState state) {
 
     DimensionState erased = ErasureRepair.search(state);
     erased.ledger().catchUp(); // before the commits below let the log expire
+    new Revisions(job, erased).catchUp();
     List<MaintainReport.Table> done;
     try (WriteLock unused = WriteLock.acquire(dimension)) {
-      done = tables.stream().map(it -> tidy(it, retention, erased)).toList();
+      done = tables.stream().map(it -> tidy(it, retention)).toList();
+    }
+    if (Duration.ZERO.equals(retention)) {
+      clearLogs(tables.stream().filter(new LoggedValues(erased)::mayBeErased).toList());
     }
     return new MaintainReport(
-        name, done, new UndoLimits(dimension, Ledger.open(dimension)).reach());
+        job.name(), done, new UndoLimits(dimension, Ledger.open(dimension)).reach());
   }
 
-  private static MaintainReport.Table tidy(
-      DeltaStore table, @Nullable Duration retention, DimensionState state) {
+  private MaintainReport.Table tidy(DeltaStore table, @Nullable Duration retention) {
     if (table.equals(RejectsTable.of(state.table()).store())) {
       new Redaction(table).limitStatistics();
     }
     Housekeeping housekeeping = new Housekeeping(table, retention);
     long before = housekeeping.files();
     long deleted = housekeeping.run();
-    if (Duration.ZERO.equals(retention) && new LoggedValues(state).mayBeErased(table)) {
-      housekeeping.clearLog();
-    }
     return new MaintainReport.Table(table.name(), before, housekeeping.files(), deleted);
+  }
+
+  private void clearLogs(List<DeltaStore> tables) {
+    if (tables.contains(state.table())) { // Only its log shows that the tidying changed no row.
+      Revisions.catchUp(state.table().spark(), state.requireDimension().job());
+    }
+    try (WriteLock unused = WriteLock.acquire(state.table())) {
+      tables.forEach(it -> new Housekeeping(it, Duration.ZERO).clearLog());
+    }
   }
 }

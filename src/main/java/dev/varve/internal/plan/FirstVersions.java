@@ -32,7 +32,7 @@ public record FirstVersions(Rules rules, Shape shape) {
     Column id = KeyRanges.key(0, members.sizes(), spark_partition_id(), col("place"));
     Dataset<Row> placed = members.rows().withColumn("place", KeyRanges.place());
     Dataset<Row> versions = of(placed, id, rules.grain().tick(snapshot.asOf()), false);
-    return new Draft(versions, Optional.empty(), Optional.empty(), tally);
+    return new Draft(versions, Optional.empty(), Optional.empty(), Optional.empty(), tally);
   }
 
   /** Opens a version at the tick {@code start} for each row of keys and values. */

@@ -33,7 +33,12 @@ record HistoryPass(
     PlanContext context, Hashes hashes, StoredDimension stored, Instant since, LoadCache cache) {
 
   Draft draft(Flagged flagged) {
-    Dataset<Row> planned = cache.cache(PartitionPlanner.plan(byMember(gather(flagged)), context));
+    Optional<Dataset<Row>> versions = stored.versions().map(all -> all.where(flagged.members()));
+    // The rows that a load replaces are among these, and need no second scan of the table.
+    Optional<Dataset<Row>> kept =
+        versions.filter(it -> VersionColumns.wholeRows(it).isPresent()).map(cache::cache);
+    Dataset<Row> members = byMember(gather(flagged, kept.or(() -> versions)));
+    Dataset<Row> planned = cache.cache(PartitionPlanner.plan(members, context));
 
     Tally tally = context.emptyTally();
     SortedMap<Integer, Long> inserts = new TreeMap<>();
@@ -48,6 +53,7 @@ record HistoryPass(
 
     return new Draft(
         withKeys(unpack(planned, PlannerOutput.VERSION), inserts),
+        kept.flatMap(VersionColumns::wholeRows),
         tally.newestEvent == null
             ? Optional.empty()
             : Optional.of(unpack(planned, PlannerOutput.EVENT)),
@@ -56,15 +62,13 @@ record HistoryPass(
   }
 
   /** One row for each observation, version and event, in the columns of {@link PlannerInput}. */
-  private Dataset<Row> gather(Flagged flagged) {
+  private Dataset<Row> gather(Flagged flagged, Optional<Dataset<Row>> versions) {
     Dataset<Row> rows = PlannerInput.observations(flagged.observations(), context.shape());
     rows =
         append(
             rows,
             PlannerInput.VERSION,
-            stored
-                .versions()
-                .map(all -> PlannerInput.versions(all.where(flagged.members()), hashes)));
+            versions.map(it -> PlannerInput.versions(it.drop(VersionColumns.ROW), hashes)));
     return append(
         rows,
         PlannerInput.EVENT,

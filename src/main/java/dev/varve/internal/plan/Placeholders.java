@@ -40,7 +40,7 @@ record Placeholders(
     tally.inserts = sizes.values().stream().mapToLong(Long::longValue).sum();
     Column id = KeyRanges.key(stored.totals().highestKey(), sizes, col(PARTITION), col(PLACE));
     Dataset<Row> rows = new FirstVersions(rules, shape).blank(own, id, true);
-    return new Draft(rows, Optional.empty(), Optional.empty(), tally);
+    return new Draft(rows, Optional.empty(), Optional.empty(), Optional.empty(), tally);
   }
 
   /** A member with none but withdrawn rows has no history, and so counts as unseen. */

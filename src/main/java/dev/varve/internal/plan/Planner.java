@@ -162,7 +162,8 @@ public record Planner(
         shape,
         draft.tally().inserts,
         draft.tally().updates,
-        draft.tally().removes);
+        draft.tally().removes,
+        draft.fetched());
   }
 
   private static @Nullable Instant earliest(PlanContext context, Tally tally) {

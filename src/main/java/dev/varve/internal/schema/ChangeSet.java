@@ -1,6 +1,8 @@
 package dev.varve.internal.schema;
 
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -9,8 +11,18 @@ import org.apache.spark.sql.Row;
  * The rows that a load writes, addressed by surrogate key.
  *
  * @param rows the columns of {@link VersionColumns} as they are to be stored, and {@link #ACTION}
+ * @param fetched where revisions are kept: stored rows in the table's own columns, among them all
+ *     that are updated or removed
  */
-public record ChangeSet(Dataset<Row> rows, Shape shape, long inserts, long updates, long removes) {
+public record ChangeSet(
+    Dataset<Row> rows,
+    Shape shape,
+    long inserts,
+    long updates,
+    long removes,
+    Optional<Dataset<Row>> fetched) {
+  private static final long FEWEST_ROWS_PER_TASK = 25_000;
+  private static final long MOST_ROWS_PER_TASK = 500_000;
 
   /** String: {@link #INSERT}, {@link #UPDATE} or {@link #REMOVE}. */
   public static final String ACTION = "action";
@@ -19,7 +31,15 @@ public record ChangeSet(Dataset<Row> rows, Shape shape, long inserts, long updat
   public static final String UPDATE = "update";
   public static final String REMOVE = "remove";
 
-  /** The same with one more row to insert, or else to update. */
+  /** How many tasks should write it. Each leaves a file, which every later load must open. */
+  public int tasks() {
+    long count = inserts + updates + removes;
+    long cores = rows.sparkSession().sparkContext().defaultParallelism();
+    return Math.toIntExact(
+        Math.max(count / MOST_ROWS_PER_TASK, Math.min(cores, count / FEWEST_ROWS_PER_TASK + 1)));
+  }
+
+  /** The same with one more row to insert, or else a stored one to update. */
   public ChangeSet plus(Dataset<Row> row, boolean insert) {
     Column[] columns = Arrays.stream(rows.columns()).map(row::col).toArray(Column[]::new);
     return new ChangeSet(
@@ -27,7 +47,10 @@ public record ChangeSet(Dataset<Row> rows, Shape shape, long inserts, long updat
         shape,
         inserts + (insert ? 1 : 0),
         updates + (insert ? 0 : 1),
-        removes);
+        removes,
+        Stream.of(fetched, insert ? Optional.<Dataset<Row>>empty() : VersionColumns.wholeRows(row))
+            .flatMap(Optional::stream)
+            .reduce(Dataset::union));
   }
 
   public boolean isEmpty() {

@@ -1,5 +1,10 @@
 package dev.varve.internal.schema;
 
+import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+
 /**
  * The columns of a DataFrame of versions in the form that all layouts share. Times are ticks, and
  * every end is exclusive. A withdrawn row ends where it starts.
@@ -48,8 +53,18 @@ public final class VersionColumns {
   /** Long: the load that last wrote the row, or 0. */
   public static final String LOAD_ID = "load_id";
 
+  /** Struct, in stored rows only: the row as the table has it. Null unless revisions are kept. */
+  public static final String ROW = "row";
+
   /** The end of a current version. */
   public static final long OPEN = Long.MAX_VALUE;
 
   private VersionColumns() {}
+
+  /** The {@link #ROW}s of some stored versions, if revisions are kept. */
+  public static Optional<Dataset<Row>> wholeRows(Dataset<Row> versions) {
+    return versions.schema().apply(ROW).dataType() instanceof StructType
+        ? Optional.of(versions.select(ROW + ".*"))
+        : Optional.empty();
+  }
 }

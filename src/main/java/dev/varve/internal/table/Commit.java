@@ -24,7 +24,13 @@ public record Commit(
   public static final String SCHEMA_CHANGE = "varve: schema change";
 
   private static final Set<String> HOUSEKEEPING =
-      Set.of("OPTIMIZE", "REORG", "VACUUM START", "VACUUM END", "SET TBLPROPERTIES");
+      Set.of(
+          "OPTIMIZE",
+          "REORG",
+          "VACUUM START",
+          "VACUUM END",
+          "SET TBLPROPERTIES",
+          "UNSET TBLPROPERTIES");
 
   private static final Pattern LOADING =
       Pattern.compile("MERGE|WRITE|STREAMING UPDATE|.*AS SELECT");
@@ -67,6 +73,11 @@ public record Commit(
 
   /** Whether every row is sure to be as it was before. */
   public boolean keepsRows() {
-    return HOUSEKEEPING.contains(operation) || SCHEMA_CHANGE.equals(metadata);
+    return HOUSEKEEPING.contains(operation) || changesSchema();
+  }
+
+  /** Whether it is one in which Varve made room for a load. */
+  public boolean changesSchema() {
+    return SCHEMA_CHANGE.equals(metadata);
   }
 }

@@ -43,7 +43,7 @@ public record CommitTag(String lineage, long loadId, String metadata) {
   }
 
   /** Runs statements that take no load id. */
-  static void withMetadata(SparkSession spark, String metadata, Runnable statements) {
+  public static void withMetadata(SparkSession spark, String metadata, Runnable statements) {
     with(spark, Map.of(METADATA, metadata), statements);
   }
 

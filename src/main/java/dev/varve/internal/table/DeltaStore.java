@@ -28,6 +28,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** A Delta table that may not exist yet, addressed the same way by path or by catalog name. */
@@ -69,7 +70,7 @@ public record DeltaStore(SparkSession spark, Target target) {
     return new DeltaStore(spark, target.sibling(suffix));
   }
 
-  /** This dimension, then its ledger, events and rejects, whether or not they exist. */
+  /** This dimension, then its sibling tables, whether or not they exist. */
   public List<DeltaStore> withSiblings() {
     return Stream.concat(Stream.of(this), Target.SIBLINGS.stream().map(this::sibling)).toList();
   }
@@ -280,6 +281,11 @@ public record DeltaStore(SparkSession spark, Target target) {
     } else {
       writer.saveAsTable(name());
     }
+  }
+
+  /** Turns on the features that new columns of these types need. */
+  public void allow(List<DataType> types) {
+    setProperties(SchemaChange.enabling(types));
   }
 
   /** Writes rows as a plain new table at a path. */

@@ -36,9 +36,6 @@ import org.apache.spark.sql.types.StructType;
 public record DimensionWriter(
     DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders, boolean adopted) {
 
-  private static final long FEWEST_ROWS_PER_TASK = 25_000;
-  private static final long MOST_ROWS_PER_TASK = 500_000;
-
   private static final String ACTION = "_varve_action";
 
   /** The change set in the table's own columns, after a first column that holds the action. */
@@ -97,7 +94,7 @@ public record DimensionWriter(
       conf.and(DeltaSettings.forMerge(planned.get().rows(), rows)).and(tag.settings());
       DeltaMergeBuilder merge =
           merge(
-              rows.coalesce(tasks(changes)),
+              rows.coalesce(changes.tasks()),
               touched(changes, storedRows, cache),
               changes,
               InWriteCheck.afterEachTask(table.spark(), checks));
@@ -117,15 +114,7 @@ public record DimensionWriter(
             "spark.sql.adaptive.enabled",
             "false",
             "spark.sql.shuffle.partitions",
-            "" + tasks(changes)));
-  }
-
-  /** Each task leaves a file, which every later load must open. */
-  private int tasks(ChangeSet changes) {
-    long rows = changes.inserts() + changes.updates() + changes.removes();
-    long cores = table.spark().sparkContext().defaultParallelism();
-    return Math.toIntExact(
-        Math.max(rows / MOST_ROWS_PER_TASK, Math.min(cores, rows / FEWEST_ROWS_PER_TASK + 1)));
+            "" + changes.tasks()));
   }
 
   /**

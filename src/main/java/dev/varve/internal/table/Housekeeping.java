@@ -30,16 +30,22 @@ public record Housekeeping(DeltaStore table, @Nullable Duration retention) {
     // Rows that a deletion vector hides, erased values among them, are still in their files.
     table.spark().sql("REORG TABLE " + table.identifier() + " APPLY (PURGE)");
     vacuum();
-    return deleted();
+    long deleted = deleted();
+    if (Duration.ZERO.equals(retention)) {
+      // The names of partitions' folders are values too, and each goes only once it is empty.
+      partitions().forEach(level -> vacuum());
+    }
+    return deleted;
   }
 
-  /** Clears the values that the log and the names of partitions' folders still show. */
+  /** Clears the values that the log still shows. */
   public void clearLog() {
+    new LogExpiry(table).run(!partitions().isEmpty());
+  }
+
+  private List<String> partitions() {
     Row detail = table.detail();
-    List<String> partitions = detail.getList(detail.fieldIndex("partitionColumns"));
-    // VACUUM deletes a folder only once it is empty.
-    partitions.forEach(level -> vacuum());
-    new LogExpiry(table).run(!partitions.isEmpty());
+    return detail.getList(detail.fieldIndex("partitionColumns"));
   }
 
   private void vacuum() {

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.types.DataTypes.BooleanType;
 import static org.apache.spark.sql.types.DataTypes.DateType;
@@ -85,7 +86,8 @@ public final class LayoutCodec {
         inferred().as(VersionColumns.INFERRED),
         inherited().as(VersionColumns.INHERITED),
         stored(Layout.HASH, LongType).as(VersionColumns.HASH),
-        coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(VersionColumns.LOAD_ID));
+        coalesce(stored(Layout.LOAD_ID, LongType), lit(0L)).as(VersionColumns.LOAD_ID),
+        (job.revisions() == Job.Revisions.KEEP ? struct("*") : lit(null)).as(VersionColumns.ROW));
   }
 
   /** The surrogate key. In a table that is not yet adopted it may be missing, or no number. */

@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The stored rows that a change set updates or removes, as a test on their surrogate keys. */
-final class MergeTargetFilter {
+public final class MergeTargetFilter {
 
   private MergeTargetFilter() {}
 
   /** Goes by the keys' low 32 bits, so beyond four billion keys it lets some other rows through. */
-  static Column test(ChangeSet changes, Column id, LoadCache cache) {
+  public static Column test(ChangeSet changes, Column id, LoadCache cache) {
     Dataset<Row> ids =
         changes
             .rows()

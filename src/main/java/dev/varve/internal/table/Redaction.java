@@ -3,8 +3,12 @@ package dev.varve.internal.table;
 import static dev.varve.internal.text.ColumnNames.quote;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.not;
+import static org.apache.spark.sql.functions.when;
 
+import dev.varve.internal.text.ColumnNames;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Column;
@@ -53,6 +57,25 @@ public record Redaction(DeltaStore table) {
             values.keySet().stream()
                 .collect(Collectors.toMap(it -> it, it -> col("picked." + NEW + it))))
         .execute();
+  }
+
+  /**
+   * Sets cells to null, and rewrites only the files in which one of them has a value.
+   *
+   * @param source rows of which at most one {@code matches} each of the table's
+   * @param cells by column, true where it is blanked
+   */
+  public void blank(Dataset<Row> source, Column matches, Map<String, Column> cells) {
+    Map<String, Column> values = new LinkedHashMap<>();
+    Column filled = lit(false);
+    for (Map.Entry<String, Column> cell : cells.entrySet()) {
+      Column value = ColumnNames.column(cell.getKey());
+      values.put(quote(cell.getKey()), when(not(cell.getValue()), value));
+      filled = filled.or(cell.getValue().and(value.isNotNull()));
+    }
+    if (!values.isEmpty()) {
+      table.delta().merge(source, matches).whenMatched(filled).update(values).execute();
+    }
   }
 
   /** Gives an older table the statistics of a {@link #NEW_TABLE}, for the files to come. */

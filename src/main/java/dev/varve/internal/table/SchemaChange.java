@@ -1,5 +1,8 @@
 package dev.varve.internal.table;
 
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.ReservedNames;
 import dev.varve.model.RefusedException;
@@ -56,12 +59,23 @@ final class SchemaChange {
 
   private void add(String path, DataType type) {
     added.add(path + " " + type.sql());
-    FEATURES.forEach(
-        (name, feature) -> {
-          if (type.existsRecursively(it -> it.typeName().equals(name))) {
-            features.add(feature);
-          }
-        });
+    features.addAll(featuresFor(type));
+  }
+
+  private static List<String> featuresFor(DataType type) {
+    return FEATURES.entrySet().stream()
+        .filter(it -> type.existsRecursively(part -> part.typeName().equals(it.getKey())))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  /** The properties that let a table take new columns of these types. */
+  static Map<String, String> enabling(List<DataType> types) {
+    return supporting(types.stream().flatMap(it -> featuresFor(it).stream()).collect(toSet()));
+  }
+
+  private static Map<String, String> supporting(Set<String> features) {
+    return features.stream().collect(toMap(it -> "delta.feature." + it, it -> "supported"));
   }
 
   private void widen(String path, DataType from, DataType to) {
@@ -137,8 +151,9 @@ final class SchemaChange {
       }
       widened.forEach(column -> clauses.add("ALTER COLUMN " + column));
     }
-    features.forEach(
-        it -> clauses.add(DeltaStore.setting(Map.of("delta.feature." + it, "supported"))));
+    if (!features.isEmpty()) {
+      clauses.add(DeltaStore.setting(supporting(features)));
+    }
     if (!added.isEmpty()) {
       clauses.add("ADD COLUMNS (" + String.join(", ", added) + ")");
     }

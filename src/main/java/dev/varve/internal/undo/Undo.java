@@ -4,7 +4,9 @@ import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.PostCommitSteps;
+import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.table.TableRestore;
+import dev.varve.job.Job;
 import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import dev.varve.model.UndoReport;
@@ -17,7 +19,8 @@ public record Undo(DimensionState state) {
 
   /** Undoes the loads after {@code keep}, or else the last one. */
   public UndoReport execute(OptionalLong keep) {
-    String name = state.requireDimension().job().name();
+    Job job = state.requireDimension().job();
+    String name = job.name();
     List<LedgerEntry> standing = state.history().standing();
     if (standing.isEmpty()) {
       throw new RefusedException("Every load of " + name + " has been undone already.");
@@ -32,12 +35,16 @@ public record Undo(DimensionState state) {
             "Cannot undo load %d of %s. %s Nothing was changed. To mend a load, load corrected data at the same as-of."
                 .formatted(undone.get(0).loadId(), name, obstacle.get()));
       }
+      new Revisions(job, state).catchUp();
       goBackTo(undone.get(0).basedOn());
     }
     new PostCommitSteps()
         .run(
-            () -> Ledger.open(state.table()).catchUp(),
-            "The undo is done, but is not in the ledger yet.");
+            () -> {
+              Ledger.open(state.table()).catchUp();
+              Revisions.catchUp(state.table().spark(), job);
+            },
+            "The undo is done, but is not in the sibling tables yet.");
     return new UndoReport(
         name,
         undone.stream().map(entry -> entry.toPastLoad(true)).toList(),

@@ -16,12 +16,12 @@ import org.apache.parquet.hadoop.ParquetReader;
 import org.apache.parquet.hadoop.example.GroupReadSupport;
 
 /** Searches every file of a dimension and its siblings: its name, its bytes and its rows. */
-final class Remains {
+public final class Remains {
 
   private Remains() {}
 
   /** Each of the values that is found, with the file. */
-  static List<String> of(Bed bed, String... values) throws IOException {
+  public static List<String> of(Bed bed, String... values) throws IOException {
     List<String> found = new ArrayList<>();
     try (Stream<Path> all = Files.walk(bed.folder())) {
       for (Path file : all.toList()) {
