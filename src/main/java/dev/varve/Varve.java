@@ -279,7 +279,12 @@ public final class Varve {
             "adopting",
             spark -> new Adoption(new DeltaStore(spark, job.target()), job, options).execute());
     if (!options.dryRun()) {
-      run("adopting", spark -> new Revisions(job, openToWrite(spark)).catchUp());
+      run(
+          "adopting",
+          spark -> {
+            new Revisions(job, openToWrite(spark)).catchUp();
+            return report;
+          });
     }
     return report;
   }

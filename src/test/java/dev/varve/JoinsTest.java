@@ -14,12 +14,14 @@ import dev.varve.model.LoadReport;
 import dev.varve.model.PastLoad;
 import dev.varve.model.PastLoad.Action;
 import dev.varve.model.RefusedException;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
@@ -192,22 +194,23 @@ class JoinsTest {
     change(category, "department", "C:Food@1 D:Toys@1");
     String join = "joined: {base: product, with: [%s]}".formatted(BY_CATEGORY);
     Bed kept = job("kept", "revisions: keep\n" + join);
-    Bed plain = job("plain", join);
+    Bed chained =
+        job("chained", "revisions: keep\njoined: {base: kept, with: [{job: extra, by: {id: id}}]}");
+    input("extra", "").snapshot(1, "P:red Q:red");
     load(kept);
-    load(plain);
+    load(chained);
     Instant first = Instant.now();
-    change(category, "department", "C:Fresh@1 D:Games@1");
-    load(kept);
+    change(category, "department", "D:Games@1");
     category.varve().erase(Map.of("id", "C"), List.of());
     load(kept);
-    load(plain);
+    assertThat(load(chained).warnings()).isEmpty();
 
-    assertThat(kept.varve().table(first).select("id", "department").sort("id").collectAsList())
-        .hasToString("[[P,null], [Q,Toys]]");
-    String revisions = kept.varve().job().target().name() + "_varve_revisions";
-    assertThat(TestSpark.SPARK.read().format("delta").load(revisions).collectAsList().toString())
-        .doesNotContain("Food", "Fresh");
-    assertThatThrownBy(() -> plain.varve().table(first))
+    for (Bed bed : List.of(kept, chained)) {
+      assertThat(bed.varve().table(first).select("id", "department").sort("id").collectAsList())
+          .hasToString("[[P,null], [Q,Toys]]");
+    }
+    FileUtils.deleteDirectory(new File(kept.varve().job().target().name() + "_varve_revisions"));
+    assertThatThrownBy(() -> kept.varve().table(first))
         .hasMessageContaining("has values that an input has erased");
   }
 

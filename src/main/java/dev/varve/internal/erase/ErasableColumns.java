@@ -15,16 +15,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.types.StructField;
 
 /** The columns that hold attributes' values, those that the job now ignores among them. */
 public record ErasableColumns(Dimension dimension, Definition definition) {
 
-  /** The columns of the named attributes, or of all if none is named, in the table's order. */
-  List<String> columns(List<String> attributes) {
+  /**
+   * The columns of the named attributes, or of all if none is named, in the table's order.
+   *
+   * @param former columns that the table may have lost, and its revisions have not
+   */
+  List<String> columns(List<String> attributes, List<String> former) {
     List<StructField> all = candidates();
-    List<String> known = all.stream().map(this::attribute).distinct().toList();
+    List<String> known =
+        Stream.concat(all.stream().map(StructField::name), former.stream())
+            .filter(it -> !dimension.keyAndLayout().contains(it))
+            .map(this::attribute)
+            .distinct()
+            .toList();
     Set<String> scope = ColumnNames.setOf(dimension.job().scope());
     for (String name : attributes) {
       if (scope.contains(name)) {

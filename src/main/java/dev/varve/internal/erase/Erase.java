@@ -9,6 +9,7 @@ import dev.varve.internal.ledger.ErasedOrder;
 import dev.varve.internal.ledger.ErasureRecord;
 import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Dimension;
 import dev.varve.model.EraseReport;
@@ -34,8 +35,14 @@ public record Erase(DimensionState state) {
   public EraseReport execute(
       Function<DimensionState, KeyList> keys, List<String> attributes, boolean skipUnknown) {
     Dimension dimension = state.requireDimension();
+    List<String> former =
+        new RevisionsTable(state)
+            .read()
+            .map(past -> past.columns().values().stream().map(past::presentName).toList())
+            .orElse(List.of());
     List<String> columns =
-        new ErasableColumns(dimension, state.definition().orElseThrow()).columns(attributes);
+        new ErasableColumns(dimension, state.definition().orElseThrow())
+            .columns(attributes, former);
     KeyList list = keys.apply(state);
     try (LoadCache cache = new LoadCache(state.table().spark())) {
       ListedMembers listed = new ListedMembers(state, list, cache);

@@ -10,6 +10,7 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.EventsTable;
 import dev.varve.internal.ledger.PastColumn;
 import dev.varve.internal.ledger.PastRows;
 import dev.varve.internal.ledger.RevisionsTable;
@@ -46,7 +47,7 @@ public final class ErasedCells {
                     .ifPresent(
                         erased -> {
                           String flag = ERASED + flags.size();
-                          flags.add(bool_or(erased).as(flag));
+                          flags.add(bool_or(erased.or(EventsTable.namesId(column.id()))).as(flag));
                           blanked.put(name, coalesce(col(flag), lit(false)));
                         }));
     members =
@@ -81,7 +82,6 @@ public final class ErasedCells {
     RevisionsTable table = new RevisionsTable(state);
     table
         .read()
-        .filter(past -> !past.columns().isEmpty())
         .map(past -> new ErasedCells(state, events, past))
         .ifPresent(it -> new Redaction(table.store()).blank(it.members, it.matches, it.blanked));
   }

@@ -105,10 +105,7 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
     Optional<Dataset<Row>> held = // All its ranges may be yet to come.
         Optional.ofNullable(state.history().coverage().held())
             .flatMap(any -> EventsTable.of(state.table()).members(type));
-    Optional<Dataset<Row>> revised = // Another writer may have deleted its rows.
-        mayHaveLeftNoRow(state)
-            ? Optional.empty()
-            : new RevisionsTable(state).keys().map(it -> it.toDF(KEY));
+    Optional<Dataset<Row>> revised = new RevisionsTable(state).keys().map(it -> it.toDF(KEY));
     return Stream.of(rejected, held, revised)
         .flatMap(Optional::stream)
         .map(keys -> keys.where(listed.has(col(KEY))).withColumn(VERSIONS, lit(0)))

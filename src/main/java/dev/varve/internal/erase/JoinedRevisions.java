@@ -38,8 +38,7 @@ public record JoinedRevisions(DimensionState state) {
 
   /** Blanks the cells that {@code lost} finds: by column, true in the rows that lose its value. */
   public void blank(Function<Dimension, Map<String, Column>> lost) {
-    RevisionsTable table = new RevisionsTable(state);
-    Optional<PastRows> past = table.read().filter(it -> !it.columns().isEmpty());
+    Optional<PastRows> past = read();
     if (past.isEmpty()) {
       return;
     }
@@ -65,8 +64,17 @@ public record JoinedRevisions(DimensionState state) {
               }
             });
     try (WriteLock unused = WriteLock.acquire(state.table())) {
-      new Redaction(table.store()).blank(source, row().equalTo(col(ROW)), blanked);
+      new Redaction(new RevisionsTable(state).store())
+          .blank(source, row().equalTo(col(ROW)), blanked);
     }
+  }
+
+  public Optional<Dimension> asDimension() {
+    return read().map(this::asDimension);
+  }
+
+  private Optional<PastRows> read() {
+    return new RevisionsTable(state).read();
   }
 
   private Dimension asDimension(PastRows past) {

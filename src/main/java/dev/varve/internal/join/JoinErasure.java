@@ -19,6 +19,7 @@ import dev.varve.internal.erase.JoinedRevisions;
 import dev.varve.internal.erase.LostCells;
 import dev.varve.internal.ledger.DimensionState;
 import dev.varve.internal.ledger.LedgerEntry;
+import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.plan.compare.KeyFilter;
 import dev.varve.internal.schema.EventColumns;
 import dev.varve.internal.schema.Validity;
@@ -36,10 +37,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.types.ArrayType;
@@ -107,9 +110,35 @@ final class JoinErasure {
         .map(it -> new ColumnOrigin(stored, input, it));
   }
 
-  /** The stored columns that come from no input, and which an erasure therefore cannot reach. */
-  List<String> untraced() {
-    return untraced;
+  private boolean isForRevisions() {
+    return !dimension.equals(state.requireDimension());
+  }
+
+  /** Where the erasure falls short, or must go further than it should. */
+  List<String> warnings() {
+    Optional<Dimension> revisions = new JoinedRevisions(state).asDimension();
+    Set<String> columns = ColumnNames.setOf(untraced);
+    revisions.ifPresent(it -> columns.addAll(new JoinErasure(state, it, inputs).untraced));
+    List<String> warnings = new ArrayList<>();
+    if (!columns.isEmpty()) {
+      warnings.add(
+          "an input's erasure cannot reach these stored columns, which no input has: %s. Run `erase` on this job too."
+              .formatted(String.join(", ", columns)));
+    }
+    inputs.stream()
+        .filter(it -> revisions.isPresent() && hidesWhoWasErased(it))
+        .forEach(
+            it ->
+                warnings.add(
+                    "the erasure in %s cannot be traced to its members, so the revisions lose some of other members' values from there too. Store the columns of `by`, and keep revisions in each join of a chain."
+                        .formatted(it.job().name())));
+    return warnings;
+  }
+
+  private boolean hidesWhoWasErased(JoinInput input) {
+    return !JoinCursor.owed(state, input).isEmpty()
+        && (!input.by().names().stream().allMatch(dimension::has)
+            || (input.job().joined() != null && input.job().revisions() != Job.Revisions.KEEP));
   }
 
   /** Commits even if nothing is left to blank, so that no undo brings the values back. */
@@ -154,8 +183,15 @@ final class JoinErasure {
         cache.cache(
             rows.where(any).withColumns(naming(input.by())).where(isConcerned(input, cache)));
     KeyFilter named = KeyFilter.of(suspects, input.by().hash());
+    Dataset<Row> stored = input.stored(hash -> named.test(cache, hash));
+    // An input's revisions show that a value went by a correction, and not by an erasure.
     Dataset<Row> holders =
-        input.stored(hash -> named.test(cache, hash)).select(sources.toArray(Column[]::new));
+        (isForRevisions()
+                ? new RevisionsTable(input.state()).ofStandingLoads()
+                : Optional.<Dataset<Row>>empty())
+            .map(revised -> stored.union(revised.where(named.test(cache, input.key().hash()))))
+            .orElse(stored)
+            .select(sources.toArray(Column[]::new));
     return suspects
         .join(holders, input.by().value().equalTo(col(KEY)), "left")
         .groupBy(ID)
@@ -179,7 +215,8 @@ final class JoinErasure {
       return lit(!owed.isEmpty());
     }
     Dataset<Row> keys = input.state().erasures().select(EventColumns.KEY + ".*");
-    return KeyFilter.of(keys, input.key().hash()).test(cache, input.by().hash());
+    return KeyFilter.isAmong(
+        input.by().hash(), keys.select(input.key().hash()).as(Encoders.LONG()), cache);
   }
 
   /** What a row's own columns still say of its member in an input. */
@@ -202,8 +239,7 @@ final class JoinErasure {
     Job job = dimension.job();
     String attribute = erasable.attribute(field);
     boolean companion = !attribute.equalsIgnoreCase(field.name());
-    boolean revisions = !dimension.equals(state.requireDimension());
-    if (revisions
+    if (isForRevisions()
         || job.role(attribute) == Role.IGNORE
         || (companion && job.companion(attribute).isEmpty())) {
       return lit(true);

@@ -59,9 +59,9 @@ public final class Joining {
     return inputs.stream().anyMatch(it -> !JoinCursor.owed(joined, it).isEmpty());
   }
 
-  /** The stored columns that such an erasure cannot reach, as no input has them. */
-  public List<String> untraced(DimensionState joined) {
-    return new JoinErasure(joined, inputs).untraced();
+  /** What users must know about the answer. */
+  public List<String> erasureWarnings(DimensionState joined) {
+    return new JoinErasure(joined, inputs).warnings();
   }
 
   /** Answers the erasures, in a table that has been loaded from these inputs. */

@@ -101,6 +101,11 @@ public record EventsTable(DeltaStore store) {
     return exists(col(EventColumns.DETAIL), name -> lower(name).equalTo(lower(lit(attribute))));
   }
 
+  /** The same by the column's id, which outlasts any of its names. */
+  public static Column namesId(String id) {
+    return array_contains(col(COLUMN_IDS), id);
+  }
+
   /** The keys that events show to be, or to have been, a member's. */
   public Optional<Dataset<Row>> members(StructType key) {
     return store

@@ -14,6 +14,7 @@ import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.CommitTag;
 import dev.varve.internal.table.DeltaSettings;
 import dev.varve.internal.table.DeltaStore;
+import dev.varve.internal.table.Redaction;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.Wording;
 import java.util.ArrayList;
@@ -61,15 +62,12 @@ public final class RevisionsTable {
   /** Long: the surrogate key. */
   public static final String ID = "_surrogate_key";
 
+  /** So many of the columns above get statistics. */
+  private static final int INDEXED = 4;
+
   private static final String STEP = "_step";
   private static final String COLUMN_ID = "varve.id";
   private static final String COLUMN_NAME = "varve.name";
-
-  /** Statistics on any attribute would keep erased values in the log. */
-  private static final Map<String, String> NEW_TABLE =
-      Map.of(
-          "spark.databricks.delta.properties.defaults.dataSkippingNumIndexedCols", "4",
-          "spark.databricks.delta.properties.defaults.columnMapping.mode", "name");
 
   /** What a row says. */
   public enum RowKind {
@@ -106,18 +104,37 @@ public final class RevisionsTable {
     return store;
   }
 
-  /** All rows, whether or not their steps count, if there is a table. */
+  /** All rows, whether or not their steps count. Empty until a step has had columns to keep. */
   public Optional<PastRows> read() {
-    return store.readIfExists().map(it -> new PastRows(it, columns(it.schema()), names()));
+    return store
+        .readIfExists()
+        .map(it -> new PastRows(it, columns(it.schema()), names()))
+        .filter(it -> !it.columns().isEmpty());
   }
 
-  /** The business key of each replaced row, as a struct. */
+  /** The rows that standing loads replaced, in the table's own columns, which can hold them all. */
+  public Optional<Dataset<Row>> ofStandingLoads() {
+    Column standing =
+        col(ATTEMPT)
+            .isInCollection(state.history().standing().stream().map(LedgerEntry::attempt).toList());
+    return replaced(standing, state.requireDimension().rows().schema());
+  }
+
+  private Optional<Dataset<Row>> replaced(Column condition, StructType columns) {
+    List<PastColumn> wanted =
+        Stream.of(columns.fields()).map(it -> PastColumn.of(it, state.lineage().ids())).toList();
+    return read()
+        .map(it -> it.rows().where(RowKind.REPLACED.is().and(condition)).select(it.as(wanted)));
+  }
+
+  /** The business key of each replaced row as a struct, but for those too wide for the table. */
   public Optional<Dataset<Row>> keys() {
-    List<PastColumn> key =
-        Stream.of(state.shape().key().fields())
-            .map(it -> PastColumn.of(it, state.lineage().ids()))
-            .toList();
-    return read().map(it -> it.rows().where(RowKind.REPLACED.is()).select(struct(it.as(key))));
+    StructType key = state.shape().key();
+    Column[] parts =
+        Stream.of(key.fieldNames()).map(it -> ColumnNames.column(it).as(it)).toArray(Column[]::new);
+    boolean neverNarrowed = state.history().entries().stream().allMatch(it -> it.work() != null);
+    return (neverNarrowed ? replaced(lit(true), key) : ofStandingLoads())
+        .map(it -> it.select(struct(parts)));
   }
 
   /** The steps that count, from the newest back, as far as each leads to the one before. */
@@ -153,17 +170,21 @@ public final class RevisionsTable {
   }
 
   private Map<String, RevisionStep> counting(List<String> texts) {
+    if (state.dimension().isEmpty()) {
+      return Map.of();
+    }
     LedgerHistory history = state.history();
     Map<String, LedgerEntry> entries = new HashMap<>();
     history.commits().forEach(it -> entries.put(it.attempt(), it));
     Map<String, RevisionStep> steps = new HashMap<>();
+    CommitLog log = state.table().log();
     for (String text : texts) {
       RevisionStep step = RevisionStep.parse(text);
       LedgerEntry entry = entries.get(step.entry());
       if (entry == null) {
         continue;
       }
-      if (step.isLoad() && !entry.wasOvertaken(state.table().log())) {
+      if (step.isLoad() && !entry.wasOvertaken(log)) {
         steps.put(step.attempt(), step.completedBy(entry));
       } else if (!step.isLoad() && !history.lostToBackup(step.generation(), step.version())) {
         steps.put(step.attempt(), step);
@@ -179,7 +200,7 @@ public final class RevisionsTable {
         spark.range(0, 1, 1, 1).select(own(step, RowKind.STEP, lit(null), lit(null)));
     // The replaced rows are first, since a union takes its columns' metadata from that side.
     Dataset<Row> all = rows.map(it -> encode(step, it).unionByName(itself, true)).orElse(itself);
-    try (ScopedConf unused = ScopedConf.apply(spark, NEW_TABLE)) {
+    try (ScopedConf unused = ScopedConf.apply(spark, Redaction.newTableOfAnyColumns(INDEXED))) {
       CommitTag.withMetadata(spark, step.toJson(), () -> store.append(all.coalesce(files)));
     }
   }

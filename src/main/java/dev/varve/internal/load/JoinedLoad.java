@@ -62,7 +62,7 @@ public final class JoinedLoad {
             DeltaSettings.forRows(spark, join.rows() + state.history().lastKnownRows());
         LoadCache cache = new LoadCache(spark)) {
       LoadReport report = loadPending(join, state, cache);
-      done(erases ? report.warning(untraced(join.untraced(state))) : report);
+      done(erases ? report.warning(join.erasureWarnings(state)) : report);
       if (erases && !options.dryRun()) {
         DimensionState loaded =
             report.deltaVersion() == null ? state : reopen(report.deltaVersion());
@@ -116,14 +116,6 @@ public final class JoinedLoad {
       throw new RefusedException(problem);
     }
     return load(state, List.of()).nothingToDo().warning(List.of(problem));
-  }
-
-  private static List<String> untraced(List<String> columns) {
-    return columns.isEmpty()
-        ? List.of()
-        : List.of(
-            "an input's erasure cannot reach these stored columns, which no input has: %s. Run `erase` on this job too, or drop them."
-                .formatted(String.join(", ", columns)));
   }
 
   /** When only the erasure is tried again, the load has been reported. */

@@ -98,8 +98,8 @@ public record Load(
               plan,
               attempt -> {
                 appendEventsAndRejects(plan, attempt);
-                doubts.addAll(
-                    new Revisions(job, state).keep(plan.changes(), before.highestKey(), attempt));
+                new Revisions(job, state, doubts::add)
+                    .keep(plan.changes(), before.highestKey(), attempt);
                 writer.write(
                     plan.changes(), mostRows(plan), attempt.tag(), batch.inputsUnchanged());
               },
@@ -114,10 +114,10 @@ public record Load(
   /** For a run that finds nothing pending. */
   LoadReport nothingToDo() {
     requireFit(state);
-    List<String> warnings = List.of();
+    List<String> warnings = new ArrayList<>();
     if (!options.dryRun()) {
       state.ledger().catchUp();
-      warnings = new Revisions(job, state).catchUp();
+      new Revisions(job, state, warnings::add).catchUp();
     }
     return new LoadReport(
         job.name(),

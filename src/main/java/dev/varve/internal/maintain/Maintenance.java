@@ -52,6 +52,7 @@ public record Maintenance(DimensionState state) {
     try (WriteLock unused = WriteLock.acquire(dimension)) {
       done = tables.stream().map(it -> tidy(it, retention)).toList();
     }
+    Revisions.catchUp(dimension.spark(), job); // Only the log shows that this changed no row.
     if (Duration.ZERO.equals(retention)) {
       clearLogs(tables.stream().filter(new LoggedValues(erased)::mayBeErased).toList());
     }
@@ -70,9 +71,6 @@ public record Maintenance(DimensionState state) {
   }
 
   private void clearLogs(List<DeltaStore> tables) {
-    if (tables.contains(state.table())) { // Only its log shows that the tidying changed no row.
-      Revisions.catchUp(state.table().spark(), state.requireDimension().job());
-    }
     try (WriteLock unused = WriteLock.acquire(state.table())) {
       tables.forEach(it -> new Housekeeping(it, Duration.ZERO).clearLog());
     }

@@ -28,25 +28,25 @@ import dev.varve.internal.table.DeltaSettings;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.table.MergeTargetFilter;
+import dev.varve.internal.table.VersionFence;
 import dev.varve.internal.table.WriteLock;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.TimestampType;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the rows that are replaced, where the job asks for that. A load hands over its own, ahead
@@ -54,7 +54,6 @@ import org.slf4j.LoggerFactory;
  * versions of the table.
  */
 public final class Revisions {
-  private static final Logger LOG = LoggerFactory.getLogger(Revisions.class);
   private static final String ID = "_varve_id";
   private static final String BACK_SINCE = "_varve_back_since";
 
@@ -62,35 +61,42 @@ public final class Revisions {
   private final DimensionState state;
   private final TableVersions versions;
   private final RevisionsTable table;
-  private final List<String> warnings = new ArrayList<>();
+  private final @Nullable Consumer<String> warn;
 
+  /**
+   * For work that reports no warnings. If the way back is lost, it leaves that to the next load.
+   */
   public Revisions(Job job, DimensionState state) {
+    this(job, state, null);
+  }
+
+  /** For a load, which then begins anew and says so. */
+  public Revisions(Job job, DimensionState state, @Nullable Consumer<String> warn) {
     this.job = job;
     this.state = state;
     this.versions = new TableVersions(state);
     this.table = new RevisionsTable(state);
+    this.warn = warn;
   }
 
-  /**
-   * Records what has been committed since the last step, before a VACUUM can take it.
-   *
-   * @return warnings
-   */
-  public List<String> catchUp() {
+  /** Records what has been committed since the last step, before a VACUUM can take it. */
+  public void catchUp() {
     if (job.revisions() != Job.Revisions.KEEP || state.history().commits().isEmpty()) {
-      return List.of();
+      return;
     }
     try (ScopedConf unused =
             DeltaSettings.forRows(state.table().spark(), state.history().lastKnownRows());
         WriteLock lock = WriteLock.acquire(state.table())) {
-      Optional<RevisionStep> last = stepToPresent();
-      if (last.filter(it -> it.version() >= versions.head()).isEmpty()) {
-        // Once the log has expired, only this shows that those commits changed nothing.
-        Instant since = since(last);
-        table.append(step(last, newAttempt(), since, since, 0, List.of()), Optional.empty(), 1);
-      }
+      fromThePresent(
+          last -> {
+            if (last.filter(it -> it.version() >= versions.head()).isEmpty()) {
+              // Once the log has expired, only this shows that those commits changed nothing.
+              Instant since = since(last);
+              table.append(
+                  step(last, newAttempt(), since, since, 0, List.of()), Optional.empty(), 1);
+            }
+          });
     }
-    return List.copyOf(warnings);
   }
 
   /** The same after a commit of the caller's own. */
@@ -104,11 +110,10 @@ public final class Revisions {
    * Records a load that is about to commit.
    *
    * @param highestKey the table's, before the load
-   * @return warnings
    */
-  public List<String> keep(ChangeSet changes, long highestKey, Attempt attempt) {
+  public void keep(ChangeSet changes, long highestKey, Attempt attempt) {
     if (job.revisions() != Job.Revisions.KEEP) {
-      return List.of();
+      return;
     }
     Instant now = Instant.now();
     if (state.dimension().isEmpty()) {
@@ -117,12 +122,17 @@ public final class Revisions {
               attempt.id(), null, attempt.id(), 0, 0, now, now, now, 0, false, List.of()),
           Optional.empty(),
           1);
-      return List.of();
+      return;
     }
+    // An erasure that has come first would not see these rows again.
+    VersionFence.after(state.table(), versions.head()).run();
+    Collection<PastColumn> columns = versions.present().columns().values();
+    fromThePresent(
+        last -> append(step(last, attempt.id(), now, now, highestKey, columns).ofLoad(), changes));
+  }
+
+  private void append(RevisionStep step, ChangeSet changes) {
     PastRows present = versions.present();
-    RevisionStep step =
-        step(stepToPresent(), attempt.id(), now, now, highestKey, present.columns().values())
-            .ofLoad();
     try (LoadCache cache = new LoadCache(state.table().spark())) {
       Dataset<Row> replaced =
           changes
@@ -137,32 +147,34 @@ public final class Revisions {
               .select(VersionColumns.ID);
       append(step, present.with(replaced), inserted, changes.tasks());
     }
-    return List.copyOf(warnings);
   }
 
   /**
-   * The newest step, after adding one for any changes that followed it. Empty if there is none, or
-   * if the way back to it is lost.
+   * Adds a step for any changes that followed the newest, and goes on from the one that leads to
+   * the present, if there is any.
    */
-  private Optional<RevisionStep> stepToPresent() {
+  private void fromThePresent(Consumer<Optional<RevisionStep>> next) {
     Optional<RevisionStep> newest = table.newest();
-    if (newest.isEmpty()) {
-      return newest;
-    }
-    RevisionStep last = newest.get();
-    Optional<List<Commit>> changes = versions.changesAfter(last.version());
-    if (changes.filter(List::isEmpty).isPresent()) {
-      return newest;
-    }
-    Optional<RevisionStep> added =
-        changes.flatMap(them -> versions.before(them).map(it -> compare(last, it, them)));
-    if (added.isEmpty()) {
-      warnings.add(
+    Optional<RevisionStep> last = newest.flatMap(this::toThePresent);
+    if (newest.isPresent() && last.isEmpty()) {
+      if (warn == null) {
+        return;
+      }
+      warn.accept(
           "version %d of the table can no longer be read, and what has changed since was not kept. The revisions begin anew."
-              .formatted(last.version()));
-      LOG.warn("{}: {}", job.name(), warnings.get(warnings.size() - 1));
+              .formatted(newest.get().version()));
     }
-    return added;
+    next.accept(last);
+  }
+
+  private Optional<RevisionStep> toThePresent(RevisionStep last) {
+    return versions
+        .changesAfter(last.version())
+        .flatMap(
+            changes ->
+                changes.isEmpty()
+                    ? Optional.of(last)
+                    : versions.before(changes).map(it -> compare(last, it, changes)));
   }
 
   private RevisionStep compare(RevisionStep last, PastRows before, List<Commit> changes) {

@@ -8,10 +8,12 @@ import static org.apache.spark.sql.functions.negate;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.sum;
+import static org.apache.spark.sql.functions.to_json;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.ledger.PastRows;
 import dev.varve.internal.plan.compare.Hashes;
+import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.text.ColumnNames;
@@ -56,9 +58,9 @@ final class VersionDifference {
                   now.map(after.columns()::get)
                       .filter(it -> !it.type().equals(was.type()))
                       .isPresent();
-              DataType compared = retyped ? StringType : type;
-              earlier.add(column(name).cast(compared));
-              later.add(now.map(ColumnNames::column).orElse(lit(null)).cast(compared));
+              Column value = now.map(ColumnNames::column).orElseGet(() -> lit(null).cast(type));
+              earlier.add(retyped ? text(column(name), type) : column(name));
+              later.add(retyped ? text(value, type) : value);
             });
     this.differing =
         cache.cache(
@@ -78,6 +80,11 @@ final class VersionDifference {
   /** The surrogate keys that only the later version has. */
   Dataset<Row> added() {
     return differing.where(not(col(EARLIER))).select(ID);
+  }
+
+  /** JSON has the names of nested fields, and leaves out those that are null. */
+  private static Column text(Column value, DataType type) {
+    return FieldPath.steps(type).isEmpty() ? value.cast(StringType) : to_json(value);
   }
 
   private Dataset<Row> digests(Dataset<Row> rows, List<Column> values, boolean earlier) {

@@ -98,7 +98,7 @@ public record DimensionWriter(
               touched(changes, storedRows, cache),
               changes,
               InWriteCheck.afterEachTask(table.spark(), checks));
-      flags.addTo(merge, loadedAt).execute();
+      flags.addTo(merge).execute();
     }
   }
 

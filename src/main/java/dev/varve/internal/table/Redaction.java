@@ -23,11 +23,22 @@ public record Redaction(DeltaStore table) {
 
   private static final String NEW = "_varve_new_";
 
+  private static final String DEFAULTS = "spark.databricks.delta.properties.defaults.";
   private static final String INDEXED = "dataSkippingNumIndexedCols";
 
   /** The settings under which a new table gets statistics on its first column only. */
-  public static final Map<String, String> NEW_TABLE =
-      Map.of("spark.databricks.delta.properties.defaults." + INDEXED, "1");
+  public static final Map<String, String> NEW_TABLE = Map.of(DEFAULTS + INDEXED, "1");
+
+  /**
+   * The same for so many leading columns, in a table that takes any names. It gets no change data
+   * feed, which would keep what is taken out.
+   */
+  public static Map<String, String> newTableOfAnyColumns(int indexed) {
+    return Map.of(
+        DEFAULTS + INDEXED, Integer.toString(indexed),
+        DEFAULTS + "columnMapping.mode", "name",
+        DEFAULTS + "enableChangeDataFeed", "false");
+  }
 
   /**
    * Makes one commit, unless there are no rows.

@@ -41,11 +41,10 @@ public record UnsetFlags(List<String> names) {
   }
 
   /** Lets a MERGE into the alias {@code target} set them in the rows that it leaves otherwise. */
-  DeltaMergeBuilder addTo(DeltaMergeBuilder merge, Map<String, Column> loadedAt) {
+  DeltaMergeBuilder addTo(DeltaMergeBuilder merge) {
     Function<String, Column> stored = name -> col("target." + name);
     Map<String, Column> values = new LinkedHashMap<>();
     names.forEach(name -> values.put(name, coalesce(stored.apply(name), lit(false))));
-    loadedAt.forEach((name, time) -> values.put(ColumnNames.quote(name), time));
     return any() ? merge.whenNotMatchedBySource(anyNull(names, stored)).update(values) : merge;
   }
 

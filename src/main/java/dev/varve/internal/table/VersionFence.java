@@ -9,9 +9,9 @@ import dev.varve.model.ConflictException;
  * <p>Delta notices only the commits made after a MERGE has begun. Run inside the MERGE, this check
  * covers the time before that, for the price of looking up one file name in the log.
  */
-record VersionFence(String table, CommitLog log, long version) implements Check {
+public record VersionFence(String table, CommitLog log, long version) implements Check {
 
-  static VersionFence after(DeltaStore table, long version) {
+  public static VersionFence after(DeltaStore table, long version) {
     return new VersionFence(table.name(), table.log(), version);
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Bed;
 import dev.varve.Foreign;
+import dev.varve.TestSpark;
 import dev.varve.Way;
 import dev.varve.cli.Ran;
 import dev.varve.internal.erase.Remains;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -30,7 +32,9 @@ class KnownAtTest {
 
   @Test
   void whatWasBelievedOfADayBeforeItsCorrectionOutlastsAVacuum() throws IOException {
-    Bed bed = Bed.of(KEEP);
+    SparkSession feeding = TestSpark.SPARK.newSession();
+    feeding.conf().set("spark.databricks.delta.properties.defaults.enableChangeDataFeed", true);
+    Bed bed = Bed.of(feeding, TestSpark.scratch(), KEEP);
     Path job = bed.write("dim.yaml", "key: [id] / target: {path: dim} / revisions: keep");
     Instant before = Instant.now();
     bed.snapshot(1, "A:red B:red");
@@ -163,10 +167,10 @@ class KnownAtTest {
     saved.vacuum();
     saved.assertAllComeBack();
 
-    // The job no longer asks for revisions, and the member has no row.
-    bed.with("type: 1\ndeletes: remove").varve().erase(Map.of("id", "A"), List.of("mail"));
+    // The job no longer asks for revisions, the member has no row, and "seen" went with the undo.
+    bed.with("type: 1\ndeletes: remove").varve().erase(Map.of("id", "A"), List.of("mail", "seen"));
     assertThat(someone.sql("SELECT * FROM $revisions").collectAsList().toString())
-        .doesNotContain("ann@")
+        .doesNotContain("ann@", "2024-01-01T09:00")
         .contains("bob@x", "Ulm");
   }
 
@@ -205,6 +209,7 @@ class KnownAtTest {
     someone.sql("UPDATE $dim SET colour = 'grey' WHERE id = 'X'");
     saved.vacuum();
     Instant unbroken = saved.save();
+    named.varve().adopt(false); // It could not tell of the break, and so leaves it to the load.
     assertThat(named.snapshot(4, "A:red B:red N:red").warnings())
         .singleElement()
         .asString()

@@ -66,6 +66,14 @@ public final class KeyFilter {
     return parts.treeReduce(both, Math.max(1, depth));
   }
 
+  /** A test with no false positives, among so few keys that the driver can hold them. */
+  public static Column isAmong(Column key, Dataset<Long> keys, LoadCache cache) {
+    SharedValue<KeySet> set =
+        cache.broadcast(new KeySet(keys.collectAsList().stream().mapToLong(it -> it).toArray()));
+    UDF1<Long, Boolean> test = each -> set.get().contains(each);
+    return udf(test, DataTypes.BooleanType).apply(key);
+  }
+
   public boolean isEmpty() {
     return bloom == null;
   }
