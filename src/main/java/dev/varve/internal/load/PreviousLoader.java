@@ -39,7 +39,7 @@ import org.apache.spark.sql.Row;
  * The tool that loaded a table before its adoption. Its history has the files that it applied, at
  * times of its own choosing, so loading them again would move the past.
  *
- * @param latestStart that of the table when it was adopted
+ * @param latestStart that of the table when it was adopted, or its last load if it had no dates
  */
 record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Instant latestStart) {
 
@@ -161,8 +161,13 @@ record PreviousLoader(Job job, DimensionState state, LedgerEntry adoption, Insta
     Dimension adopted = Dimension.at(state.table(), job, adoption.deltaVersion());
 
     Long reach = lastMoves(adopted, state.shape()).agg(max(LAST_MOVE)).as(Encoders.LONG()).first();
-    Instant beyond = reach == null ? latestStart : Grain.of(job).start(reach + 1);
-    Column lastMove = adopted.codec().time(col(LAST_MOVE)).cast("timestamp");
+    // In a table that had no dates, any member may have moved as late as the last load.
+    boolean undated = reach != null && reach < Grain.of(job).tick(latestStart);
+    Instant beyond = reach == null || undated ? latestStart : Grain.of(job).start(reach + 1);
+    Column lastMove =
+        undated
+            ? when(col(LAST_MOVE).isNotNull(), lit(latestStart))
+            : adopted.codec().time(col(LAST_MOVE)).cast("timestamp");
     Column at = col(SourceBatch.AT);
     List<Row> ahead = new ArrayList<>();
     reader.read(
