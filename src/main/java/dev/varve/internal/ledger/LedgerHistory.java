@@ -154,7 +154,7 @@ public record LedgerHistory(List<LedgerEntry> entries) {
   }
 
   /** The unknown member after the last work that stands. */
-  Optional<UnknownRow> unknownMember() {
+  public Optional<UnknownRow> unknownMember() {
     return works(standing()).reduce((earlier, later) -> later).flatMap(it -> it.totals().unknown());
   }
 

@@ -2,8 +2,6 @@ package dev.varve.internal.lookup;
 
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.ledger.DimensionState;
@@ -15,23 +13,19 @@ import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.Structs;
 import dev.varve.internal.schema.UnknownRow;
 import dev.varve.internal.schema.VersionColumns;
-import dev.varve.internal.source.shape.Conversion;
-import dev.varve.internal.source.shape.ConversionRules;
+import dev.varve.internal.source.shape.UnknownCells;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Role;
-import dev.varve.model.RefusedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -50,14 +44,15 @@ public record UnknownMemberWrite(Job job, DimensionState state, boolean provisio
     if (wanted == null || (written.equals(Optional.of(wanted)) && !lacksCompanion(wanted, shape))) {
       return plan;
     }
+    UnknownCells given = new UnknownCells(job, shape);
     Map<String, Column> cells = new HashMap<>();
     written.ifPresent(it -> it.values().keySet().forEach(name -> cells.put(name, lit(null))));
-    wanted.values().forEach((name, text) -> cells.put(name, converted(name, text, shape)));
+    wanted.values().forEach((name, text) -> cells.put(name, given.converted(name, text)));
 
     Optional<Dataset<Row>> stored =
         state.dimension().map(it -> it.unknownMember(shape)).filter(it -> !it.isEmpty());
     if (written.isEmpty()) {
-      stored.ifPresent(it -> refuseMember(it, wanted, cells, shape));
+      stored.ifPresent(it -> given.refuseMember(it, wanted));
     }
     Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
     Dataset<Row> row =
@@ -77,45 +72,6 @@ public record UnknownMemberWrite(Job job, DimensionState state, boolean provisio
   private boolean lacksCompanion(UnknownRow wanted, Shape shape) {
     return !wanted.values().isEmpty()
         && state.dimension().filter(it -> it.lacksCurrentColumn(shape)).isPresent();
-  }
-
-  /** Only the job can tell another tool's row for "unknown" from a member with that key. */
-  private void refuseMember(
-      Dataset<Row> stored, UnknownRow wanted, Map<String, Column> cells, Shape shape) {
-    for (StructField field : shape.key().fields()) {
-      Column value = col(VersionColumns.KEY).getField(field.name());
-      Column named = cells.getOrDefault(ColumnNames.fold(field.name()), lit(null));
-      Dataset<Row> other = stored.where(value.isNotNull().and(not(value.eqNullSafe(named))));
-      for (Row row : other.select(value.cast(StringType)).takeAsList(1)) {
-        throw new RefusedException(
-            "%s has a row with the surrogate key %d already, whose %s is %s. If it stands for unknown, say so with unknown_member.values: {%3$s: %4$s}. If it is a member, choose another unknown_member.key."
-                .formatted(job.target().name(), wanted.key(), field.name(), row.getString(0)));
-      }
-    }
-  }
-
-  private Column converted(String name, String text, Shape shape) {
-    StructField field =
-        ColumnNames.find(shape.key(), name)
-            .or(() -> ColumnNames.find(shape.attributes(), name))
-            .orElseThrow(() -> noColumn(name, shape));
-    Conversion conversion =
-        new ConversionRules("unknown_member", false, name, null, job.timezone())
-            .between(StringType, field.dataType());
-    if (conversion.whyNot(text).isPresent()) {
-      throw new RefusedException(
-          "unknown_member.values gives %s the value \"%s\", which its type %s cannot hold. Give it another, or leave it out for null."
-              .formatted(field.name(), text, field.dataType().simpleString()));
-    }
-    return conversion.of(lit(text), field.dataType());
-  }
-
-  private static RefusedException noColumn(String name, Shape shape) {
-    Set<String> known = ColumnNames.setOf(shape.key());
-    known.addAll(ColumnNames.setOf(shape.attributes()));
-    return new RefusedException(
-        "unknown_member.values names %s, but neither the source nor the table has such a key column or attribute.%s"
-            .formatted(name, ColumnNames.nearest(name, known)));
   }
 
   /** Role 6 shows the value in its current column too. Role 3 has no previous one to show. */
