@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.model.AdoptOptions;
 import dev.varve.model.Counts;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.RefusedException;
@@ -93,14 +94,19 @@ class UnknownMemberTest {
               (1L, 'A', 'red', 'S', timestamp'2024-01-01Z', NULL, true)
               AS t(surrogate_key, id, colour, size, valid_from, valid_to, is_current)"""
                 .replace("01Z", "01 00:00:00Z"));
-    bed.varve().adopt(false);
+    Bed named = bed.with(UNKNOWN.formatted("id: '?', colour: Unknown"));
+    assertThatThrownBy(() -> bed.varve().adopt(true)).hasMessageContaining("whose id is ?");
+    named.varve().adopt(false);
     assertThatThrownBy(() -> keys(bed, "Z:-"))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("whose id is ?");
-
-    Bed named = bed.with(UNKNOWN.formatted("id: '?', colour: Unknown"));
     assertThat(keys(named, "A:- Z:-")).isEqualTo("[1, 0]");
     assertThat(row(bed, "id, colour, size")).isEqualTo("?,Unknown,none");
+
+    new Foreign(bed).sql("UPDATE $dim SET is_current = false WHERE id = 'A'");
+    named.varve().adopt(AdoptOptions.DEFAULT.withRepair(true));
+    assertThatThrownBy(() -> bed.with("unknown_member: true").varve().adopt(true))
+        .hasMessageContaining("under the key 0");
   }
 
   @Tag("ci")

@@ -4,6 +4,7 @@ import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 
 import dev.varve.internal.audit.Audit;
+import dev.varve.internal.audit.NewDates;
 import dev.varve.internal.audit.RequiredColumns;
 import dev.varve.internal.ledger.Definition;
 import dev.varve.internal.ledger.ErasureRecord;
@@ -19,6 +20,8 @@ import dev.varve.internal.schema.FirstSeen;
 import dev.varve.internal.schema.Grain;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.TableTotals;
+import dev.varve.internal.schema.UnknownRow;
+import dev.varve.internal.source.shape.UnknownCells;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaStore;
@@ -87,6 +90,9 @@ public final class Adoption {
     checkJob();
     AuditReport found = Audit.ofColumnsPresent(job, dated.rows());
     requireMendable(found);
+    if (undated && !found.sound()) {
+      NewDates.refuseOverlookedVersions(stored);
+    }
     Dimension keyed = withKeys(found);
     Shape shape = keyed.shape(known.map(it -> it.companions().keySet()).orElse(Set.of()));
     try (LoadCache cache = new LoadCache(table.spark())) {
@@ -99,6 +105,9 @@ public final class Adoption {
       Dimension adopted = mending.map(Repair::mended).orElse(keyed);
       AuditReport audit = found.sound() ? found : auditMended(adopted);
       TableTotals totals = totals(adopted, found);
+      if (!owned && hasKeys() && totals.unknown().isEmpty()) {
+        refuseMemberAsUnknown(shape);
+      }
       Optional<Repairs> repairs = repair.map(Repair::report);
       repairs.ifPresent(it -> options.beforeCommit().accept(it.listing()));
 
@@ -133,6 +142,7 @@ public final class Adoption {
   private void checkJob() {
     if (hasLoads) {
       known.ifPresent(definition -> definition.check(job));
+      ledger.history().unknownMember().ifPresent(it -> it.check(job));
       return;
     }
     RequiredColumns.check(job, dated.rows().schema());
@@ -144,6 +154,12 @@ public final class Adoption {
       new LayoutCheck(stored).refuseMisreading();
     }
     LocationCheck.requireOwnFolders(table);
+  }
+
+  /** The first load would refuse it, when the old loader has been stopped. */
+  private void refuseMemberAsUnknown(Shape shape) {
+    UnknownRow.of(job, shape, false)
+        .ifPresent(it -> new UnknownCells(job, shape).refuseMember(dated.unknownMember(shape), it));
   }
 
   private void requireMendable(AuditReport audit) {
@@ -198,7 +214,7 @@ public final class Adoption {
   private TableTotals totals(Dimension adopted, AuditReport found) {
     long issued = ledger.history().highestKey();
     if (!found.sound()) {
-      return adopted.survey(issued);
+      return adopted.survey(issued, ledger.history().unknownMember());
     }
     return hasKeys() ? ledger.totals(adopted) : NewKeys.totals(found, issued);
   }

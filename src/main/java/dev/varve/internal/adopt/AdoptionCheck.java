@@ -2,8 +2,11 @@ package dev.varve.internal.adopt;
 
 import static dev.varve.internal.text.ColumnNames.column;
 import static org.apache.spark.sql.functions.countDistinct;
+import static org.apache.spark.sql.functions.lower;
+import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.types.DataTypes.LongType;
+import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.table.DeltaStore;
@@ -22,6 +25,7 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -142,11 +146,17 @@ record AdoptionCheck(DeltaStore table, Dimension dimension) {
   private Optional<String> dbtDeletes() {
     boolean marked = job().deletes() == Job.Deletes.MARK && dimension.has(Layout.DELETED);
     return problemIf(
-        dimension.has("dbt_is_deleted") && !marked,
+        dimension.has("dbt_is_deleted") && (!marked || hasUnmarkedDeletes()),
         """
-        Its deleted members would read as present. Add a BOOLEAN column %s that is true where \
+        Its deleted members would read as present. Add a BOOLEAN column %s that is true wherever \
         dbt_is_deleted is, and put `deletes: mark` in the job."""
             .formatted(Layout.DELETED));
+  }
+
+  /** dbt writes the text True, and knows nothing of a column that was added by hand. */
+  private boolean hasUnmarkedDeletes() {
+    Column deleted = lower(column("dbt_is_deleted").cast(StringType)).isin("true", "1");
+    return !dimension.rows().where(deleted.and(not(dimension.codec().deleted()))).isEmpty();
   }
 
   private Optional<String> notNull() {

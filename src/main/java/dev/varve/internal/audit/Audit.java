@@ -7,6 +7,8 @@ import static org.apache.spark.sql.functions.count_if;
 import static org.apache.spark.sql.functions.size;
 import static org.apache.spark.sql.functions.when;
 
+import dev.varve.internal.table.CommitLog;
+import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.VersionListing;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.Wording;
@@ -36,11 +38,12 @@ public final class Audit {
    */
   public static AuditReport of(Job job, Dataset<Row> table) {
     requireNamedKey(job, table.schema());
-    return ofColumnsPresent(job, table);
+    return ofColumnsPresent(job, dated(job, table));
   }
 
   /** The rows that break a rule, by key and start, after a column that names those rules. */
-  public static Dataset<Row> offendingRows(Job job, Dataset<Row> table) {
+  public static Dataset<Row> offendingRows(Job job, Dataset<Row> stored) {
+    Dataset<Row> table = dated(job, stored);
     requireNamedKey(job, table.schema());
     RequiredColumns.check(job, table.schema());
     AuditRules checks = new AuditRules(job, table.schema());
@@ -52,6 +55,16 @@ public final class Audit {
             .select(ArrayUtils.addFirst(columns, rules))
             .where(col(RULES).notEqual(""));
     return VersionListing.of(rows, job, Map.of(), null);
+  }
+
+  /** Another tool's table without dates is audited with those that an adoption would give it. */
+  private static Dataset<Row> dated(Job job, Dataset<Row> table) {
+    Dimension dimension = new Dimension(job, CommitLog.NONE, table);
+    if (dimension.has(Layout.LOAD_ID) || !NewDates.areLackedBy(dimension)) {
+      return table;
+    }
+    NewDates.refuseOverlookedDates(dimension);
+    return NewDates.addedTo(dimension).rows();
   }
 
   private static void requireNamedKey(Job job, StructType schema) {

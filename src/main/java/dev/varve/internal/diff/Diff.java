@@ -120,6 +120,10 @@ public final class Diff {
           "Under deletes: %s a table without versions does not say when a member went, so deleted members do not show."
               .formatted(Wording.word(job.deletes())));
     }
+    if (after.hasLostStarts()) {
+      notes.add(
+          "Some members start at first_start, and the table does not say when they came, so they do not show as new.");
+    }
     return report(compare(from, to, Kind.CLOSED, Kind.NEW), asked(from, START), asked(to, END));
   }
 

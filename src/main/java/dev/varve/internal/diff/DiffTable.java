@@ -5,7 +5,7 @@ import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.struct;
 import static org.apache.spark.sql.functions.when;
 
-import dev.varve.internal.adopt.NewDates;
+import dev.varve.internal.audit.NewDates;
 import dev.varve.internal.audit.RequiredColumns;
 import dev.varve.internal.history.Rules;
 import dev.varve.internal.schema.Grain;
@@ -101,6 +101,18 @@ final class DiffTable {
             Validity.showsMember(codec.deleted(), codec.inferred()).as(PRESENT),
             codec.inherited().as(INHERITED),
             lit(old).as(OLD));
+  }
+
+  /** Whether a member starts at the layout's {@code first_start}, with no true start behind it. */
+  boolean hasLostStarts() {
+    LocalDateTime first = job().layout().firstStart();
+    LayoutCodec codec = dimension.codec();
+    Column member = not(codec.namesNoOne().or(codec.reserved()).or(codec.inferred()));
+    return first != null
+        && !dimension
+            .rows()
+            .where(member.and(codec.trueStart().equalTo(Grain.of(job()).tick(first))))
+            .isEmpty();
   }
 
   private Column[] converted(StructType shared) {

@@ -2,6 +2,7 @@ package dev.varve.internal.init;
 
 import static org.apache.spark.sql.functions.not;
 
+import dev.varve.internal.text.UsualName;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

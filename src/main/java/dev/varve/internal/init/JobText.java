@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.text.BaseFolder;
+import dev.varve.internal.text.ColumnNames;
 import dev.varve.internal.text.DatePattern;
 import dev.varve.internal.text.Wording;
 import dev.varve.job.Envelope;
@@ -115,6 +116,10 @@ public final class JobText {
           ranges.end() == null
               ? "  # end: inclusive    # if a range still holds at its end"
               : "  end: " + Wording.word(ranges.end()));
+      if (ColumnNames.setOf(proposal.columns()).contains(TargetJob.DBT_DELETED)) {
+        lines.add(
+            "  where: NOT lower(string(dbt_is_deleted)) <=> 'true'    # a deleted member is absent");
+      }
     } else if (envelope == null) {
       lines.add("# A snapshot lists every member, so one that is absent is closed.");
       lines.add("snapshots:");

@@ -1,7 +1,9 @@
 package dev.varve.internal.init;
 
+import static org.apache.spark.sql.functions.approx_count_distinct;
 import static org.apache.spark.sql.functions.bool_or;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.min;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,6 +48,9 @@ final class KeySearch {
 
   /** Each adds a hash of every row to a shuffle. */
   private static final int MOST_NEAR = 20;
+
+  /** More rows than this for each value are no member's, and one task would have to sort them. */
+  private static final int MOST_VERSIONS = 100_000;
 
   private static final Pattern KEY_LIKE =
       Pattern.compile(
@@ -134,10 +140,12 @@ final class KeySearch {
   /** The smallest keys that tell the sample's rows apart but for some damage, likeliest first. */
   List<List<StructField>> nearlyUnique() {
     List<Row> sample = sample();
+    Predicate<List<Integer>> varied = sample.size() < SAMPLE ? any -> true : hasEnoughValues();
     List<List<Integer>> found = new ArrayList<>();
     for (List<Integer> parts :
         combinations(List.of()).sorted(Comparator.comparing(List::size)).toList()) {
       if (found.stream().noneMatch(parts::containsAll)
+          && varied.test(parts)
           && isUnique(sample, parts, repeats -> KeyFit.isDamage(repeats, sample.size()))) {
         found.add(parts);
       }
@@ -149,6 +157,20 @@ final class KeySearch {
                 it -> it.size() > 1 && !it.stream().allMatch(KeySearch::isKeyLike)))
         .limit(MOST_NEAR)
         .toList();
+  }
+
+  /**
+   * Where each row has its own start, even a flag tells a sample's rows apart. Values are counted
+   * in all rows, since the sample may hold only a few members.
+   */
+  private Predicate<List<Integer>> hasEnoughValues() {
+    Stream<Column> values =
+        candidates.stream().map(it -> approx_count_distinct(xxhash64(Proposal.value(it))));
+    Row counts =
+        rows.select(Stream.concat(values, Stream.of(count("*"))).toArray(Column[]::new)).first();
+    long all = counts.getLong(candidates.size());
+    return parts ->
+        parts.stream().mapToDouble(counts::getLong).reduce(MOST_VERSIONS, (a, b) -> a * b) >= all;
   }
 
   /** The keys that have one more column. */

@@ -11,6 +11,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.table.LayoutCodec;
+import dev.varve.internal.text.UsualName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.StructField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the columns that a loader added from those of its source. In doubt a column stays an
@@ -49,7 +51,7 @@ final class LoaderColumns {
   private final MemberHistories members;
   private final List<StructField> rest;
 
-  /** dbt copies every other column from its query, whatever it is called. */
+  /** A dbt snapshot copies every other column from its query, whatever it is called. */
   private final boolean dbt;
 
   private final Map<String, StructField> layout = new LinkedHashMap<>();
@@ -57,10 +59,10 @@ final class LoaderColumns {
   private List<String> flagValues = List.of();
 
   /** Sorts {@code columns}, which belong to neither the key nor the range. */
-  LoaderColumns(MemberHistories members, List<StructField> columns, boolean ranged) {
+  LoaderColumns(MemberHistories members, List<StructField> columns, @Nullable RangeColumns range) {
     this.members = members;
     this.rest = new ArrayList<>(columns);
-    this.dbt = columns.stream().anyMatch(UsualName.DBT::fits);
+    this.dbt = range != null && range.isDbts();
     if (!dbt) {
       take("surrogate_key", it -> UsualName.SURROGATE.fits(it) && numbersRows(it));
       take("surrogate_key", it -> UsualName.MAYBE_SURROGATE.fits(it) && numbersRows(it));
@@ -69,7 +71,7 @@ final class LoaderColumns {
           it -> members.leadsWith(it) && KeySearch.isKeyLike(it) && numbersRows(it));
       take("loaded_at", this::isRewritten);
     }
-    if (!dbt && ranged) {
+    if (!dbt && range != null) {
       take("current_flag", it -> UsualName.CURRENT.fits(it) && flags(it, 0.5));
       take("current_flag", it -> UsualName.MAYBE_CURRENT.fits(it) && flags(it, 0.9));
       take("version", this::numbersVersions);

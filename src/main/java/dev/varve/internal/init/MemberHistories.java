@@ -2,6 +2,7 @@ package dev.varve.internal.init;
 
 import static org.apache.spark.sql.functions.approx_count_distinct;
 import static org.apache.spark.sql.functions.array;
+import static org.apache.spark.sql.functions.bool_or;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count_if;
 import static org.apache.spark.sql.functions.dense_rank;
@@ -54,8 +55,11 @@ final class MemberHistories {
   }
 
   Column newest(Column value) {
-    return last(value)
-        .over(member.rowsBetween(Window.unboundedPreceding(), Window.unboundedFollowing()));
+    return last(value).over(whole());
+  }
+
+  private WindowSpec whole() {
+    return member.rowsBetween(Window.unboundedPreceding(), Window.unboundedFollowing());
   }
 
   /** Doubled rows share a number. */
@@ -67,9 +71,10 @@ final class MemberHistories {
     return col(RangeColumns.START).gt(before(col(RangeColumns.START)));
   }
 
-  /** Whether a row is its member's last, and closed. */
+  /** Whether a row is the last of a member that has no open one. */
   Column isGone() {
-    return lead(RangeColumns.START, 1).over(member).isNull().and(not(RangeColumns.isOpen()));
+    Column present = bool_or(RangeColumns.isOpen()).over(whole());
+    return lead(RangeColumns.START, 1).over(member).isNull().and(not(present));
   }
 
   /** Whether any of the columns differs from the version before. */

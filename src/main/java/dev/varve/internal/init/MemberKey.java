@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.xxhash64;
 import static org.apache.spark.sql.types.DataTypes.StringType;
 
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.text.UsualName;
 import dev.varve.internal.text.Wording;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -53,10 +55,12 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
     KeySearch search =
         new KeySearch(
             rows.withColumn(SourceBatch.EXTRACT, xxhash64(col(SourceBatch.EXTRACT), together)),
-            plain,
+            columns.stream().filter(it -> plain.contains(it) || mayBePart(it)).toList(),
             types,
             content);
-    List<KeyFit> fits = new ArrayList<>(KeyFit.measure(rows, search.nearlyUnique(), content));
+    List<List<StructField>> near =
+        search.nearlyUnique().stream().filter(it -> it.stream().anyMatch(plain::contains)).toList();
+    List<KeyFit> fits = new ArrayList<>(KeyFit.measure(rows, near, content));
     Set<KeyFit> widened = new HashSet<>();
     for (int parts = 1; parts < KeySearch.MOST_PARTS; parts++) {
       List<KeyFit> narrow = toWiden(fits, widened);
@@ -110,6 +114,12 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
         && whole.columns().containsAll(part.columns())
         && part.isPossible()
         && part.adjoining() >= whole.adjoining();
+  }
+
+  /** A suspect such as batch_no may complete a key. A hash or a row's id would complete any. */
+  private static boolean mayBePart(StructField suspect) {
+    return Stream.of(UsualName.SURROGATE, UsualName.HASH, UsualName.CURRENT, UsualName.TOOL)
+        .noneMatch(it -> it.fits(suspect));
   }
 
   private static boolean mayBeSurrogate(StructField column) {

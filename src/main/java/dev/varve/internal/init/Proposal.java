@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.min;
 
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.text.UsualName;
 import dev.varve.job.DimensionType;
 import dev.varve.job.Envelope;
 import dev.varve.job.Guards;
@@ -46,13 +47,12 @@ record Proposal(
     @Nullable Envelope envelope,
     @Nullable String effectiveAt) {
 
-  static final String MOVED = "source_";
   private static final List<String> RESERVED = job(Source.PLAIN).reservedColumns();
 
   /** A job with no key, which takes every column as it comes. */
   static Job survey(Location location, @Nullable String where, @Nullable Envelope envelope) {
     Map<String, String> rename = new LinkedHashMap<>();
-    RESERVED.forEach(name -> rename.put(name, MOVED + name));
+    RESERVED.forEach(name -> rename.put(name, UsualName.MOVED + name));
     return job(Source.of(location, rename, where, envelope));
   }
 
@@ -87,8 +87,8 @@ record Proposal(
     List<String> columns = Arrays.asList(all.shape().attributes().fieldNames());
     Map<String, String> rename = new LinkedHashMap<>();
     RESERVED.stream()
-        .filter(it -> columns.contains(MOVED + it))
-        .forEach(it -> rename.put(it, MOVED + it));
+        .filter(it -> columns.contains(UsualName.MOVED + it))
+        .forEach(it -> rename.put(it, UsualName.MOVED + it));
 
     Dataset<Row> good = all.rows().where(problem.isNull());
     // Debezium's text is text in its database.

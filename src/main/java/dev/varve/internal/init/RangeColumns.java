@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.year;
 import static org.apache.spark.sql.types.DataTypes.TimestampType;
 
+import dev.varve.internal.text.UsualName;
 import java.time.Year;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -56,6 +57,11 @@ record RangeColumns(StructField from, StructField to) {
   /** Whether only a tool that keeps versions would call them so. */
   boolean isTools() {
     return isTools(from) && isTools(to);
+  }
+
+  /** Whether they are a dbt snapshot's. A dbt model may have other columns of dbt's. */
+  boolean isDbts() {
+    return UsualName.DBT.fits(from) && UsualName.DBT.fits(to);
   }
 
   private static boolean isTools(StructField column) {

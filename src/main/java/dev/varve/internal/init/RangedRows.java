@@ -1,5 +1,6 @@
 package dev.varve.internal.init;
 
+import dev.varve.internal.text.UsualName;
 import dev.varve.model.InitOptions;
 import java.util.Comparator;
 import java.util.List;

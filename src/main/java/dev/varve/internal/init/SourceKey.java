@@ -2,6 +2,7 @@ package dev.varve.internal.init;
 
 import static org.apache.spark.sql.functions.lit;
 
+import dev.varve.internal.text.UsualName;
 import dev.varve.job.Layout;
 import dev.varve.job.Source;
 import java.util.LinkedHashMap;
@@ -73,7 +74,7 @@ record SourceKey(
             new LoaderColumns(
                 new MemberHistories(range.addTo(rows), fit.columns()),
                 found.otherColumns(),
-                true)));
+                range)));
   }
 
   private static Map<String, String> loaders(LoaderColumns loader) {
@@ -84,8 +85,8 @@ record SourceKey(
             (setting, column) -> why.put(column.name(), "a guess: the source's own " + setting));
     loader.ignored().forEach((column, reason) -> why.put(column.name(), reason));
     Stream.of(Layout.DEFAULT.surrogateKey(), Layout.HASH, Layout.LOAD_ID, Layout.TRUE_START)
-        .forEach(name -> why.put(Proposal.MOVED + name, "that of another dimension's version"));
-    why.remove(TargetJob.DBT_DELETED); // Nothing else says that such a version is of a delete.
+        .forEach(name -> why.put(UsualName.MOVED + name, "that of another dimension's version"));
+
     return why;
   }
 

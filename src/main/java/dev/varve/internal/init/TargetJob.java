@@ -1,5 +1,6 @@
 package dev.varve.internal.init;
 
+import static org.apache.spark.sql.functions.array;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
@@ -13,6 +14,7 @@ import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.UsualName;
 import dev.varve.job.JobFile;
 import dev.varve.job.Layout;
 import dev.varve.model.InitOptions;
@@ -27,7 +29,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ final class TargetJob {
     this.members =
         new MemberHistories(
             range == null ? RangeColumns.always(rows) : range.addTo(rows), key.fit().columns());
-    this.loader = new LoaderColumns(members, otherColumns, range != null);
+    this.loader = new LoaderColumns(members, otherColumns, range);
   }
 
   /**
@@ -242,15 +243,24 @@ final class TargetJob {
             && members.isDistinct(column)) {
           attributes.remove(column);
           lines.add(
-              Advice.set(
+              new Advice(
                   column.name(),
                   type().value(),
-                  "if the source lacks it, it is the surrogate_key"));
+                  "if the source has it; else it is the surrogate_key",
+                  isCopiedByDbt(column)));
         }
       }
     }
     lines.addAll(AttributeRoles.of(members, attributes, loader.areDbts()));
     return lines;
+  }
+
+  /** A model that is built on a snapshot may keep dbt's range, and add a key of its own. */
+  private boolean isCopiedByDbt(StructField column) {
+    return loader.areDbts()
+        && !UsualName.SURROGATE.fits(column)
+        && !(UsualName.MAYBE_SURROGATE.fits(column)
+            && members.evidently(members.changes(List.of(column)), members.isLater()));
   }
 
   private Advice deletes() {
@@ -266,7 +276,12 @@ final class TargetJob {
           "deletes", "mark", "a guess: remove it if the source has " + Layout.DELETED);
     }
     if (members.any(members.isGone())) {
-      return Advice.set("deletes", "close", "some members have no open version");
+      return Advice.set(
+          "deletes",
+          "close",
+          loader.areDbts()
+              ? "a guess that cannot change after adopt: some members have no open version. If that is damage, and dbt ignores hard deletes, say ignore"
+              : "some members have no open version");
     }
     return loader.areDbts()
         ? Advice.set(
@@ -298,14 +313,17 @@ final class TargetJob {
             .filter(it -> it.dataType().equals(StringType))
             .map(it -> ColumnNames.column(it.name()).rlike("(?i)\\A\\W*unknown"))
             .reduce(lit(false), Column::or);
+    Column[] keyTexts =
+        key.fit().names().stream()
+            .map(it -> ColumnNames.column(it).cast(StringType))
+            .toArray(Column[]::new);
     return surrogateKey()
         .flatMap(
             id ->
                 stored
                     .where(id.lt(1).and(id.equalTo(Layout.UNKNOWN_KEY).or(saysSo)))
                     .orderBy(saysSo.desc_nulls_last(), id.desc())
-                    .select(id.cast(LongType))
-                    .as(Encoders.LONG())
+                    .select(id.cast(LongType).as("id"), array(keyTexts).as("key"))
                     .takeAsList(1)
                     .stream()
                     .findFirst())
@@ -313,8 +331,21 @@ final class TargetJob {
             it ->
                 Advice.set(
                     "unknown_member",
-                    "{key: %d}".formatted(it),
+                    unknownMember(it.<Long>getAs("id"), it.getList(it.fieldIndex("key"))),
                     "a guess: the row for facts that match no member"));
+  }
+
+  /** Under any but the usual surrogate key, the job must repeat the row's business key. */
+  private String unknownMember(long id, List<@Nullable String> parts) {
+    Map<String, String> values = new LinkedHashMap<>();
+    for (int i = 0; i < parts.size(); i++) {
+      String part = parts.get(i);
+      if (part != null && id != Layout.UNKNOWN_KEY) {
+        values.put(key.fit().names().get(i), part);
+      }
+    }
+    return "{key: %d%s}"
+        .formatted(id, values.isEmpty() ? "" : ", values: " + YamlText.inline(values));
   }
 
   /**

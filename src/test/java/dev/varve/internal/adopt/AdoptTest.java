@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.varve.Bed;
 import dev.varve.Foreign;
+import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.Dimension;
 import dev.varve.job.Job;
 import dev.varve.model.AdoptReport.Status;
@@ -136,6 +137,15 @@ class AdoptTest {
     assertThatThrownBy(() -> bed.with(DBT).varve().adopt(false))
         .hasMessageContaining("`columns: {dbt_scd_id: ignore, dbt_updated_at: ignore}`");
 
+    Job marking = bed.with(DBT + "deletes: mark\ncolumns: {dbt_is_deleted: ignore}").varve().job();
+    Dataset<Row> unfilled =
+        dbt.sql(
+            "SELECT id, dbt_valid_from, dbt_valid_to, 'True' dbt_is_deleted, boolean(null) is_deleted FROM $dim");
+    DeltaStore store = new DeltaStore(SPARK, marking.target());
+    for (Dataset<Row> rows : List.of(unfilled, unfilled.drop("is_deleted"))) {
+      assertThatThrownBy(new AdoptionCheck(store, new Dimension(marking, 0, rows))::refuse)
+          .hasMessageContaining("deleted members would read as present");
+    }
     assertThat(bed.varve().adopt(false).addedKey()).isEqualTo("surrogate_key");
     assertThat(dbt.version()).as("keys and adoption are one commit").isEqualTo(1);
     assertThatThrownBy(bed.varve()::undo).hasMessageContaining("is the adoption");

@@ -6,12 +6,20 @@ import static org.assertj.core.api.Assertions.entry;
 
 import dev.varve.Bed;
 import dev.varve.Foreign;
+import dev.varve.Varve;
+import dev.varve.internal.audit.Audit;
+import dev.varve.job.Job;
 import dev.varve.model.AdoptOptions;
+import dev.varve.model.LoadOptions;
 import dev.varve.model.LoadReport;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -50,16 +58,21 @@ class UndatedTableTest {
   }
 
   @Test
-  void aTypeTwoJobKeepsHistoryFromThereOnOnceDoubledKeysAreRepaired() {
-    Bed bed =
-        table(
-                "layout: {time: date, end: inclusive, open_end: 9999-12-31, version: n, operation: op}",
-                "('A', 'red'), ('B', 'red'), ('B', 'red') t(id, colour)")
-            .bed();
+  void aTypeTwoJobKeepsHistoryFromThereOnOnceDoubledKeysAreRepaired() throws IOException {
+    String layout =
+        "layout: {time: date, end: inclusive, open_end: 9999-12-31, version: n, operation: op}";
+    Bed bed = table(layout, "('A', 'red'), ('B', 'red'), ('B', 'red') t(id, colour)").bed();
 
     assertThatThrownBy(() -> bed.varve().adopt(false))
         .hasMessageContainingAll("no column valid_from or valid_to", "id=B", "--repair");
+    assertThat(bed.varve().offendingRows().select("id").as(Encoders.STRING()).collectAsList())
+        .containsExactly("B", "B");
+    bed.write("c/old.csv", "id,colour,at / A,pink,2024-01-01 / A,red,2024-01-02");
+    bed.write("c/new.csv", "id,colour,at / B,pink," + Instant.now().truncatedTo(ChronoUnit.MICROS));
     bed.varve().adopt(AdoptOptions.DEFAULT.withRepair(true));
+    Varve fed = bed.with(layout + "\nchanges: {path: c, effective_at: at}").varve();
+    assertThat(fed.load(LoadOptions.DEFAULT.withDryRun(true)).get(0).warnings())
+        .anyMatch(it -> it.matches("skipped.*old.csv.*") && !it.contains("new.csv"));
     bed.snapshot(5, "A:blue B:red");
 
     assertThat(bed.histories("n"))
@@ -69,10 +82,23 @@ class UndatedTableTest {
 
   @Test
   void datesUnderOtherNamesAreNotOverlooked() {
-    Foreign tool = table("", "('A', date'2024-01-01', date'2024-01-03') t(id, eff_from, eff_to)");
-
-    assertThatThrownBy(() -> tool.bed().varve().adopt(false))
+    Foreign tool = table("", "('A', date'2024-01-03'), ('A', null) t(id, bis)");
+    Job job = tool.bed().varve().job();
+    assertThatThrownBy(() -> tool.bed().varve().adopt(AdoptOptions.DEFAULT.withRepair(true)))
         .isInstanceOf(RefusedException.class)
-        .hasMessageContaining("eff_to looks like the end of a version");
+        .hasMessageContaining("bis differs in rows that share a key");
+    for (String end :
+        List.of(
+            "eff_to",
+            "to_date",
+            "row_exp_dt",
+            "EffectiveTo",
+            "DATETO",
+            "valid_till",
+            "end_of_validity")) {
+      Dataset<Row> rows = tool.sql("SELECT id, bis " + end + " FROM $dim");
+      assertThatThrownBy(() -> Audit.of(job, rows))
+          .hasMessageContaining(end + " looks like the end of a version");
+    }
   }
 }

@@ -114,6 +114,10 @@ class DiffTest {
             "",
             "first_start: 1900-01-01",
             "(1, 1, '1900-01-01', null), (2, 0, '1900-01-01', '2024-02-01'), (2, 1, '2024-03-01', null)");
+    assertThat(Diff.between(theirs, Instant.EPOCH, Instant.EPOCH).notes())
+        .singleElement()
+        .asString()
+        .endsWith("do not show as new.");
     assertThat(lines(Diff.against(ours, theirs, false)))
         .containsExactly("2 missing 1900-01-01T00:00:00Z 2024-02-01T00:00:00Z null {\"v\":0} null");
   }

@@ -7,7 +7,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.TestSpark;
+import dev.varve.Varve;
 import dev.varve.cli.Ran;
+import dev.varve.job.JobFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +101,9 @@ class MovingOverTest {
     assertThat(stored().count()).isEqualTo(9 + SOUND);
   }
 
-  /** 2 has two open versions, 3's row is doubled, 4's versions overlap, and 5 has been deleted. */
+  /**
+   * 2 has two open versions, 3's row is doubled, those of 4 and 6 overlap, and 5 has been deleted.
+   */
   @Test
   void aDbtSnapshotKeepsItsDeletedMembersCurrent() throws IOException {
     // As dbt-spark writes it under the timestamp strategy, with hard deletes ignored.
@@ -116,6 +120,8 @@ class MovingOverTest {
                 4,Riga,2024-01-04T09:00:00Z,2024-03-09T09:00:00Z
                 4,Bern,2024-03-02T09:00:00Z,
                 5,Rome,2024-01-05T09:00:00Z,
+                6,Rome,2024-01-06T09:00:00Z,
+                6,Oslo,2024-02-06T09:00:00Z,2024-02-07T09:00:00Z
                 """
                     + sound("%d,Oslo,2024-01-01T09:00:00Z,"))
             .selectExpr(
@@ -144,7 +150,7 @@ class MovingOverTest {
 
     assertThat(varve("load", job, "--json").expect(0).fields("new", "changed", "closed"))
         .containsExactly("0 0 0");
-    assertThat(stored().count()).isEqualTo(9 + SOUND);
+    assertThat(stored().count()).isEqualTo(11 + SOUND);
 
     assertThat(
             varve("init", table, "--out", folder.resolve("copy.yaml"), "--as", "timelines")
@@ -155,6 +161,26 @@ class MovingOverTest {
             "from: dbt_valid_from",
             "source_surrogate_key: ignore",
             "source__hash: ignore");
+  }
+
+  @Test
+  void dbtsDeleteRecordsAreGapsInTimelines() throws IOException {
+    Path history =
+        Files.writeString(
+            folder.resolve("history.csv"),
+            """
+            id,dbt_valid_from,dbt_valid_to,dbt_is_deleted
+            1,2024-01-01,2024-02-01,
+            1,2024-02-01,,True
+            2,2024-01-01,,False
+            """);
+    varve("init", history, "--out", job, "--as", "timelines").expect(0);
+    varve("load", job).expect(0);
+    assertThat(
+            Varve.of(SPARK, JobFile.parse("customers", Files.readString(job), folder.toString()))
+                .audit()
+                .current())
+        .isOne();
   }
 
   @Test

@@ -1,22 +1,30 @@
 package dev.varve.internal.init;
 
 import static dev.varve.TestSpark.SPARK;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.internal.load.PrivateSession;
+import dev.varve.internal.schema.SourceBatch;
 import dev.varve.job.DimensionType;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.job.Layout;
 import dev.varve.job.Location;
+import dev.varve.job.Role;
+import dev.varve.job.UnknownMember;
 import dev.varve.model.InitOptions;
 import dev.varve.model.RefusedException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -30,12 +38,13 @@ class TargetJobTest {
   void anSsisTableShowsItsFlagZoneCompanionsAndMarkedDeletes() {
     Job job =
         job(
-            "ProductKey int, ProductCode string, Tier string, CurrentTier string, Aisle string, PreviousAisle string, is_deleted boolean, StartDate timestamp, EndDate timestamp, Status string",
+            "ProductKey int, ProductCode string, Tier string, CurrentTier string, Aisle string, PreviousAisle string, is_deleted boolean, StartDate timestamp, EndDate timestamp, Status string, dbt_run string",
             """
-            1,A,low,top,x,w,false,1899-12-31T23:00:00Z,2024-06-30T21:59:59Z,Expired
-            2,A,top,top,x,w,false,2024-06-30T22:00:00Z,9999-12-31T22:59:59Z,Current
-            3,B,low,low,y,,false,1899-12-31T23:00:00Z,2024-01-31T22:59:59Z,Expired
-            4,B,low,low,y,,true,2024-01-31T23:00:00Z,9999-12-31T22:59:59Z,Current
+            0,N/A,Unknown,Unknown,,,false,1899-12-31T23:00:00Z,9999-12-31T22:59:59Z,Current,r
+            1,A,low,top,x,w,false,1899-12-31T23:00:00Z,2024-06-30T21:59:59Z,Expired,r
+            2,A,top,top,x,w,false,2024-06-30T22:00:00Z,9999-12-31T22:59:59Z,Current,r
+            3,B,low,low,y,,false,1899-12-31T23:00:00Z,2024-01-31T22:59:59Z,Expired,r
+            4,B,low,low,y,,true,2024-01-31T23:00:00Z,9999-12-31T22:59:59Z,Current,r
             """,
             InitOptions.DEFAULT);
 
@@ -50,6 +59,10 @@ class TargetJobTest {
     assertThat(job.companion("Tier")).contains("CurrentTier");
     assertThat(job.companion("Aisle")).contains("PreviousAisle");
     assertThat(job.deletes()).isEqualTo(Job.Deletes.MARK);
+    assertThat(job.role("dbt_run")).isEqualTo(Role.IGNORE);
+    assertThat(job.unknown())
+        .isEqualTo(
+            new UnknownMember(0, List.of(new UnknownMember.Value("ProductCode", "N/A", false))));
   }
 
   @Test
@@ -86,8 +99,14 @@ class TargetJobTest {
     assertThatThrownBy(() -> propose(columns, rows, InitOptions.DEFAULT))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("--key customer_id or --key customer_id,source_system");
+    assertThatThrownBy(
+            () -> propose(columns.replace("source_system", "batch_no"), rows, InitOptions.DEFAULT))
+        .hasMessageContaining("--key customer_id,batch_no");
     List<String> key = List.of("customer_id", "source_system");
-    assertThat(job(columns, rows, new InitOptions(null, key)).key()).isEqualTo(key);
+    String numbered = rows.replace("\n", ",%d\n").formatted(1, 2, 3, 4, 5, 6);
+    Job job = job(columns + ", entry_id int", numbered, new InitOptions(null, key));
+    assertThat(job.key()).isEqualTo(key);
+    assertThat(job.columns()).as("adopt is left to ask about entry_id").isEmpty();
   }
 
   @Test
@@ -108,6 +127,19 @@ class TargetJobTest {
 
     assertThat(job.key()).containsExactly("filiale", "artikel");
     assertThat(job.layout().validTo()).isEqualTo("gueltig_bis");
+  }
+
+  @Test
+  void aFlagIsNoKeyThoughNoTwoRowsStartTogether() {
+    Dataset<Row> rows =
+        SPARK
+            .range(300_000)
+            .select(
+                expr("struct(id % 2 = 0 AS flag, id div 10000 AS member)").as(SourceBatch.VALUES),
+                col("id").as(SourceBatch.EXTRACT));
+    List<StructField> fields = List.of(StructType.fromDDL("flag boolean, member long").fields());
+    assertThat(new KeySearch(rows, fields, Map.of(), col(SourceBatch.EXTRACT)).nearlyUnique())
+        .containsExactly(fields.subList(1, 2));
   }
 
   @Test

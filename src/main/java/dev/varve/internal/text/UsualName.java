@@ -1,6 +1,5 @@
-package dev.varve.internal.init;
+package dev.varve.internal.text;
 
-import dev.varve.internal.text.ColumnNames;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.spark.sql.types.StructField;
@@ -9,9 +8,10 @@ import org.apache.spark.sql.types.StructField;
  * What loaders tend to call their columns. A name only makes a column a suspect, for its values to
  * confirm. In the patterns {@code @} stands for endings such as {@code _date} and {@code _at}.
  */
-enum UsualName {
-  FROM("(.*_|valid|eff)?(from|start|begin|since|eff|effective)@*"),
-  TO("(.*_|valid|eff)?(to|end|until|till|thru|through|exp|expiry|expire[sd]?|expiration)@*"),
+public enum UsualName {
+  FROM("(.*_|valid|eff|effective|date|row|rec|record)?(from|start|begin|since|eff|effective)@*"),
+  TO(
+      "(.*_|valid|eff|effective|date|row|rec|record)?(to|end|until|till|thru|through|exp|expiry|expire[sd]?|expiration)@*"),
   /** Of a range that is more likely a version's than, say, a contract's. */
   VALIDITY(".*(valid|eff).*|(row|rec|record|sys|version)_.*"),
   SURROGATE(
@@ -36,6 +36,9 @@ enum UsualName {
   UPDATED(
       "((row|rec|record|last|etl|elt|dw|dwh|edw|scd)_)*(update|updated|modified|load|loaded)@*");
 
+  /** Goes before the name of a source's column that the dimension needs for one of its own. */
+  public static final String MOVED = "source_";
+
   private final Pattern pattern;
 
   UsualName(String regex) {
@@ -43,14 +46,17 @@ enum UsualName {
     this.pattern = Pattern.compile(regex.replace("@", ending));
   }
 
-  boolean fits(StructField column) {
-    return pattern
-        .matcher(words(column).replaceFirst("^" + Proposal.MOVED + "(?=.)", ""))
-        .matches();
+  public boolean fits(StructField column) {
+    return pattern.matcher(words(column).replaceFirst("^" + MOVED + "(?=.)", "")).matches();
+  }
+
+  /** Whether the name fits as far as some word, as {@code end_of_validity} does. */
+  public boolean begins(StructField column) {
+    return words(column).matches(pattern + "(_.*)?");
   }
 
   /** Whether the name is of a column that a loader may have added to the source's. */
-  static boolean isSuspect(StructField column) {
+  public static boolean isSuspect(StructField column) {
     return !NAMESPACE.fits(column)
         && Stream.of(
                 SURROGATE, CURRENT, VERSION, OPERATION, TOOL, HASH, BATCH, LOADED, CREATED, UPDATED)
@@ -58,7 +64,7 @@ enum UsualName {
   }
 
   /** Such as {@code start_at}, for {@code StartAt} and {@code __START_AT}. */
-  static String words(StructField column) {
+  public static String words(StructField column) {
     return ColumnNames.fold(column.name().replaceAll("(?<=[a-z])(?=[A-Z])", "_"))
         .replaceAll("[^\\p{L}\\d]+", "_")
         .replaceAll("^_|_$", "");
