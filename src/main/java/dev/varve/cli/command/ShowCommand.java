@@ -5,6 +5,7 @@ import dev.varve.cli.output.CellText;
 import dev.varve.cli.output.RowFormat;
 import dev.varve.job.Job;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /** {@code varve show}. */
@@ -30,12 +31,18 @@ public final class ShowCommand extends Command {
     Map<String, String> key = arguments.pairs(KEY);
     Job job = context.job(arguments.get(Option.JOB));
     Instant at = arguments.time(AT, job.timezone()).orElse(null);
-    Instant knownAt = arguments.time(KNOWN_AT, job.timezone()).orElse(null);
+    Instant knownAt =
+        arguments.time(KNOWN_AT, job.timezone()).map(ShowCommand::wholeSecond).orElse(null);
     Varve varve = context.varve(job);
     format.print(
         knownAt == null ? varve.versions(key, at) : varve.versions(key, at, knownAt),
         new CellText(job.timezone()),
         context.console());
     return ExitStatus.DONE;
+  }
+
+  /** {@code loads} prints no fractions, and the time that it gives a load must find that load. */
+  private static Instant wholeSecond(Instant time) {
+    return time.equals(time.truncatedTo(ChronoUnit.SECONDS)) ? time.plusMillis(999) : time;
   }
 }

@@ -15,15 +15,20 @@ import dev.varve.internal.ledger.PastColumn;
 import dev.varve.internal.ledger.PastRows;
 import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.schema.EventColumns;
+import dev.varve.internal.table.Dimension;
 import dev.varve.internal.table.Redaction;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.UnknownMember;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructField;
 
 /** The cells that erasures take from rows of the past, in whatever columns those have. */
 public final class ErasedCells {
@@ -56,12 +61,23 @@ public final class ErasedCells {
             .agg(count("*").as(ERASED), flags.toArray(Column[]::new));
     matches =
         Stream.of(state.shape().key().fields())
-            .map(
-                it ->
-                    past.widest(PastColumn.of(it, state.lineage().ids()))
-                        .eqNullSafe(col(MEMBER).getField(it.name())))
-            .reduce(Column::and)
-            .orElseThrow();
+            .map(it -> value(state, past, it).eqNullSafe(col(MEMBER).getField(it.name())))
+            .reduce(not(isUnknownMember(state, past)), Column::and);
+  }
+
+  /** It may have a business key, but is never erased. */
+  private static Column isUnknownMember(DimensionState state, PastRows past) {
+    Dimension dimension = state.requireDimension();
+    UnknownMember unknown = dimension.job().unknown();
+    return ColumnNames.find(dimension.rows().schema(), dimension.job().layout().surrogateKey())
+        .flatMap(
+            id ->
+                Optional.ofNullable(unknown).map(it -> value(state, past, id).eqNullSafe(it.key())))
+        .orElse(lit(false));
+  }
+
+  private static Column value(DimensionState state, PastRows past, StructField present) {
+    return past.widest(PastColumn.of(present, state.lineage().ids()));
   }
 
   /** The rows without any value that has been erased. */

@@ -7,22 +7,29 @@ import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.posexplode;
+import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.erase.ErasedCells;
 import dev.varve.internal.ledger.DimensionState;
+import dev.varve.internal.ledger.LedgerEntry;
 import dev.varve.internal.ledger.PastColumn;
 import dev.varve.internal.ledger.PastRows;
 import dev.varve.internal.ledger.RevisionStep;
 import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.ledger.RevisionsTable.RowKind;
 import dev.varve.internal.table.Commit;
+import dev.varve.internal.table.CommitLog;
 import dev.varve.internal.table.LayoutCodec;
+import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.Layout;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -39,7 +46,34 @@ public record KnownAt(DimensionState state, Instant time) {
     TableVersions versions = new TableVersions(state);
     List<RevisionStep> chain = new RevisionsTable(state).chain();
     PastRows rows = fromRevisions(chain, versions).orElseGet(() -> byTimeTravel(versions, chain));
-    return ErasedCells.hide(state, rows).rows();
+    return withoutLaterStamps(ErasedCells.hide(state, rows).rows(), versions);
+  }
+
+  /** An erasure has overwritten when, and by which load, its rows were written before. */
+  private Dataset<Row> withoutLaterStamps(Dataset<Row> rows, TableVersions versions) {
+    List<Long> later =
+        versions
+            .erasures(CommitLog.NONE)
+            .filter(it -> it.committedAt().isAfter(time))
+            .map(LedgerEntry::loadId)
+            .toList();
+    if (later.isEmpty()) {
+      return rows;
+    }
+    Map<String, Column> stamps = new HashMap<>();
+    ColumnNames.find(rows.schema(), Layout.LOAD_ID)
+        .ifPresent(
+            it ->
+                stamps.put(
+                    it.name(), when(not(col(it.name()).isInCollection(later)), col(it.name()))));
+    Optional.ofNullable(state.requireDimension().job().layout().loadedAt())
+        .flatMap(name -> ColumnNames.find(rows.schema(), name))
+        .ifPresent(
+            it -> {
+              Column stamp = ColumnNames.column(it.name());
+              stamps.put(it.name(), when(stamp.leq(lit(time).cast(it.dataType())), stamp));
+            });
+    return rows.withColumns(stamps);
   }
 
   private Optional<PastRows> fromRevisions(List<RevisionStep> chain, TableVersions versions) {

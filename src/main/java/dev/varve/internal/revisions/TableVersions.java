@@ -87,7 +87,7 @@ record TableVersions(DimensionState state) {
     return state.table().log().backFrom(head());
   }
 
-  private Stream<LedgerEntry> erasures(long after) {
+  Stream<LedgerEntry> erasures(long after) {
     return state.history().commitsAfter(after).stream().filter(it -> it.action() == Action.ERASE);
   }
 }

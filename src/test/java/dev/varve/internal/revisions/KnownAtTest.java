@@ -18,10 +18,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
@@ -42,6 +45,8 @@ class KnownAtTest {
     Instant first = saved.save();
     bed.snapshot(1, "A:blue B:red C:red");
     saved.vacuum();
+    Instant listed = bed.varve().loads().get(1).committedAt().truncatedTo(ChronoUnit.SECONDS);
+    assertThat(Ran.varve("show", job, "--known-at", listed).expect(0).out()).contains("blue");
 
     assertThat(
             Ran.varve("show", job, "--known-at", first, "--at", "2024-01-02", "--format", "json")
@@ -223,7 +228,7 @@ class KnownAtTest {
   @Test
   @Tag("ci")
   void withoutRevisionsDeltaTravelsAsFarAsItCan() {
-    Bed bed = Bed.of("");
+    Bed bed = Bed.of("layout: {loaded_at: stamp}\nunknown_member: {values: {id: A, colour: none}}");
     SavedTables saved = new SavedTables(bed);
     bed.snapshot(1, "A:red B:red");
     Instant first = saved.save();
@@ -231,12 +236,13 @@ class KnownAtTest {
     Instant second = saved.save();
     saved.assertAllComeBack();
     bed.varve().erase(Map.of("id", "A"), List.of());
-    assertThat(bed.varve().versions(Map.of(), null, first).select("colour").collectAsList())
-        .hasToString("[[null], [red]]");
+    assertThat(bed.varve().table(first).sort("colour").select("colour").collectAsList())
+        .hasToString("[[null], [none], [red]]");
 
     saved.vacuum();
-    assertThat(bed.varve().versions(Map.of(), null, second).select("colour").collectAsList())
-        .hasToString("[[null], [blue]]");
+    Dataset<Row> past = bed.varve().table(second).sort("colour");
+    assertThat(past.selectExpr("colour", "_load_id", "stamp IS NULL").collectAsList())
+        .hasToString("[[null,null,true], [blue,2,false], [none,1,false]]");
     assertThatThrownBy(() -> bed.varve().table(first))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("have been vacuumed. With `revisions: keep`");
