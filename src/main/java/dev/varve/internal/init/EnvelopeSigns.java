@@ -31,12 +31,13 @@ final class EnvelopeSigns {
 
   /** By the names of its files, since DMS's differ too much to be read as one snapshot. */
   static Optional<Envelope> inNames(Location source, Configuration hadoop) {
+    FileListing listing = new FileListing(hadoop);
     boolean dms =
         source instanceof Location.Path path
             && !path.path().contains("{")
-            && new FileListing(hadoop)
-                .files(path.path()).stream()
-                    .anyMatch(it -> PathContents.fileName(it.path()).matches(DMS_FILE));
+            && !listing.isDelta(path.path())
+            && listing.files(path.path()).stream()
+                .anyMatch(it -> PathContents.fileName(it.path()).matches(DMS_FILE));
     return dms ? Optional.of(Envelope.DMS) : Optional.empty();
   }
 

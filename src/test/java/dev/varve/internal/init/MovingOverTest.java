@@ -196,6 +196,8 @@ class MovingOverTest {
                 .expect(0)
                 .out())
         .contains("snapshots:\n  table: moving_products");
+    assertThat(varve("init", table, "--out", folder.resolve("path.yaml")).expect(0).out())
+        .contains("snapshots:\n  path: dim_customer");
     assertThat(varve("init", "moving_products", "--out", job, "--as", "target").expect(0).out())
         .contains("key: [sku]", "target:\n  table: moving_products", "surrogate_key: product_sk");
     assertThat(varve("adopt", job, "--repair", "--dry-run").expect(0).out())
