@@ -1,16 +1,5 @@
 package dev.varve.internal.revisions;
 
-import static org.apache.spark.sql.functions.array;
-import static org.apache.spark.sql.functions.coalesce;
-import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.get;
-import static org.apache.spark.sql.functions.greatest;
-import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.max;
-import static org.apache.spark.sql.functions.not;
-import static org.apache.spark.sql.types.DataTypes.IntegerType;
-import static org.apache.spark.sql.types.DataTypes.TimestampType;
-
 import dev.varve.internal.erase.ErasedCells;
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.DimensionState;
@@ -20,32 +9,21 @@ import dev.varve.internal.ledger.PastRows;
 import dev.varve.internal.ledger.RevisionStep;
 import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.schema.ChangeSet;
-import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.LoadCache;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.table.Commit;
 import dev.varve.internal.table.DeltaSettings;
 import dev.varve.internal.table.Dimension;
-import dev.varve.internal.table.LayoutCodec;
-import dev.varve.internal.table.MergeTargetFilter;
 import dev.varve.internal.table.VersionFence;
 import dev.varve.internal.table.WriteLock;
-import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
-import dev.varve.job.Layout;
 import java.time.Instant;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.apache.spark.sql.Column;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,13 +32,11 @@ import org.jspecify.annotations.Nullable;
  * versions of the table.
  */
 public final class Revisions {
-  private static final String ID = "_varve_id";
-  private static final String BACK_SINCE = "_varve_back_since";
-
   private final Job job;
   private final DimensionState state;
   private final TableVersions versions;
   private final RevisionsTable table;
+  private final StepWriter writer;
   private final @Nullable Consumer<String> warn;
 
   /**
@@ -76,6 +52,7 @@ public final class Revisions {
     this.state = state;
     this.versions = new TableVersions(state);
     this.table = new RevisionsTable(state);
+    this.writer = new StepWriter(job, state, table);
     this.warn = warn;
   }
 
@@ -92,8 +69,7 @@ public final class Revisions {
             if (last.filter(it -> it.version() >= versions.head()).isEmpty()) {
               // Once the log has expired, only this shows that those commits changed nothing.
               Instant since = since(last);
-              table.append(
-                  step(last, newAttempt(), since, since, 0, List.of()), Optional.empty(), 1);
+              writer.append(step(last, newAttempt(), since, since, 0, List.of()));
             }
           });
     }
@@ -117,36 +93,18 @@ public final class Revisions {
     }
     Instant now = Instant.now();
     if (state.dimension().isEmpty()) {
-      table.append(
+      writer.append(
           new RevisionStep(
-              attempt.id(), null, attempt.id(), 0, 0, now, now, now, 0, false, List.of()),
-          Optional.empty(),
-          1);
+              attempt.id(), null, attempt.id(), 0, 0, now, now, now, 0, false, List.of()));
       return;
     }
     // An erasure that has come first would not see these rows again.
     VersionFence.after(state.table(), versions.head()).run();
     Collection<PastColumn> columns = versions.present().columns().values();
     fromThePresent(
-        last -> append(step(last, attempt.id(), now, now, highestKey, columns).ofLoad(), changes));
-  }
-
-  private void append(RevisionStep step, ChangeSet changes) {
-    PastRows present = versions.present();
-    try (LoadCache cache = new LoadCache(state.table().spark())) {
-      Dataset<Row> replaced =
-          changes
-              .fetched()
-              .filter(any -> changes.updates() + changes.removes() > 0)
-              .map(rows -> rows.where(MergeTargetFilter.test(changes, id(rows), cache)))
-              .orElseGet(() -> present.rows().limit(0));
-      Dataset<Row> inserted =
-          changes
-              .rows()
-              .where(col(ChangeSet.ACTION).equalTo(ChangeSet.INSERT))
-              .select(VersionColumns.ID);
-      append(step, present.with(replaced), inserted, changes.tasks());
-    }
+        last ->
+            writer.append(
+                step(last, attempt.id(), now, now, highestKey, columns).ofLoad(), changes));
   }
 
   /**
@@ -191,7 +149,7 @@ public final class Revisions {
               .ofOtherWrites();
       VersionDifference difference = new VersionDifference(job, before, versions.present(), cache);
       PastRows replaced = ErasedCells.hide(state, difference.replaced());
-      append(step, replaced, difference.added(), spark.sparkContext().defaultParallelism());
+      writer.append(step, replaced, difference.added(), spark.sparkContext().defaultParallelism());
       return step;
     }
   }
@@ -222,48 +180,6 @@ public final class Revisions {
 
   private Instant since(Optional<RevisionStep> last) {
     return last.map(RevisionStep::settled).orElseGet(versions::presentSince);
-  }
-
-  private void append(RevisionStep step, PastRows replaced, Dataset<Row> added, int files) {
-    Dataset<Row> rows = replaced.rows();
-    Column id = id(rows);
-    Column knownFrom = whenWritten(rows.schema());
-    if (step.irregular()) {
-      rows = rows.join(broughtBack(), id.equalTo(col(ID)), "left");
-      knownFrom = greatest(knownFrom, col(BACK_SINCE));
-    }
-    Dataset<Row> absent =
-        added.toDF(ID).where(not(coalesce(col(ID).gt(step.highestKey()), lit(false))));
-    table.append(
-        step,
-        Optional.of(new RevisionsTable.StepRows(replaced.with(rows), id, knownFrom, absent)),
-        files);
-  }
-
-  /** When the load that a row names was committed. */
-  private Column whenWritten(StructType schema) {
-    Column[] times = new Column[Math.toIntExact(state.ledger().nextLoadId())];
-    Arrays.fill(times, lit(null).cast(TimestampType));
-    state.history().entries().stream()
-        .filter(it -> it.work() != null)
-        .forEach(it -> times[(int) it.loadId()] = lit(it.committedAt()));
-    return ColumnNames.find(schema, Layout.LOAD_ID).isPresent()
-        ? get(array(times), col(Layout.LOAD_ID).cast(IntegerType))
-        : times[0];
-  }
-
-  /** By surrogate key, when an undo or another writer last changed its row. No load id tells. */
-  private Dataset<Row> broughtBack() {
-    return table
-        .store()
-        .read()
-        .where(col(RevisionsTable.REPLACED_BY).isNull())
-        .groupBy(col(RevisionsTable.ID).as(ID))
-        .agg(max(RevisionsTable.KNOWN_TO).as(BACK_SINCE));
-  }
-
-  private Column id(Dataset<Row> rows) {
-    return new LayoutCodec(job, rows.schema()).id();
   }
 
   private static String newAttempt() {
