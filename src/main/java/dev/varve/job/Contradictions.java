@@ -81,6 +81,29 @@ final class Contradictions {
     }
   }
 
+  /** A value that a folder shares need not suit this job. */
+  static void unknownFillsAttributes(
+      @Nullable UnknownMember unknown,
+      Map<String, ColumnRule> columns,
+      Layout layout,
+      Job.Deletes deletes) {
+    if (unknown == null) {
+      return;
+    }
+    Set<String> own = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    own.addAll(layout.reserved(deletes));
+    columns.forEach((name, rule) -> layout.companion(name, rule).ifPresent(own::add));
+    for (UnknownMember.Value value : unknown.values()) {
+      ColumnRule rule = columns.get(value.column());
+      boolean ignored = rule != null && rule.role() == Role.IGNORE;
+      if (!value.shared() && (ignored || own.contains(value.column()))) {
+        throw new InvalidJobException(
+            "unknown_member.values names %s, which %s. Remove it: values are for key columns and attributes, and the surrogate key is unknown_member.key."
+                .formatted(value.column(), ignored ? "has the role ignore" : "Varve fills itself"));
+      }
+    }
+  }
+
   static void snapshotsAreNoChanges(@Nullable Source snapshots) {
     if (snapshots != null
         && (!snapshots.orderBy().isEmpty()

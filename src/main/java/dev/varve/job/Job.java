@@ -83,6 +83,7 @@ public record Job(
     Contradictions.removesOnlyUnversioned(deletes, type, columns);
     Contradictions.rangesKeepTheirEnds(deletes, timelines, joined);
     Contradictions.startsBeforeItEnds(layout);
+    Contradictions.unknownFillsAttributes(unknown, columns, layout, deletes);
     Contradictions.readsNotItself(target, snapshots);
     Contradictions.readsNotItself(target, changes);
     Contradictions.readsNotItself(target, timelines);

@@ -180,11 +180,16 @@ record Setting(String name, Place place, @Nullable Node node, JobHome home, bool
   }
 
   boolean isTrue() {
+    return isTrue("true or false");
+  }
+
+  /** The same for a setting that has other forms too, which {@code expected} lists. */
+  boolean isTrue(String expected) {
     return hasValue()
         && switch (text().toLowerCase(Locale.ROOT)) {
           case "true", "yes", "on" -> true;
           case "false", "no", "off" -> false;
-          default -> throw problem("is \"%s\", but must be true or false.".formatted(text()));
+          default -> throw problem("is \"%s\", but must be %s.".formatted(text(), expected));
         };
   }
 

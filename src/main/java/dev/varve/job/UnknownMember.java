@@ -35,7 +35,7 @@ public record UnknownMember(long key, List<Value> values) {
 
   static @Nullable UnknownMember of(Setting setting) {
     if (!setting.isSection()) {
-      return setting.isTrue() ? DEFAULT : null;
+      return setting.isTrue("true, false or a section such as {key: -1}") ? DEFAULT : null;
     }
     setting.allowing(SETTINGS);
     Map<String, Setting> values = setting.get("values").entries(it -> it);

@@ -28,6 +28,9 @@ class SmallSettingsTest {
           """
           unknown_member: {key: 1}                           | 0 or a negative whole number
           unknown_member: {values: {name: [a]}}              | takes a single value
+          unknown_member: -1                                 | such as {key: -1}
+          unknown_member: {values: {Valid_To: x}}            | Varve fills itself
+          unknown_member: {values: {a: x}};columns: {A: ignore} | has the role ignore
           guards: {max_age: 2}                               | such as 2 days
           layout: {loaded_at: valid_to}                      | two columns
           deletes: ignore;timelines: {from: since}           | does not suit timelines
@@ -47,7 +50,8 @@ class SmallSettingsTest {
     Path file =
         Files.writeString(
             folder.resolve("dim.yaml"),
-            JOB + "timelines: {from: since}\nunknown_member: {values: {size: null, note: ''}}");
+            JOB
+                + "timelines: {from: since}\ncolumns: {name: ignore}\nunknown_member: {values: {size: null, note: ''}}");
     Job job = JobFile.read(file.toString(), new Configuration());
     assertThat(job.deletes()).isEqualTo(Job.Deletes.CLOSE);
 

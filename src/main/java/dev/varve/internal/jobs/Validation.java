@@ -4,6 +4,7 @@ import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.join.JoinRules;
 import dev.varve.internal.load.PrivateSession;
 import dev.varve.internal.source.SourceCheck;
+import dev.varve.internal.source.shape.UnknownCells;
 import dev.varve.job.Job;
 import dev.varve.job.JobFile;
 import dev.varve.model.InvalidJobException;
@@ -45,6 +46,7 @@ public final class Validation {
   }
 
   private static void check(SparkSession caller, Job job, JobGraph graph) {
+    UnknownCells.checkDeclared(job);
     graph.inputs(job).ifPresent(new JoinRules(job)::check);
     PrivateSession.run(
         caller,

@@ -10,16 +10,36 @@ import dev.varve.internal.schema.UnknownRow;
 import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
+import dev.varve.job.UnknownMember;
+import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import java.util.Set;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 
 /** Reads the values that a job gives its unknown member, as cells of a table of this shape. */
 public record UnknownCells(Job job, Shape shape) {
+
+  /** Refuses a value of the job's own that its column's entry in {@code types} cannot hold. */
+  public static void checkDeclared(Job job) {
+    UnknownMember unknown = job.unknown();
+    if (unknown == null) {
+      return;
+    }
+    for (UnknownMember.Value value : unknown.values()) {
+      if (!value.shared() && job.types().containsKey(value.column())) {
+        DataType type = Types.declared(job, value.column(), StringType);
+        if (conversion(job, value.column(), type).whyNot(value.text()).isPresent()) {
+          throw new InvalidJobException(
+              job.name() + ": " + unfit(value.column(), value.text(), type));
+        }
+      }
+    }
+  }
 
   /** Only the job can tell another tool's row for "unknown" from a member with that key. */
   public void refuseMember(Dataset<Row> stored, UnknownRow wanted) {
@@ -42,15 +62,25 @@ public record UnknownCells(Job job, Shape shape) {
         ColumnNames.find(shape.key(), name)
             .or(() -> ColumnNames.find(shape.attributes(), name))
             .orElseThrow(() -> noColumn(name));
-    Conversion conversion =
-        new ConversionRules("unknown_member", false, name, null, job.timezone())
-            .between(StringType, field.dataType());
+    Conversion conversion = conversion(job, name, field.dataType());
     if (conversion.whyNot(text).isPresent()) {
-      throw new RefusedException(
-          "unknown_member.values gives %s the value \"%s\", which its type %s cannot hold. Give it another, or leave it out for null."
-              .formatted(field.name(), text, field.dataType().simpleString()));
+      throw new RefusedException(unfit(field.name(), text, field.dataType()));
     }
     return conversion.of(lit(text), field.dataType());
+  }
+
+  private static Conversion conversion(Job job, String name, DataType type) {
+    return new ConversionRules("unknown_member", false, name, null, job.timezone())
+        .between(StringType, type);
+  }
+
+  private static String unfit(String name, String text, DataType type) {
+    return "unknown_member.values gives %s the value \"%s\", which its type %s cannot hold. Give it another%s, or leave it out for null."
+        .formatted(
+            name,
+            text,
+            type.simpleString(),
+            Types.isTime(type) ? " in ISO form, such as 1900-01-01" : "");
   }
 
   private RefusedException noColumn(String name) {
