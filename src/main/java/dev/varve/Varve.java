@@ -25,6 +25,7 @@ import dev.varve.internal.report.Report;
 import dev.varve.internal.revisions.KnownAt;
 import dev.varve.internal.revisions.Revisions;
 import dev.varve.internal.source.JobSources;
+import dev.varve.internal.source.shape.UnknownCells;
 import dev.varve.internal.spark.JobLabel;
 import dev.varve.internal.table.DeltaStore;
 import dev.varve.internal.table.VersionListing;
@@ -87,6 +88,7 @@ public final class Varve {
     if (job.key().isEmpty()) {
       throw new InvalidJobException("A job needs a key: the columns that identify a member.");
     }
+    UnknownCells.checkDeclared(job);
     return new Varve(spark, job);
   }
 
@@ -345,7 +347,7 @@ public final class Varve {
    * The same for a list of members, in one commit.
    *
    * @param keys rows that have the key's columns, among any others
-   * @param skipUnknown whether to leave out the keys that cannot have been loaded, and not refuse
+   * @param skipUnknown whether to go on, and not refuse, if there is no trace of some keys
    */
   public EraseReport erase(Dataset<Row> keys, List<String> columns, boolean skipUnknown) {
     return erase(state -> KeyList.of(state, keys), columns, skipUnknown);
@@ -353,7 +355,13 @@ public final class Varve {
 
   /** The same for the keys in a file, a folder or a Delta table. */
   public EraseReport erase(String path, List<String> columns, boolean skipUnknown) {
-    return erase(state -> KeyList.read(state, path), columns, skipUnknown);
+    return erase(path, Map.of(), columns, skipUnknown);
+  }
+
+  /** The same with options for the files' reader, such as {@code encoding}. */
+  public EraseReport erase(
+      String path, Map<String, String> reader, List<String> columns, boolean skipUnknown) {
+    return erase(state -> KeyList.read(state, path, reader), columns, skipUnknown);
   }
 
   private EraseReport erase(
@@ -412,7 +420,12 @@ public final class Varve {
 
   /** The facts in a file, a folder or a Delta table, as a lookup reads them. */
   public Dataset<Row> facts(String path, LookupOptions options) {
-    return run("reading facts", spark -> Lookup.read(spark, job, path, options));
+    return facts(path, Map.of(), options);
+  }
+
+  /** The same with options for the files' reader, such as {@code encoding}. */
+  public Dataset<Row> facts(String path, Map<String, String> reader, LookupOptions options) {
+    return run("reading facts", spark -> Lookup.read(spark, job, path, reader, options));
   }
 
   /**

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.model.AdoptOptions;
 import dev.varve.model.Counts;
+import dev.varve.model.InvalidJobException;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
@@ -44,6 +45,10 @@ class UnknownMemberTest {
     assertThatThrownBy(() -> Bed.of(UNKNOWN.formatted("size: 1.5")).snapshot(1, rows))
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("\"1.5\", which its type int cannot hold");
+    assertThatThrownBy(
+            () -> Bed.of("types: {born: date}\n" + UNKNOWN.formatted("born: never")).varve())
+        .isInstanceOf(InvalidJobException.class)
+        .hasMessageContaining("in ISO form");
   }
 
   @Tag("ci")

@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import static dev.varve.TestSpark.SPARK;
 import static dev.varve.cli.Ran.varve;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.TestSpark;
@@ -38,6 +39,9 @@ class OperationsTest {
         .contains("nothing was erased", "skipped: 1 key");
     assertThat(varve("undo", job).expect(0).out()).contains("Undid load 2", "people.csv");
     assertThat(varve("undo", job).expect(3).err()).contains("adoption");
+    Files.writeString(keys, "id\r\nZ\r\n", UTF_16);
+    assertThat(varve("erase", job, "--keys", keys, "--option", "encoding=UTF-16").expect(3).err())
+        .contains("1 key: id=Z", "removed or undone");
     assertThat(varve("erase", job, "--key", "id=A", "--columns", "name").expect(0).out())
         .contains("erased name from 1 version", "old data files", "varve maintain");
     assertThat(varve("maintain", job).expect(0).out())

@@ -17,7 +17,7 @@ public final class EraseCommand extends Command {
   private static final Option KEYS =
       Option.value("keys", "FILE", "a list of members: a file, a folder or a Delta table");
   private static final Option SKIP_UNKNOWN =
-      Option.flag("skip-unknown", "go on without the listed keys that the dimension does not have");
+      Option.flag("skip-unknown", "go on if the dimension does not have some of the listed keys");
   private static final Option COLUMNS =
       Option.value("columns", "NAME,NAME", "only these attributes; may be repeated").repeated();
 
@@ -37,6 +37,7 @@ public final class EraseCommand extends Command {
         Option.JOB,
         KEY,
         KEYS,
+        Option.READER,
         SKIP_UNKNOWN,
         COLUMNS);
   }
@@ -48,8 +49,9 @@ public final class EraseCommand extends Command {
       throw new InvalidJobException(
           "erase needs either --key, for one member, or --keys, for a list.");
     }
-    if (arguments.has(KEY) && arguments.has(SKIP_UNKNOWN)) {
-      throw new InvalidJobException("--skip-unknown is for a list. Give one with --keys.");
+    if (arguments.has(KEY) && (arguments.has(SKIP_UNKNOWN) || arguments.has(Option.READER))) {
+      throw new InvalidJobException(
+          "--skip-unknown and --option are for a list. Give one with --keys.");
     }
     Map<String, String> key = arguments.pairs(KEY);
     List<String> columns =
@@ -61,7 +63,11 @@ public final class EraseCommand extends Command {
     EraseReport report =
         arguments.has(KEY)
             ? varve.erase(key, columns)
-            : varve.erase(context.path(arguments.get(KEYS)), columns, arguments.has(SKIP_UNKNOWN));
+            : varve.erase(
+                context.path(arguments.get(KEYS)),
+                arguments.pairs(Option.READER),
+                columns,
+                arguments.has(SKIP_UNKNOWN));
     context.console().result(TextTable.printable(done(report) + unknown(report)));
     if (report.members() > 0) {
       context.console().result(WHAT_REMAINS);

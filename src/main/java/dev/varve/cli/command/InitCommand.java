@@ -22,9 +22,6 @@ public final class InitCommand extends Command {
       Option.value("key", "NAME,NAME", "the columns that identify a member, in place of a search");
   private static final Option FORMAT =
       Option.value("format", "FORMAT", "the files' format, where their ending does not tell");
-  private static final Option OPTION =
-      Option.value("option", "NAME=VALUE", "a reader option, such as encoding=windows-1252")
-          .repeated();
 
   public InitCommand() {
     super(
@@ -35,7 +32,7 @@ public final class InitCommand extends Command {
         AS,
         KEY,
         FORMAT,
-        OPTION);
+        Option.READER);
   }
 
   @Override
@@ -60,7 +57,7 @@ public final class InitCommand extends Command {
             : new Location.Path(
                 context.path(typed),
                 arguments.optional(FORMAT).map(it -> it.toLowerCase(Locale.ROOT)).orElse(null),
-                arguments.pairs(OPTION));
+                arguments.pairs(Option.READER));
     String job = arguments.get(OUT);
     String text = Varve.init(spark, source, context.path(job), options);
     boolean loadable = JobFile.parse(job, text, "/").sources().findAny().isPresent();

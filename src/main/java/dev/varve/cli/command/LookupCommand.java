@@ -38,6 +38,7 @@ public final class LookupCommand extends Command {
         "Give each fact the surrogate key that was valid at its time.",
         Option.JOB,
         FACTS,
+        Option.READER,
         AT,
         OUT,
         KEY,
@@ -63,7 +64,7 @@ public final class LookupCommand extends Command {
     try (Progress progress = new Progress(context.console())) {
       progress.step(job.name(), "looking up");
       Varve varve = context.varve(job);
-      Dataset<Row> rows = varve.facts(facts, options);
+      Dataset<Row> rows = varve.facts(facts, arguments.pairs(Option.READER), options);
       out.requireFit(
           rows, Objects.requireNonNullElse(options.column(), job.layout().surrogateKey()));
       KeyedFacts keyed = varve.lookup(rows, options);

@@ -12,6 +12,8 @@ public record Option(
   static final Option JOB = operand("JOB", "the dimension's job file");
   static final Option JOBS = operand("JOB", "job files, or folders of them").repeated();
   static final Option JSON = flag("json", "print JSON, one object a line");
+  static final Option READER =
+      value("option", "NAME=VALUE", "a reader option, such as encoding=windows-1252").repeated();
 
   enum Form {
     OPERAND,

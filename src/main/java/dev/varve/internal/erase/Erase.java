@@ -30,7 +30,7 @@ public record Erase(DimensionState state) {
    *
    * @param keys reads the list for the dimension
    * @param attributes the ones to blank, or none for all
-   * @param skipUnknown whether to go on without the keys that cannot have been loaded
+   * @param skipUnknown whether to go on without the keys of which there is no trace
    */
   public EraseReport execute(
       Function<DimensionState, KeyList> keys, List<String> attributes, boolean skipUnknown) {

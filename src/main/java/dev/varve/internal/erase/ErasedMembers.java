@@ -17,6 +17,7 @@ import dev.varve.internal.ledger.KeyText;
 import dev.varve.internal.ledger.RejectsTable;
 import dev.varve.internal.ledger.RevisionsTable;
 import dev.varve.internal.source.shape.TextKeys;
+import dev.varve.internal.table.Dimension;
 import dev.varve.internal.text.Wording;
 import dev.varve.job.Job;
 import dev.varve.model.PastLoad;
@@ -44,11 +45,16 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
   private static final String COMPOSED = "composed";
   private static final String VERSIONS = "versions";
 
-  /** Refuses a key that cannot have been loaded, unless it is sound and may be skipped. */
+  /**
+   * Refuses a key without a trace, unless it is sound, looks like no other and may be skipped, or
+   * is given alone for a member that may have left no row.
+   */
   static ErasedMembers find(
       DimensionState state, KeyList list, ListedMembers listed, boolean skipUnknown) {
     Job job = state.requireDimension().job();
-    List<Row> found = sightings(state, listed);
+    StructType type = state.shape().key();
+    Dataset<Row> traces = traces(state, listed);
+    List<Row> found = sightings(traces, listed, type);
     Map<String, Set<String>> spellings =
         found.stream()
             .collect(
@@ -73,12 +79,29 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
         job,
         list.keys().stream().filter(it -> !it.sound() && !inTable.contains(it.form())).toList(),
         "%s can have no member for %s. A value is missing, does not fit the key's type, or was rounded by a spreadsheet. Nothing was erased. Give each key in full.");
+    if (!list.alone()) {
+      Map<String, List<String>> meant = Lookalikes.find(absent, traces, col(KEY), type);
+      refuse(
+          job,
+          absent.stream()
+              .filter(it -> meant.containsKey(it.form()))
+              .map(
+                  it ->
+                      "%s (stored: %s)"
+                          .formatted(
+                              shown(job, it.typed()),
+                              shown(job, meant.getOrDefault(it.form(), List.of())))),
+          "%s has a member that differs only in leading zeros, letter case or outer spaces for %s. Nothing was erased. Spell each key as it is stored, or take it off the list if it is someone else's.");
+    }
     boolean anyway = mayHaveLeftNoRow(state);
-    if (!anyway && !skipUnknown) {
+    if (!skipUnknown && !(anyway && list.alone())) {
       refuse(
           job,
           absent,
-          "%s has no member for %s. Nothing was erased. Check the keys with `show`, or give a list --skip-unknown to erase only those that are there.");
+          "%s has no member for %s. Nothing was erased. Check the keys with `show`, or give a list --skip-unknown to "
+              + (anyway
+                  ? "erase these too, as a member may have been removed or undone."
+                  : "erase only those that are there."));
     }
     List<String> unknown = absent.stream().map(Listed::key).distinct().toList();
     List<String> unseen = anyway ? unknown : List.of();
@@ -92,14 +115,14 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
         anyway ? 0 : unknown.size());
   }
 
-  /** A row for each spelling in which a listed key is stored. */
-  private static List<Row> sightings(DimensionState state, ListedMembers listed) {
+  /** The key of each version, and with no version those that only the sibling tables have. */
+  private static Dataset<Row> traces(DimensionState state, ListedMembers listed) {
     StructType type = state.shape().key();
+    Dimension dimension = state.requireDimension();
     Dataset<Row> versions =
-        state
-            .requireDimension()
+        dimension
             .rows()
-            .where(listed.inTable())
+            .where(dimension.codec().isMember())
             .select(listed.storedKey().as(KEY), lit(1).as(VERSIONS));
     Optional<Dataset<Row>> rejected = RejectsTable.of(state.table()).keys(type);
     Optional<Dataset<Row>> held = // All its ranges may be yet to come.
@@ -108,8 +131,14 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
     Optional<Dataset<Row>> revised = new RevisionsTable(state).keys().map(it -> it.toDF(KEY));
     return Stream.of(rejected, held, revised)
         .flatMap(Optional::stream)
-        .map(keys -> keys.where(listed.has(col(KEY))).withColumn(VERSIONS, lit(0)))
-        .reduce(versions, Dataset::union)
+        .map(keys -> keys.withColumn(VERSIONS, lit(0)))
+        .reduce(versions, Dataset::union);
+  }
+
+  /** A row for each spelling in which a listed key is stored. */
+  private static List<Row> sightings(Dataset<Row> traces, ListedMembers listed, StructType type) {
+    return traces
+        .where(listed.has(col(KEY)))
         .groupBy(
             KeyText.of(col(KEY)).as(KEY),
             KeyText.of(TextKeys.composed(col(KEY), type)).as(COMPOSED),
@@ -124,20 +153,24 @@ record ErasedMembers(List<String> keys, long members, long versions, long unknow
         || state.history().entries().stream().anyMatch(it -> it.action() == PastLoad.Action.UNDO);
   }
 
-  /** The message takes the dimension's name, and then the number of keys with some of them. */
   private static void refuse(Job job, List<Listed> keys, String message) {
+    refuse(job, keys.stream().map(it -> shown(job, it.typed())), message);
+  }
+
+  /** The message takes the dimension's name, and then the number of keys with some of them. */
+  private static void refuse(Job job, Stream<String> shown, String message) {
+    List<String> keys = shown.sorted().toList();
     if (!keys.isEmpty()) {
-      String samples =
-          keys.stream().map(it -> shown(job, it)).sorted().limit(SAMPLES).collect(joining("; "));
+      String samples = keys.stream().limit(SAMPLES).collect(joining("; "));
       String some = keys.size() > SAMPLES ? ", such as " : ": ";
       throw new RefusedException(
           message.formatted(job.name(), Wording.count(keys.size(), "key") + some + samples));
     }
   }
 
-  private static String shown(Job job, Listed key) {
+  private static String shown(Job job, List<String> values) {
     return IntStream.range(0, job.key().size())
-        .mapToObj(i -> job.key().get(i) + "=" + Wording.shorten(key.typed().get(i), 100))
+        .mapToObj(i -> job.key().get(i) + "=" + Wording.shorten(values.get(i), 100))
         .collect(joining(", "));
   }
 }

@@ -35,8 +35,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys that someone asks to erase, each once. They are on the driver, since the ledger will
  * hold them too.
+ *
+ * @param alone whether it is one key that was given by itself, and not in a list
  */
-public record KeyList(List<Listed> keys) {
+public record KeyList(List<Listed> keys, boolean alone) {
   private static final int MOST = 250_000;
 
   /**
@@ -66,13 +68,14 @@ public record KeyList(List<Listed> keys) {
       typed.add(lit(values.get(name)));
     }
     Dataset<Row> row = VersionListing.keyRow(state.table().spark(), type, key);
-    return collect(state, row, typed, struct("*"), coalesce(converts, lit(false)), lit(false));
+    return new KeyList(
+        collect(state, row, typed, struct("*"), coalesce(converts, lit(false)), lit(false)), true);
   }
 
   /** The members in a file, a folder or a Delta table. */
-  public static KeyList read(DimensionState state, String path) {
+  public static KeyList read(DimensionState state, String path, Map<String, String> options) {
     Job job = state.requireDimension().job();
-    Dataset<Row> rows = FactFiles.read(state.table().spark(), job, path, job.key());
+    Dataset<Row> rows = FactFiles.read(state.table().spark(), job, path, options, job.key());
     return of(state, FactFiles.withoutBlankLines(rows));
   }
 
@@ -85,7 +88,7 @@ public record KeyList(List<Listed> keys) {
     Column rounded = lit(false);
     for (StructField field : state.shape().key().fields()) {
       StructField given = keyColumn(rows.schema(), field.name());
-      Column value = FactValues.key(job, given, field);
+      Column value = FactValues.listedKey(job, given, field);
       typed.add(coalesce(FactValues.tidied(given).cast(StringType), lit("")));
       parts.add(value.as(field.name()));
       converts = converts.and(value.isNotNull().or(FactValues.tidied(given).isNull()));
@@ -93,7 +96,8 @@ public record KeyList(List<Listed> keys) {
         rounded = rounded.or(RoundedKeys.isRounded(value).eqNullSafe(true));
       }
     }
-    return collect(state, rows, typed, struct(parts.toArray(Column[]::new)), converts, rounded);
+    Column key = struct(parts.toArray(Column[]::new));
+    return new KeyList(collect(state, rows, typed, key, converts, rounded), false);
   }
 
   private static StructField keyColumn(StructType given, String name) {
@@ -107,7 +111,7 @@ public record KeyList(List<Listed> keys) {
     return found.get(0);
   }
 
-  private static KeyList collect(
+  private static List<Listed> collect(
       DimensionState state,
       Dataset<Row> rows,
       List<Column> typed,
@@ -144,7 +148,7 @@ public record KeyList(List<Listed> keys) {
           "One erasure takes at most %s keys, so nothing was erased. Split the list."
               .formatted(Wording.number(MOST)));
     }
-    return new KeyList(listed.stream().map(KeyList::listed).toList());
+    return listed.stream().map(KeyList::listed).toList();
   }
 
   private static Listed listed(Row row) {

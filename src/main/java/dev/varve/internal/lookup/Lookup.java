@@ -17,6 +17,7 @@ import dev.varve.job.Job;
 import dev.varve.model.LookupOptions;
 import dev.varve.model.LookupReport;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,8 +46,9 @@ public final class Lookup {
   }
 
   /** The facts in a file, a folder or a Delta table. */
-  public static Dataset<Row> read(SparkSession spark, Job job, String path, LookupOptions options) {
-    return FactFiles.read(spark, job, path, FactColumns.keyNames(job, options));
+  public static Dataset<Row> read(
+      SparkSession spark, Job job, String path, Map<String, String> reader, LookupOptions options) {
+    return FactFiles.read(spark, job, path, reader, FactColumns.keyNames(job, options));
   }
 
   /** Inserts a placeholder for each key that the dimension has not seen, and counts them. */

@@ -17,6 +17,7 @@ import dev.varve.job.Job;
 import dev.varve.job.Location;
 import dev.varve.job.Source;
 import dev.varve.model.Input;
+import dev.varve.model.InvalidJobException;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
 import java.util.List;
@@ -42,15 +43,20 @@ public final class FactFiles {
   /**
    * Reads a file, a folder or a Delta table, and refuses text with a row that does not parse.
    *
+   * @param options those of a source's reader, such as {@code encoding}
    * @param key the facts' key columns, by which the header of a delimited file is known
    */
-  public static Dataset<Row> read(SparkSession spark, Job job, String path, List<String> key) {
+  public static Dataset<Row> read(
+      SparkSession spark, Job job, String path, Map<String, String> options, List<String> key) {
     FileListing listing = new FileListing(SessionInternals.hadoopConf(spark));
     if (listing.isDelta(path)) {
+      if (!options.isEmpty()) {
+        throw new InvalidJobException(path + " is a Delta table, which takes no --option.");
+      }
       return DeltaStore.atPath(spark, path).read();
     }
     Input input = DataFile.input(Input.Kind.SNAPSHOT, path, Instant.EPOCH, listing.files(path));
-    Job plain = plain(job, path, key);
+    Job plain = plain(job, new Location.Path(path, null, options), key);
     return Splitter.retryingUncut(
         mayCut -> read(ReadContext.forFacts(spark, plain, input, mayCut), input));
   }
@@ -91,7 +97,9 @@ public final class FactFiles {
     if (scan.origin().isText()) {
       Column line = format_string("%s, line %s: %s", scan.file(), col(Scan.ROW), col(Scan.FAULT));
       Dataset<Row> bad = scan.rows().where(col(Scan.FAULT).isNotNull());
-      List<String> faults = bad.select(line).as(Encoders.STRING()).takeAsList(10);
+      // A ragged line comes once for each way in which its key can be read.
+      List<String> faults =
+          bad.select(line).as(Encoders.STRING()).takeAsList(10).stream().distinct().toList();
       if (!faults.isEmpty()) {
         throw new RefusedException("Some rows cannot be read:\n  " + String.join("\n  ", faults));
       }
@@ -112,12 +120,12 @@ public final class FactFiles {
   }
 
   /** The job's settings for its own sources do not apply to facts. */
-  private static Job plain(Job job, String path, List<String> key) {
+  private static Job plain(Job job, Location path, List<String> key) {
     return new Job(
         job.name(),
         key,
         job.target(),
-        Source.of(new Location.Path(path, null, Map.of()), Map.of()),
+        Source.of(path, Map.of()),
         null,
         null,
         null,

@@ -25,6 +25,7 @@ import dev.varve.internal.source.shape.TextKeys;
 import dev.varve.internal.source.shape.TimeConversions;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import dev.varve.model.RefusedException;
 import java.time.Instant;
@@ -89,6 +90,18 @@ public final class FactValues {
 
   /** A fact column in the type of a key column, or null where that type has no equal value. */
   public static Column key(Job job, StructField fact, StructField key) {
+    return key(job, fact, key, job.types().get(key.name()));
+  }
+
+  /** The same, but text that is not in the job's format may be spelled as {@code show} does. */
+  public static Column listedKey(Job job, StructField given, StructField key) {
+    Column value = key(job, given, key);
+    boolean text = Types.plain(given.dataType()).equals(StringType);
+    return text ? coalesce(value, key(job, given, key, null)) : value;
+  }
+
+  private static Column key(
+      Job job, StructField fact, StructField key, @Nullable ColumnType declared) {
     DataType from = Types.plain(fact.dataType());
     DataType to = key.dataType();
     Column value = tidied(fact);
@@ -101,8 +114,7 @@ public final class FactValues {
               .formatted(fact.name(), from.simpleString(), key.name(), to.simpleString()));
     }
     ConversionRules rules =
-        new ConversionRules(
-            "A fact", false, fact.name(), job.types().get(key.name()), job.timezone());
+        new ConversionRules("A fact", false, fact.name(), declared, job.timezone());
     Conversion conversion = rules.between(from, to);
     if (rules.refusal().isPresent()) {
       throw rules.refusal().get();

@@ -33,7 +33,8 @@ final class FileSource {
     for (Input input : inputs) {
       for (DataFile file : files(reading, input)) {
         byFormat
-            .computeIfAbsent(Format.of(file, settings.format()), it -> new ArrayList<>())
+            .computeIfAbsent(
+                Format.of(file, settings.format(), reading.ofFacts()), it -> new ArrayList<>())
             .add(new InputFile(input, file));
       }
     }

@@ -1,6 +1,7 @@
 package dev.varve.internal.erase;
 
 import static dev.varve.TestSpark.SPARK;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +10,9 @@ import dev.varve.Foreign;
 import dev.varve.model.EraseReport;
 import dev.varve.model.RefusedException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -33,7 +36,20 @@ class EraseListTest {
     Bed bed = Bed.of("");
     bed.snapshot(1, "007:red 7:tan Zoë:amber 400638133393:navy");
 
-    assertRefused(bed, "id / 007 / 07 / Zoe", false, "2 keys: id=07; id=Zoe", "--skip-unknown");
+    assertRefused(bed, "id / 007 / 70 / Zoe", false, "2 keys: id=70; id=Zoe", "--skip-unknown");
+    assertRefused(
+        bed, "id / 07 / ZOË / 8", true, "2 keys: id=07 (stored: id=007); id=ZOË (stored: id=Zoë).");
+    assertThatThrownBy(() -> erase(bed, "keys.csv", "why,id / a,b,7", true))
+        .satisfies(it -> assertThat(it.getMessage()).containsOnlyOnce("line 2"));
+    assertThatThrownBy(() -> erase(bed, "keys.xlsx", "id / 7", true))
+        .hasMessageContaining("the ending .csv");
+    String ansi =
+        Files.writeString(bed.folder().resolve("ansi.csv"), "id\nZoé", ISO_8859_1).toString();
+    assertThatThrownBy(() -> bed.varve().erase(ansi, List.of(), false))
+        .hasMessageContaining("--option encoding=");
+    assertThatThrownBy(
+            () -> bed.varve().erase(ansi, Map.of("encoding", "cp1252"), List.of(), false))
+        .hasMessageContaining("1 key: id=Zoé.");
     assertRefused(bed, "id / 007 / 4.00638E+11", true, "id=4.00638E+11", "rounded");
     assertRefused(bed, "id,name / 007,Al / ,Bo", true, "1 key: id=.", "missing");
     assertRefused(bed, "007 / 7", true, "no header", "names in its first line");
@@ -93,13 +109,14 @@ class EraseListTest {
   @Test
   @Tag("ci")
   void thousandsStayErasedAfterARestoreAndLostEvents() throws IOException {
-    Bed bed = Bed.of("key: [id, day]");
+    Bed bed = Bed.of("key: [id, day]\ntypes: {day: {type: date, format: dd.MM.yyyy}}");
     Dataset<Row> all =
         SPARK.range(4000).selectExpr("id", "date'2024-03-01' day", "concat('c', id) colour");
     bed.snapshot(1, all);
     assertRefused(bed, "id,day / 4.00638E+11,2024-03-01 / 1,March", true, "2 keys", "rounded");
     Dataset<Row> even =
-        all.where("id % 2 = 0").selectExpr("concat('00', id) id", "string(day) day");
+        all.where("id % 2 = 0")
+            .selectExpr("concat('00', id) id", "if(id < 9, '01.03.2024', string(day)) day");
     assertThat(bed.varve().erase(even, List.of(), false).members()).isEqualTo(2000);
 
     new Foreign(bed).sql("RESTORE TABLE $dim TO VERSION AS OF 0");

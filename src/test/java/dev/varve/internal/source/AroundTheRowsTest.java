@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.internal.source.Folder.Read;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Titles, rules, footers and totals in a delimited file, and rows that only look like them. */
@@ -124,7 +125,7 @@ class AroundTheRowsTest {
     folder.file("a.csv", "id,a,b\n 02 ,\" x \",\"\"\ne\u0301, \"p,q\" ,\nTotal,5,6\n");
 
     assertThat(
-            FactFiles.read(Folder.LOAD, folder.job(), folder.path("a.csv"), List.of("id"))
+            FactFiles.read(Folder.LOAD, folder.job(), folder.path("a.csv"), Map.of(), List.of("id"))
                 .collectAsList())
         .map(it -> it.mkString("|"))
         .containsExactly(" 02 | x |", "e\u0301|p,q|null", "Total|5|6");

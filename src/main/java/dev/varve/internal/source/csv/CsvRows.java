@@ -143,7 +143,7 @@ final class CsvRows {
       return "the row ends in a backslash, but no line follows. Export the file again if it was cut short.";
     }
     if (record.brokenQuotes()) {
-      return "a quote is not closed, or text follows its end. Close it and double the quotes inside a cell, or set quote or escape in options.";
+      return "a quote is not closed, or text follows its end. Close it and double the quotes inside a cell, or set the option quote or escape.";
     }
     if (last && Printout.rowCount(record).isPresent()) {
       return "the footer counts other rows than the %d above it. Export the file again, or remove the footer."

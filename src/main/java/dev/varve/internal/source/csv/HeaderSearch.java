@@ -74,7 +74,7 @@ record HeaderSearch(
     String start = top.isEmpty() ? "" : StringUtils.abbreviate(top.get(0).text(), 200);
     String remedy =
         options.asWritten()
-            ? "Put the columns' names in its first line, and save it as UTF-8 with , ; | or tab between cells."
+            ? "Put the columns' names in its first line, or give them with --option header=NAME,NAME. A separator other than , ; | or tab needs --option sep=CHARACTER, and an encoding other than UTF-8 --option encoding=NAME."
             : "If the file calls the key something else, add that to rename; if it has no header, list the names as header in options. For a separator other than , ; | or tab, or an encoding other than UTF-8, set sep or encoding in options.";
     throw new RefusedException(
         "%s has no header with the key column%s %s in its first %d lines; it starts with '%s'. %s"

@@ -136,7 +136,7 @@ public final class FileListing {
       String name = child.getPath().getName();
       if (CommitLog.isLog(child)) {
         throw new RefusedException(
-            "%s is a Delta table, whose files cannot be read one by one. Make it the source's path."
+            "%s is a Delta table, whose files cannot be read one by one. Give the table's own path."
                 .formatted(path));
       }
       if (HIDDEN.matcher(name).matches()) {
@@ -230,7 +230,7 @@ public final class FileListing {
           path.toString().matches(".*\\{\\w+}.*")
               ? " A name in braces stands for a column only if snapshots.scope lists it."
               : "";
-      throw new RefusedException(path + " does not exist. Check the source's path." + hint);
+      throw new RefusedException(path + " does not exist. Check the path." + hint);
     } catch (IOException e) {
       throw ReadFailures.unreadable(path.toString(), e);
     }

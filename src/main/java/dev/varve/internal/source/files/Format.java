@@ -22,7 +22,8 @@ public enum Format {
     this.endings = String.join(" ", endings);
   }
 
-  public static Format of(DataFile file, @Nullable String given) {
+  /** The one that is given, or else that of the file's name, by which alone facts are known. */
+  public static Format of(DataFile file, @Nullable String given, boolean ofFacts) {
     if ("delta".equals(given)) {
       throw new RefusedException(
           "%s is not in a Delta table: the source's path has no _delta_log. Check the path and the format."
@@ -31,12 +32,16 @@ public enum Format {
     if (given != null) {
       return given(given);
     }
+    String remedy =
+        ofFacts
+            ? "Give it the ending .csv, .json, .parquet, .orc or .avro"
+            : "Set the source's format to csv, json, parquet, orc or avro, or leave the file out with a path such as folder/*.csv";
     return ofName(file.location().getName())
         .orElseThrow(
             () ->
                 new RefusedException(
-                    "The name of %s does not tell its format. Set the source's format to csv, json, parquet, orc or avro, or leave the file out with a path such as folder/*.csv. A workbook or a zip archive must first be saved as one of these."
-                        .formatted(file.path())));
+                    "The name of %s does not tell its format. %s. A workbook or a zip archive must first be saved as one of these."
+                        .formatted(file.path(), remedy)));
   }
 
   /** The one that a source's {@code format} names. */

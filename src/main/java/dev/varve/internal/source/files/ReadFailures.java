@@ -108,7 +108,7 @@ public final class ReadFailures {
     }
     return Optional.of(
         new RefusedException(
-            "Cannot read %s: %s. If it is damaged or cut short, replace it; if it is another kind of file, set the source's format."
+            "Cannot read %s: %s. If it is damaged or cut short, replace it; if it is another kind of file, correct its ending or, for a source, set its format."
                 .formatted(file, reason(cause)),
             cause));
   }

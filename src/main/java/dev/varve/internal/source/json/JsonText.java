@@ -118,7 +118,7 @@ record JsonText(Set<String> asText, Unwrapper unwrapper) implements Serializable
           "the record is nested deeper than the limit of %d levels, and too deep to be kept as text. Flatten it.";
       throw place.refusal(why.formatted(MAX_DEPTH));
     }
-    return "this is not valid JSON (%s). Correct it, or set multiLine in options if records span lines."
+    return "this is not valid JSON (%s). Correct it, or set the option multiLine if records span lines."
         .formatted(problem.replaceFirst("(: | \\().*", ""));
   }
 }

@@ -117,7 +117,7 @@ public final class Lines implements AutoCloseable {
     if (!chars.flip().hasRemaining() && stuck) {
       throw split.refusal(
           count + 1,
-          "the bytes are not %s. Save the file as UTF-8, or name its encoding in the source's options, such as encoding: windows-1252 or UTF-16."
+          "the bytes are not %s. Save the file as UTF-8, or name its encoding, such as windows-1252 or UTF-16: in options for a job's source, and otherwise with --option encoding=NAME."
               .formatted(decoder.charset()));
     }
     return chars.hasRemaining() || (!atEnd && hasChars());

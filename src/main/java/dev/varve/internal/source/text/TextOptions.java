@@ -66,12 +66,21 @@ public record TextOptions(
           "mode=failfast");
 
   public static TextOptions of(String setting, Map<String, String> given, boolean asWritten) {
+    String prefix = asWritten ? "--option " : setting + ".options.";
     Map<String, String> options = new HashMap<>();
     given.forEach(
         (name, value) -> {
           String known = ALIASES.getOrDefault(ColumnNames.fold(name), ColumnNames.fold(name));
           options.put(known, value);
-          if (!KNOWN.contains(known) && !IMPLIED.contains(ColumnNames.fold(name + "=" + value))) {
+          boolean unknown =
+              !KNOWN.contains(known) && !IMPLIED.contains(ColumnNames.fold(name + "=" + value));
+          if (asWritten && (unknown || known.equals("exact") || known.equals("totalsrow"))) {
+            throw new InvalidJobException(
+                prefix
+                    + name
+                    + " does not apply to these text files, which take encoding, sep, quote, escape, comment, nullValue, header and multiLine.");
+          }
+          if (unknown) {
             throw new InvalidJobException(
                 "%s.options.%s does not apply to text files, which take encoding, sep, quote, escape, comment, nullValue, header, exact, totalsRow and multiLine. Types and formats go in types, and bad_rows says what becomes of bad rows."
                     .formatted(setting, name));
@@ -82,19 +91,19 @@ public record TextOptions(
       Charset.forName(encoding);
     } catch (IllegalArgumentException e) {
       throw new InvalidJobException(
-          "%s.options.encoding is %s, which Java does not know. Use a name such as windows-1252 or UTF-16."
-              .formatted(setting, encoding),
+          "%sencoding is %s, which Java does not know. Use a name such as windows-1252 or UTF-16."
+              .formatted(prefix, encoding),
           e);
     }
-    char quote = character(setting, "quote", options, '"');
+    char quote = character(prefix, "quote", options, '"');
     return new TextOptions(
         encoding,
         options.getOrDefault("sep", "").replace("\\t", "\t"),
         quote,
-        character(setting, "escape", options, quote),
+        character(prefix, "escape", options, quote),
         options.getOrDefault("comment", ""),
         options.get("nullvalue"),
-        names(setting, options.getOrDefault("header", "true")),
+        names(prefix, options.getOrDefault("header", "true")),
         isTrue(setting, options.getOrDefault("exact", "false")),
         Boolean.parseBoolean(options.get("multiline")),
         !asWritten && !"false".equalsIgnoreCase(options.get("totalsrow")),
@@ -110,12 +119,12 @@ public record TextOptions(
     return quote == NO_QUOTE && escape == '\\';
   }
 
-  private static List<String> names(String setting, String header) {
+  private static List<String> names(String prefix, String header) {
     List<String> names = Stream.of(header.split(",", -1)).map(String::strip).toList();
     if (header.equalsIgnoreCase("false") || names.contains("")) {
       throw new InvalidJobException(
-          "%s.options.header must name every cell of a file that has no header. List the names in their order, as in header: [id, name]."
-              .formatted(setting));
+          "%sheader must name every cell of a file that has no header. List the names in their order, as in header: [id, name]."
+              .formatted(prefix));
     }
     return header.equalsIgnoreCase("true") ? List.of() : names;
   }
@@ -128,11 +137,11 @@ public record TextOptions(
   }
 
   private static char character(
-      String setting, String name, Map<String, String> options, char otherwise) {
+      String prefix, String name, Map<String, String> options, char otherwise) {
     String value = options.getOrDefault(name, String.valueOf(otherwise));
     if (value.length() > 1) {
       throw new InvalidJobException(
-          "%s.options.%s must be one character, or empty for none.".formatted(setting, name));
+          "%s%s must be one character, or empty for none.".formatted(prefix, name));
     }
     return value.isEmpty() ? NO_QUOTE : value.charAt(0);
   }
