@@ -9,6 +9,7 @@ import static org.apache.spark.sql.functions.posexplode;
 import static org.apache.spark.sql.functions.xxhash64;
 
 import dev.varve.internal.schema.SourceBatch;
+import dev.varve.internal.text.UsualName;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +29,8 @@ import org.apache.spark.sql.types.StructField;
  * @param adjoining of those, the ones that start where it ends, or up to a day after
  * @param abutting the ones that start just where it ends
  * @param conflicts the ones that overlap it, and have other values
+ * @param ended the rows that have an end
+ * @param hasNulls whether a part of it is null in a member's row
  */
 record KeyFit(
     List<StructField> columns,
@@ -35,17 +38,25 @@ record KeyFit(
     long later,
     long adjoining,
     long abutting,
-    long conflicts) {
+    long conflicts,
+    long ended,
+    boolean hasNulls) {
 
   /** A day on which the clocks go back. */
   static final long DAY = TimeUnit.HOURS.toMicros(25);
 
-  /** Measures several keys in one shuffle of their hashes. */
-  static List<KeyFit> measure(Dataset<Row> rows, List<List<StructField>> keys, Column content) {
+  /**
+   * Measures several keys in one shuffle of their hashes.
+   *
+   * @param ofMember false in a row such as the unknown member's, which may well have no key
+   */
+  static List<KeyFit> measure(
+      Dataset<Row> rows, List<List<StructField>> keys, Column content, Column ofMember) {
     if (keys.isEmpty()) {
       return List.of();
     }
     Column[] hashes = keys.stream().map(KeyFit::member).toArray(Column[]::new);
+    Column[] nulls = keys.stream().map(it -> ofMember.and(anyNull(it))).toArray(Column[]::new);
     Column start = col(RangeColumns.START);
     Column end = col(RangeColumns.END);
     WindowSpec member = Window.partitionBy("key", "member").orderBy(start, end, col("content"));
@@ -56,9 +67,12 @@ record KeyFit(
             posexplode(array(hashes)).as(new String[] {"key", "member"}),
             start,
             end,
-            content.as("content"))
+            content.as("content"),
+            array(nulls).as("nulls"))
         .select(
             col("key"),
+            end,
+            col("nulls").apply(col("key")).as("null"),
             start.minus(lag(end, 1).over(member)).as("gap"),
             col("content").equalTo(lag("content", 1).over(member)).as("same"))
         .groupBy("key")
@@ -67,7 +81,9 @@ record KeyFit(
             count_if(gap.isNotNull().and(not(doubled))).as("later"),
             count_if(gap.between(0, DAY)).as("adjoining"),
             count_if(gap.equalTo(0)).as("abutting"),
-            count_if(gap.lt(0).and(not(doubled))).as("conflicts"))
+            count_if(gap.lt(0).and(not(doubled))).as("conflicts"),
+            count_if(not(RangeColumns.isOpen())).as("ended"),
+            count_if(col("null")).gt(0).as("null"))
         .collectAsList()
         .stream()
         .sorted(Comparator.comparing(it -> it.<Integer>getAs("key")))
@@ -79,8 +95,14 @@ record KeyFit(
                     it.getAs("later"),
                     it.getAs("adjoining"),
                     it.getAs("abutting"),
-                    it.getAs("conflicts")))
+                    it.getAs("conflicts"),
+                    it.getAs("ended"),
+                    it.getAs("null")))
         .toList();
+  }
+
+  private static Column anyNull(List<StructField> key) {
+    return key.stream().map(it -> Proposal.value(it).isNull()).reduce(Column::or).orElseThrow();
   }
 
   /** Equal in the rows of one member and export. */
@@ -101,6 +123,17 @@ record KeyFit(
 
   boolean isKeyLike() {
     return columns.stream().allMatch(KeySearch::isKeyLike);
+  }
+
+  /** The same, but a part may say whose numbering the others follow, as in shop and customer_no. */
+  boolean isNamedLikeKey() {
+    return columns.stream().anyMatch(KeySearch::isKeyLike)
+        && columns.stream().allMatch(it -> KeySearch.isKeyLike(it) || UsualName.NAMESPACE.fits(it));
+  }
+
+  /** Whether most rows that end have a next version. */
+  boolean explainsEnds() {
+    return adjoining * 2 > ended;
   }
 
   /** Whether members have several versions, by more than chance. */

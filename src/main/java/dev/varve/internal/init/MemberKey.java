@@ -1,6 +1,7 @@
 package dev.varve.internal.init;
 
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 import static org.apache.spark.sql.functions.xxhash64;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -45,8 +47,19 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
       Dataset<Row> rows, List<StructField> columns, Map<String, String> types, List<String> given) {
     List<StructField> plain = columns.stream().filter(it -> !UsualName.isSuspect(it)).toList();
     Column content = KeySearch.content(plain.stream().filter(it -> !mayBeSurrogate(it)).toList());
+    Column ofMember =
+        columns.stream()
+            .filter(
+                it ->
+                    LoaderColumns.isWhole(it)
+                        && (UsualName.SURROGATE.fits(it) || mayBeSurrogate(it)))
+            .map(it -> Proposal.value(it).geq(1))
+            .findFirst()
+            .orElse(lit(true));
+    Function<List<List<StructField>>, List<KeyFit>> measure =
+        keys -> KeyFit.measure(rows, keys, content, ofMember);
     if (!given.isEmpty()) {
-      return KeyFit.measure(rows, List.of(KeySearch.named(columns, given)), content).stream()
+      return measure.apply(List.of(KeySearch.named(columns, given))).stream()
           .findFirst()
           .map(it -> new MemberKey(it, List.of()));
     }
@@ -60,19 +73,44 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
             content);
     List<List<StructField>> near =
         search.nearlyUnique().stream().filter(it -> it.stream().anyMatch(plain::contains)).toList();
-    List<KeyFit> fits = new ArrayList<>(KeyFit.measure(rows, near, content));
+    List<KeyFit> fits = new ArrayList<>(measure.apply(near));
     Set<KeyFit> widened = new HashSet<>();
     for (int parts = 1; parts < KeySearch.MOST_PARTS; parts++) {
       List<KeyFit> narrow = toWiden(fits, widened);
       widened.addAll(narrow);
-      List<List<StructField>> wider =
-          narrow.stream().flatMap(it -> search.wider(it.columns()).stream()).distinct().toList();
-      fits.addAll(KeyFit.measure(rows, wider, content));
+      fits.addAll(measure.apply(wider(search, narrow)));
+    }
+    // A column that is unique by itself, or by chance, may have hidden a key of several.
+    Optional<KeyFit> doubtful =
+        best(fits.stream().filter(KeyFit::isPossible).toList())
+            .filter(it -> it.ended() > 0 && !(it.isNamedLikeKey() && it.showsHistory()));
+    if (doubtful.isPresent()) {
+      KeyFit lead = doubtful.get();
+      measure.apply(wider(search, overlooked(fits, widened))).stream()
+          .filter(
+              it ->
+                  it.adjoining() >= lead.adjoining() && (it.explainsEnds() || lead.showsHistory()))
+          .forEach(fits::add);
     }
     List<KeyFit> possible = fits.stream().filter(KeyFit::isPossible).distinct().toList();
     return best(possible)
         .map(
             best -> new MemberKey(best, possible.stream().filter(it -> !it.equals(best)).toList()));
+  }
+
+  private static List<List<StructField>> wider(KeySearch search, List<KeyFit> keys) {
+    return keys.stream().flatMap(it -> search.wider(it.columns()).stream()).distinct().toList();
+  }
+
+  /** The likeliest of the keys with overlaps that have not been widened. */
+  private static List<KeyFit> overlooked(List<KeyFit> fits, Set<KeyFit> widened) {
+    return fits.stream()
+        .filter(it -> it.conflicts() > 0 && !widened.contains(it))
+        .sorted(
+            Comparator.<KeyFit, Boolean>comparing(it -> !it.isKeyLike())
+                .thenComparing(KeyFit::conflicts))
+        .limit(MOST_WIDENED)
+        .toList();
   }
 
   /** The overlaps of the best key so far may be other members. Failing one, so may any key's. */
@@ -106,6 +144,8 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
                         it.later() == 0
                             && it.columns().stream().allMatch(MemberKey::mayBeSurrogate))
                 .thenComparing(it -> it.conflicts() - it.adjoining())
+                .thenComparing(KeyFit::hasNulls)
+                .thenComparing(it -> !it.isNamedLikeKey())
                 .thenComparing(it -> it.columns().size()));
   }
 
@@ -174,7 +214,13 @@ record MemberKey(KeyFit fit, List<KeyFit> others) {
                     " IN DOUBT: by %s, %,d would contradict it."
                         .formatted(it.names(), it.conflicts())));
     others.stream()
-        .filter(it -> it.isKeyLike() && it.members() == fit.members() && !suffices(fit, it))
+        .filter(it -> it.members() == fit.members() && !suffices(fit, it))
+        .filter(
+            it ->
+                it.isKeyLike()
+                    || (fit.adjoining() > 0
+                        && it.adjoining() == fit.adjoining()
+                        && it.conflicts() == fit.conflicts()))
         .findFirst()
         .ifPresent(it -> text.append(" %s fits as well.".formatted(it.names())));
     return text.toString();

@@ -42,6 +42,14 @@ record RangeColumns(StructField from, StructField to) {
     return pairs.stream().filter(it -> it.clarity() == clearest).limit(MOST_PAIRS).toList();
   }
 
+  /** The pairs of columns such as {@code valid_from_key}, which may hold numbers like 20240131. */
+  static List<RangeColumns> ofDateKeys(List<StructField> columns) {
+    return pairs(columns.stream().filter(LoaderColumns::isWhole).toList())
+        .filter(it -> UsualName.FROM.begins(it.from) && UsualName.TO.begins(it.to))
+        .limit(MOST_PAIRS)
+        .toList();
+  }
+
   /** Any two, for names in another language. */
   static List<RangeColumns> byPosition(List<StructField> columns) {
     return pairs(columns)

@@ -89,6 +89,18 @@ final class TargetJob {
     MemberKey key =
         MemberKey.find(RangeColumns.always(asBatch(stored)), columns, Map.of(), options.key())
             .orElseThrow(() -> noKey(table));
+    for (RangeColumns days : RangeColumns.ofDateKeys(columns)) {
+      boolean ofVersions =
+          days.speaksOfVersions()
+              || key.fit().conflicts() > 0
+              || key.fit().columns().stream().anyMatch(days::has);
+      if (ofVersions
+          && !stored
+              .where(ColumnNames.column(days.from().name()).between(1900_01_01, 9999_12_31))
+              .isEmpty()) {
+        throw unreadable(table, days);
+      }
+    }
     List<StructField> others =
         columns.stream().filter(it -> !key.fit().columns().contains(it)).toList();
     return Optional.of(new TargetJob(table, stored, null, key, others));
@@ -381,7 +393,7 @@ final class TargetJob {
             .allMatch(it -> LayoutCodec.TIMES.contains(it.dataType()))
         ? noKey(table)
         : new RefusedException(
-            "%s and %s look like the range of %s, but are not both dates or timestamps. Convert them to adopt the table, or read it with --as snapshots."
+            "%s and %s look like the range of %s, but are not both dates or timestamps. Convert them to adopt the table: a number such as 20240131 with to_date(string(%1$s), 'yyyyMMdd'). Or read it with --as snapshots."
                 .formatted(range.from().name(), range.to().name(), table));
   }
 

@@ -113,7 +113,7 @@ class TargetJobTest {
   void aKeyMayHaveTwoPartsAndARangeNamesInAnyLanguage() {
     Job job =
         job(
-            "filiale string, artikel string, preis int, gueltig_von date, gueltig_bis date",
+            "filiale string, artikel string, beleg_id int, gueltig_von date, gueltig_bis date",
             """
             n,A,1,2024-01-01,2024-02-01
             n,A,2,2024-02-01,
@@ -127,6 +127,25 @@ class TargetJobTest {
 
     assertThat(job.key()).containsExactly("filiale", "artikel");
     assertThat(job.layout().validTo()).isEqualTo("gueltig_bis");
+  }
+
+  @Test
+  void ofKeysThatFitAlikeOneWithNullsComesSecond() {
+    String text =
+        propose(
+                "Email string, Shop string, CustNo string, StartDate date, EndDate date",
+                """
+            a@x,N,001,2024-01-01,2024-03-01
+            a@x,N,001,2024-03-01,
+            c@x,S,001,2024-01-01,2024-05-01
+            c@x,S,001,2024-05-01,
+            b@x,N,002,2024-01-01,
+            ,S,005,2024-01-01,
+            """,
+                TOLD)
+            .orElseThrow();
+
+    assertThat(text.replace("\n# ", " ")).contains("key: [Shop, CustNo]", "[Email] fits as well");
   }
 
   @Test
@@ -167,6 +186,13 @@ class TargetJobTest {
                 propose(
                     "id int, __START_AT long, __END_AT long", "1,1,2\n1,2,", InitOptions.DEFAULT))
         .hasMessageContaining("are not both dates or timestamps");
+    assertThatThrownBy(
+            () ->
+                propose(
+                    "id int, valid_from_key int, valid_to_key int",
+                    "1,20240101,20240201\n1,20240201,99991231",
+                    TOLD))
+        .hasMessageContaining("to_date(string(valid_from_key), 'yyyyMMdd')");
   }
 
   private static Job job(String columns, String rows, InitOptions options) {
