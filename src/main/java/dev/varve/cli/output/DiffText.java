@@ -2,17 +2,25 @@ package dev.varve.cli.output;
 
 import dev.varve.internal.text.Wording;
 import dev.varve.model.DiffReport;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of a comparison and its first differences, for people. */
 public final class DiffText {
   private static final int SAMPLES = 10;
+
+  /**
+   * So many characters before a difference leave room for it in a cell, even if all are escaped.
+   */
+  private static final int LEAD = 6;
 
   private DiffText() {}
 
@@ -60,10 +68,37 @@ public final class DiffText {
         boolean value = i < kind || (ofColumn && i >= row.size() - 2);
         cells.add(row.isNullAt(i) ? (value ? null : "") : values.brief(row.get(i)));
       }
+      if (ofColumn) {
+        tellApart(cells.subList(cells.size() - 2, cells.size()));
+      }
       table.add(cells);
     }
     return first.size() > SAMPLES
         ? table + "\nThese are the first %s. --format csv or json prints all.".formatted(SAMPLES)
         : table.toString();
+  }
+
+  /**
+   * Quotes and escapes an old and a new value that would print alike, from near where they part.
+   */
+  static void tellApart(List<@Nullable String> pair) {
+    if (looks(pair.get(0)).equals(looks(pair.get(1)))) {
+      String shared = StringUtils.getCommonPrefix(pair.get(0), pair.get(1));
+      int from = quoted(shared).length() > 6 * LEAD ? Math.max(0, shared.length() - LEAD) : 0;
+      pair.replaceAll(it -> it == null ? null : (from > 0 ? "…" : "") + quoted(it.substring(from)));
+    }
+  }
+
+  private static String looks(@Nullable String value) {
+    String shown = Normalizer.normalize(TextTable.shown(value), Normalizer.Form.NFKC);
+    return shown.replaceAll("\\p{Cf}", "").strip();
+  }
+
+  private static String quoted(String text) {
+    return text.chars()
+        .mapToObj(
+            it ->
+                it < 0x7f ? Character.toString(it).replace("\\", "\\\\") : "\\u%04x".formatted(it))
+        .collect(Collectors.joining("", "\"", "\""));
   }
 }

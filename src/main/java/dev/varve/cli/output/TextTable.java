@@ -28,11 +28,15 @@ public final class TextTable {
   public void add(List<? extends @Nullable String> cells) {
     List<String> row = new ArrayList<>();
     for (String cell : cells) {
-      String shown = cell == null ? "null" : Wording.shorten(printable(cell), CELL_LENGTH);
+      String shown = shown(cell);
       widths[row.size()] = Math.max(widths[row.size()], Utils.stringHalfWidth(shown));
       row.add(shown);
     }
     rows.add(row);
+  }
+
+  static String shown(@Nullable String cell) {
+    return cell == null ? "null" : Wording.shorten(printable(cell), CELL_LENGTH);
   }
 
   /** Writes out the characters that would break a line or steer the terminal. */

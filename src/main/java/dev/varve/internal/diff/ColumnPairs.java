@@ -3,6 +3,7 @@ package dev.varve.internal.diff;
 import dev.varve.internal.schema.LooseText;
 import dev.varve.internal.source.shape.NestedTypes;
 import dev.varve.internal.source.shape.Types;
+import dev.varve.internal.table.LayoutCodec;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Role;
 import dev.varve.model.InvalidJobException;
@@ -113,6 +114,11 @@ final class ColumnPairs {
 
   /** Never one that rounds, as the double that SQL would choose for a BIGINT and a string does. */
   private static DataType holdingBoth(DataType one, DataType other) {
+    if (!one.equals(other) && LayoutCodec.TIMES.containsAll(List.of(one, other))) {
+      return List.of(one, other).contains(DataTypes.TimestampType)
+          ? DataTypes.TimestampType
+          : DataTypes.TimestampNTZType;
+    }
     if (Types.fits(other, one)) {
       return one;
     }

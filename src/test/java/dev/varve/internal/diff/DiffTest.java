@@ -178,9 +178,20 @@ class DiffTest {
   @Test
   @Tag("ci")
   void eachTableIsReadInItsOwnZone() {
-    String local = "SELECT 1 id, timestamp_ntz'2024-01-01 %s' valid_from, date(null) valid_to";
-    DiffTable london = table("new", "timezone: Europe/London", "", local.formatted("20:00"));
-    DiffTable lima = table("old", "timezone: America/Lima", "", local.formatted("15:00"));
+    String local =
+        "SELECT 1 id, %s born, %s seen, timestamp_ntz'2024-01-01 %s' valid_from, date(null) valid_to";
+    DiffTable london =
+        table(
+            "new",
+            "timezone: Europe/London",
+            "",
+            local.formatted("date'2020-01-01'", "timestamp'2020-01-01 05:00'", "20:00"));
+    DiffTable lima =
+        table(
+            "old",
+            "timezone: America/Lima",
+            "",
+            local.formatted("timestamp_ntz'2020-01-01 00:00'", "date'2020-01-01'", "15:00"));
     DiffTable tokyo = table("old", "timezone: Asia/Tokyo", "time: date", "SELECT 1 id, " + ALWAYS);
     assertThat(lines(Diff.against(london, lima, false))).isEmpty();
     assertThat(lines(Diff.against(london, tokyo, false)))
