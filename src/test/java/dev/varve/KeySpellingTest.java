@@ -69,23 +69,38 @@ class KeySpellingTest {
 
   @Test
   @Tag("ci")
-  void aMemberThatIsStoredWithItsAccentApartGoesOn() throws IOException {
-    Bed bed = Bed.of(FOLDERS);
+  void textThatAnotherToolStoredUntidiedGoesOn() throws IOException {
+    Bed bed = Bed.of(FOLDERS + "guards: {max_closed: 1}");
     SPARK
         .sql(
-            "SELECT 1L surrogate_key, '%s' id, 'red' colour, timestamp'2024-01-01' valid_from, timestamp(null) valid_to, true is_current"
+            "SELECT *, timestamp'2024-01-01' valid_from, timestamp(null) valid_to, true is_current FROM VALUES (1L, '%s', 'red'), (2, 'C', '%<s'), (3, 'D', 'cd  '), (4, 'E', ''), (5, 'F ', 'red') t(surrogate_key, id, colour)"
                 .formatted(APART))
         .write()
         .format("delta")
         .save(bed.folder() + "/dim");
     bed.varve().adopt(false);
-    write(bed, 2, "csv", "id,colour", JOINED + ",red", "B,red");
-    write(bed, 3, "csv", "id,colour", APART + ",blue", "B,red");
+    String same = "B,red\nC," + APART + "\nD,cd  \nE,";
+    write(bed, 2, "csv", "id,colour", JOINED + ",red", same, "F ,red");
+    assertThatThrownBy(bed.varve()::load).hasMessageContainingAll("{\"id\":\"F \"}", "exact: true");
+    write(bed, 2, "csv", "id,colour", JOINED + ",red", same);
+    write(bed, 3, "csv", "id,colour", APART + ",blue", same);
 
     bed.varve().load();
 
     assertThat(bed.histories())
-        .containsExactly(entry("B", "red[2,)"), entry(APART, "red[1,3) blue[3,)"));
+        .containsExactly(
+            entry("B", "red[2,)"),
+            entry("C", APART + "[1,)"),
+            entry("D", "cd  [1,)"),
+            entry("E", "[1,)"),
+            entry("F ", "red[1,2)"),
+            entry(APART, "red[1,3) blue[3,)"));
+
+    write(bed, 4, "csv", "id,colour", APART + ",blue", same);
+    write(bed, 5, "json", "{\"id\": \"D\", \"colour\": \"cd\"}");
+    assertThat(bed.varve().load(LoadOptions.DEFAULT.withDryRun(true)).get(0).counts().changed())
+        .as("only JSON, which is not tidied, changes D")
+        .isOne();
   }
 
   @Test

@@ -114,6 +114,7 @@ public record DimensionState(
         history().firstLoadId(),
         definition.map(Definition::debuts).orElse(Map.of()),
         totals,
-        dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent());
+        dimension.filter(it -> it.lacksCurrentColumn(shape)).isPresent(),
+        history().isAdopted());
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.internal.history.Rules;
 import dev.varve.internal.plan.check.ColumnChecks;
 import dev.varve.internal.plan.check.LoadChecks;
 import dev.varve.internal.plan.check.SnapshotDays;
+import dev.varve.internal.plan.check.UntidyKeys;
 import dev.varve.internal.plan.compare.ChangeSurvey;
 import dev.varve.internal.plan.compare.Comparison;
 import dev.varve.internal.plan.compare.Differences;
@@ -61,9 +62,11 @@ public record Planner(
     Outlook outlook = new Outlook(job, columns, scopes, request);
     if (!request.options().force()) {
       outlook.refuseOtherScopes();
+      UntidyKeys.refuse(job, source, stored);
     }
     PlanContext context =
-        PlanContext.of(job, source, outlook.debuts(), outlook.shared(), request, loadId);
+        PlanContext.of(
+            job, source, outlook.debuts(), outlook.shared(), request, stored.adopted(), loadId);
     Hashes hashes = Hashes.of(job, source.shape());
     Sides sides =
         new Sides(

@@ -1,5 +1,6 @@
 package dev.varve.internal.schema;
 
+import dev.varve.internal.text.TidyText;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
 import java.io.Serializable;
@@ -16,6 +17,7 @@ import java.util.Set;
  * @param absentFields the fields within the attributes that it says nothing of
  * @param lackedFields those of them that its structs are declared without. JSON declares nothing,
  *     and often leaves out what is null.
+ * @param tidied whether its cells were read as {@link TidyText}
  */
 public record Extract(
     Input.Kind kind,
@@ -23,7 +25,8 @@ public record Extract(
     Instant asOf,
     Set<String> lacks,
     Set<FieldPath> absentFields,
-    Set<FieldPath> lackedFields)
+    Set<FieldPath> lackedFields,
+    boolean tidied)
     implements Serializable {
 
   public Extract {
@@ -33,7 +36,7 @@ public record Extract(
   }
 
   public Extract(Input.Kind kind, String name, Instant asOf, Set<String> lacks) {
-    this(kind, name, asOf, lacks, Set.of(), Set.of());
+    this(kind, name, asOf, lacks, Set.of(), Set.of(), false);
   }
 
   public boolean has(FieldPath field) {

@@ -20,6 +20,7 @@ import org.apache.spark.sql.Row;
  * @param firstLoadId that of the first standing load that gave or adopted values
  * @param debuts by attribute, for those that earlier loads have stored
  * @param needsEveryMember whether a column has just got role 6, whose extra column all rows need
+ * @param adopted whether another tool has written rows
  */
 public record StoredDimension(
     Optional<Dataset<Row>> versions,
@@ -28,7 +29,8 @@ public record StoredDimension(
     long firstLoadId,
     Map<String, FirstSeen> debuts,
     TableTotals totals,
-    boolean needsEveryMember) {
+    boolean needsEveryMember,
+    boolean adopted) {
 
   public List<LoadedSnapshot> snapshots() {
     return coverage.snapshots();
@@ -47,6 +49,13 @@ public record StoredDimension(
 
   public StoredDimension withVersions(UnaryOperator<Dataset<Row>> change) {
     return new StoredDimension(
-        versions.map(change), eventsSince, coverage, firstLoadId, debuts, totals, needsEveryMember);
+        versions.map(change),
+        eventsSince,
+        coverage,
+        firstLoadId,
+        debuts,
+        totals,
+        needsEveryMember,
+        adopted);
   }
 }

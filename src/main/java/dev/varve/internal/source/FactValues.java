@@ -15,7 +15,6 @@ import static org.apache.spark.sql.types.DataTypes.TimestampType;
 import dev.varve.internal.catalyst.LegacyTimes;
 import dev.varve.internal.schema.FieldPath;
 import dev.varve.internal.schema.Grain;
-import dev.varve.internal.source.csv.CsvRecords;
 import dev.varve.internal.source.shape.CharColumns;
 import dev.varve.internal.source.shape.Conversion;
 import dev.varve.internal.source.shape.ConversionRules;
@@ -25,6 +24,7 @@ import dev.varve.internal.source.shape.TextKeys;
 import dev.varve.internal.source.shape.TimeConversions;
 import dev.varve.internal.source.shape.Types;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.TidyText;
 import dev.varve.job.ColumnType;
 import dev.varve.job.Job;
 import dev.varve.model.RefusedException;
@@ -61,7 +61,7 @@ public final class FactValues {
   /** A fact column as a load would read it. The facts keep their own spelling. */
   public static Column tidied(StructField fact) {
     if (fact.metadata().contains(FactFiles.DELIMITED) && fact.dataType().equals(StringType)) {
-      UDF1<@Nullable String, @Nullable String> tidy = CsvRecords::tidy;
+      UDF1<@Nullable String, @Nullable String> tidy = TidyText::of;
       return udf(tidy, StringType).apply(ColumnNames.column(fact.name()));
     }
     return TextKeys.composed(CharColumns.unpadded(fact), fact.dataType());

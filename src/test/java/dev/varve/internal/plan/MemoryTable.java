@@ -246,6 +246,7 @@ public final class MemoryTable {
         OrderRules.of(job, new LoadRequest(List.of(), List.of(), LoadOptions.DEFAULT)),
         null,
         false,
+        false,
         loadId);
   }
 

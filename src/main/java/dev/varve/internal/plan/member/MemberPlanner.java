@@ -67,6 +67,9 @@ public final class MemberPlanner {
   public void plan() {
     events.settle();
     List<Version> versions = stored.versions(context.rules().grain());
+    if (context.adopted()) {
+      rows.replaceAll(new StoredSpellings(context, versions)::restore);
+    }
     if (!context.extracts().isEmpty() && Version.anyOverlap(versions)) {
       tally.of(0).note(Fault.BROKEN_HISTORY, tally::name);
     } else if (context.timelines() == null) {

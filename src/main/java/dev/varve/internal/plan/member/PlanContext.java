@@ -32,6 +32,7 @@ import scala.Option;
  * @param lacks by extract, the attributes that it lacks
  * @param horizon the latest time that an observation may have
  * @param timelines null unless the rows are ranges
+ * @param adopted whether another tool has written rows
  */
 public record PlanContext(
     Rules rules,
@@ -46,6 +47,7 @@ public record PlanContext(
     OrderRules order,
     @Nullable TimelineRules timelines,
     boolean isStatic,
+    boolean adopted,
     long loadId)
     implements Serializable {
 
@@ -65,7 +67,13 @@ public record PlanContext(
       implements Serializable {}
 
   public static PlanContext of(
-      Job job, SourceBatch source, Debuts debuts, Shared shared, LoadRequest request, long loadId) {
+      Job job,
+      SourceBatch source,
+      Debuts debuts,
+      Shared shared,
+      LoadRequest request,
+      boolean adopted,
+      long loadId) {
     Shape shape = source.shape();
     Rules rules = Rules.of(job, List.of(shape.attributes().fieldNames()));
     Double daysAhead = job.guards().maxDaysAhead();
@@ -84,6 +92,7 @@ public record PlanContext(
         OrderRules.of(job, request),
         TimelineRules.of(job, request),
         job.type() == DimensionType.STATIC,
+        adopted,
         loadId);
   }
 

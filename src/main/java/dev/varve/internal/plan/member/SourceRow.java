@@ -41,6 +41,11 @@ public record SourceRow(
         extract, other, values, leftOut, until, ownTime, problem, raw, file, implied);
   }
 
+  SourceRow with(Values other) {
+    return new SourceRow(
+        extract, rank, other, leftOut, until, ownTime, problem, raw, file, implied);
+  }
+
   /** This row and another of its rank as one, unless they are at odds. */
   @Nullable SourceRow plus(SourceRow other) {
     Values more = other.values;

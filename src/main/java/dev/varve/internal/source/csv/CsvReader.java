@@ -63,6 +63,9 @@ public final class CsvReader {
       List<String> order = List.of(scan.columns().fieldNames());
       List<Integer> key = search.positions(header.names(), steps.keySources());
       int extract = reading.register(listed.input(), layout);
+      if (!options.exact()) {
+        reading.tidied().add(extract);
+      }
       for (FileSplit split : Splitter.split(reading, whole, options.quote())) {
         scan.add(split, extract, lines -> new CsvRows(lines, options, header, order, key)::next);
       }

@@ -4,20 +4,17 @@ import com.univocity.parsers.common.TextParsingException;
 import com.univocity.parsers.csv.CsvParser;
 import com.univocity.parsers.csv.CsvParserSettings;
 import com.univocity.parsers.csv.UnescapedQuoteHandling;
-import dev.varve.internal.source.shape.TextKeys;
 import dev.varve.internal.source.text.Lines;
 import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.source.text.Splitter;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.TidyText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * is given a line at a time with one more cell added: if that cell comes back by itself, the line's
  * quotes are closed. A quote that never closes then spoils its own line and no other.
  */
-public final class CsvRecords {
+final class CsvRecords {
 
   private static final String END = "\ufffe";
 
@@ -36,13 +33,6 @@ public final class CsvRecords {
    * closing quote. It is half of an unassigned character, so no text has it.
    */
   private static final String STAND_IN = "\udb7f";
-
-  /** Control characters, and spaces of any kind. */
-  private static final String SPACES =
-      IntStream.rangeClosed(0, Character.MAX_VALUE)
-          .filter(c -> c <= ' ' || Character.isSpaceChar(c))
-          .mapToObj(Character::toString)
-          .collect(Collectors.joining());
 
   enum Quotes {
     CLOSED,
@@ -123,7 +113,7 @@ public final class CsvRecords {
     List<@Nullable String> written = parse(untrimming, record.text(), line).cells();
     for (int i = 0; i < cells.size() && written.size() == cells.size(); i++) {
       // A space before a quote makes the quote part of the cell here, which it was not.
-      if (written.get(i) != null && Objects.equals(tidy(written.get(i)), record.cell(i))) {
+      if (written.get(i) != null && Objects.equals(TidyText.of(written.get(i)), record.cell(i))) {
         cells.set(i, written.get(i));
       }
     }
@@ -216,14 +206,8 @@ public final class CsvRecords {
 
   private CsvRecord record(List<TextLine> lines, String text, Parsed parsed) {
     if (dump == null) {
-      parsed.cells().replaceAll(CsvRecords::tidy);
+      parsed.cells().replaceAll(TidyText::of);
     }
     return new CsvRecord(lines, text, parsed.cells(), parsed.quotes() != Quotes.CLOSED);
-  }
-
-  /** A cell trimmed and with its accents joined, or null if nothing is left. */
-  public static @Nullable String tidy(@Nullable String cell) {
-    String trimmed = StringUtils.strip(cell, SPACES);
-    return trimmed == null || trimmed.isEmpty() ? null : TextKeys.composed(trimmed);
   }
 }

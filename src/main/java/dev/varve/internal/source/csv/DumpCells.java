@@ -3,6 +3,7 @@ package dev.varve.internal.source.csv;
 import dev.varve.internal.source.csv.CsvRecords.Parsed;
 import dev.varve.internal.source.csv.CsvRecords.Quotes;
 import dev.varve.internal.source.text.TextOptions;
+import dev.varve.internal.text.TidyText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -80,6 +81,6 @@ record DumpCells(TextOptions options, String separator) {
   }
 
   private @Nullable String kept(String cell) {
-    return options.exact() || options.asWritten() ? cell : CsvRecords.tidy(cell);
+    return options.exact() || options.asWritten() ? cell : TidyText.of(cell);
   }
 }

@@ -8,6 +8,7 @@ import dev.varve.internal.source.text.Lines;
 import dev.varve.internal.source.text.Lines.TextLine;
 import dev.varve.internal.source.text.TextOptions;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.TidyText;
 import dev.varve.job.Job;
 import dev.varve.model.RefusedException;
 import java.util.ArrayList;
@@ -120,7 +121,7 @@ record HeaderSearch(
 
   /** Tidied even where cells are exact. Nobody would type a no-break space in a job. */
   private static String name(String cell) {
-    return Objects.requireNonNullElse(CsvRecords.tidy(cell), "").replace('\u00a0', ' ');
+    return Objects.requireNonNullElse(TidyText.of(cell), "").replace('\u00a0', ' ');
   }
 
   /**

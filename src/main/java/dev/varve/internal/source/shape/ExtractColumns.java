@@ -40,7 +40,8 @@ final class ExtractColumns {
   static List<Extract> describe(ReadContext reading, List<Scan> scans, Shape shape) {
     List<Extract> extracts = new ArrayList<>();
     for (List<Input> inputs : reading.extracts()) {
-      extracts.add(describe(reading, inputs, scansOf(extracts.size(), scans), shape));
+      extracts.add(
+          describe(reading, inputs, scansOf(extracts.size(), scans), shape, extracts.size()));
     }
     // A new field that no source has can only come from types.
     for (FieldPath field : shape.newFields()) {
@@ -55,7 +56,7 @@ final class ExtractColumns {
   }
 
   private static Extract describe(
-      ReadContext reading, List<Input> inputs, List<Scan> scans, Shape shape) {
+      ReadContext reading, List<Input> inputs, List<Scan> scans, Shape shape, int position) {
     Set<String> lacks = new HashSet<>();
     for (String column : shape.attributes().fieldNames()) {
       List<Scan> without =
@@ -80,7 +81,14 @@ final class ExtractColumns {
     }
     Input first = inputs.get(0);
     String others = inputs.size() == 1 ? "" : " and " + (inputs.size() - 1) + " more";
-    return new Extract(first.kind(), first.name() + others, first.asOf(), lacks, absent, lacked);
+    return new Extract(
+        first.kind(),
+        first.name() + others,
+        first.asOf(),
+        lacks,
+        absent,
+        lacked,
+        reading.tidied().contains(position));
   }
 
   /** Once a column has its declared type, nothing shows any more which fields it came without. */

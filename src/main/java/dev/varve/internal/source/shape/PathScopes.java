@@ -13,6 +13,7 @@ import static org.apache.spark.sql.types.DataTypes.StringType;
 import dev.varve.internal.schema.Shape;
 import dev.varve.internal.schema.SourceBatch;
 import dev.varve.internal.text.ColumnNames;
+import dev.varve.internal.text.TidyText;
 import dev.varve.job.Job;
 import dev.varve.model.Input;
 import dev.varve.model.RefusedException;
@@ -211,7 +212,7 @@ final class PathScopes {
 
   private static @Nullable String text(Input snapshot, String column) {
     String text = snapshot.scope().getOrDefault(column, "");
-    return text.isEmpty() ? null : TextKeys.composed(text);
+    return text.isEmpty() ? null : TidyText.composed(text);
   }
 
   private static Column byExtract(Stream<?> values, DataType type) {

@@ -43,6 +43,7 @@ public final class ReadContext {
   private final Map<String, DataFile> files = new HashMap<>();
   private final List<Input> folders = new ArrayList<>();
   private final Set<String> otherTables = new TreeSet<>();
+  private final Set<Integer> tidied = new TreeSet<>();
   private final LoadCache cache;
 
   public ReadContext(
@@ -154,6 +155,11 @@ public final class ReadContext {
   /** Collects the tables whose events {@code source_tables} passes over. */
   public Set<String> otherTables() {
     return otherTables;
+  }
+
+  /** Collects the positions of the extracts whose cells are tidied as they are read. */
+  public Set<Integer> tidied() {
+    return tidied;
   }
 
   public LoadCache cache() {

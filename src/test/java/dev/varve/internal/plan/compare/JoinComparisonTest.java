@@ -88,6 +88,7 @@ class JoinComparisonTest {
                     1,
                     Map.of(),
                     TableTotals.EMPTY,
+                    false,
                     false),
                 new ChangeSurvey(source),
                 ScopeSurvey.of(JOB, source),
