@@ -68,7 +68,9 @@ class EraseListTest {
   @Test
   @Tag("ci")
   void aRejectGoesIfItIsOfOneListedMember() throws IOException {
-    Bed bed = Bed.of("key: [shop, id]\nsnapshots: {path: '{date}.csv'}\nbad_rows: quarantine");
+    Bed bed =
+        Bed.of(
+            "key: [shop, id]\nsnapshots: {path: '{date}.csv'}\nbad_rows: quarantine\nguards: {max_rejected: null}");
     bed.write(
         "2024-01-01.csv",
         """
