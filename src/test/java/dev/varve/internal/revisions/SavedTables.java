@@ -49,7 +49,7 @@ final class SavedTables {
   }
 
   void assertAllComeBack() {
-    times().forEach(this::assertComesBack);
+    times().parallelStream().forEach(this::assertComesBack);
   }
 
   void assertComesBack(Instant time) {
