@@ -25,7 +25,7 @@ record Bench(SparkSession spark, Settings settings, Scratch scratch, Race race) 
   }
 
   void half() {
-    besideHandTuned("50% changed", stage(5, Variant.HALF), 1);
+    besideHandTuned("50% changed", stage(2, Variant.HALF), 1);
   }
 
   void wide() {

@@ -18,7 +18,7 @@ enum Case {
   JOINED("products in MEMBERS/100 categories, 0.1% of each changed", Bench::joined),
   REVISIONS("the daily load with revisions: keep, beside one without", Bench::revisions),
   ERASE("erasing 10,000 members, beside erasing one", Bench::erase),
-  HALF("50% changed, MEMBERS/5", Bench::half),
+  HALF("50% changed, MEMBERS/2", Bench::half),
   WIDE("100 columns, MEMBERS/10", Bench::wide),
   COMPOSITE("a composite text key, MEMBERS/5", Bench::composite),
   VERSIONS("five closed versions per member, MEMBERS/5", Bench::versions),

@@ -48,7 +48,6 @@ public final class Sweep {
   private final Map<Integer, Integer> doubts = new TreeMap<>();
   private final Map<Instant, Attendance> attendance = new TreeMap<>();
   private boolean guessed;
-  private long firstTick = VersionColumns.OPEN;
 
   /** Whether the state that the last visit left differs from the stored one. */
   private boolean astray;
@@ -68,7 +67,6 @@ public final class Sweep {
     while (!ticks.isEmpty()) {
       long tick = ticks.first();
       ticks.remove(tick);
-      firstTick = Math.min(firstTick, tick);
       if (astray) {
         fold.resume(state);
       } else {
@@ -184,7 +182,7 @@ public final class Sweep {
 
   /** The earliest tick that it has visited. It has looked at the state before that, too. */
   public long firstTick() {
-    return firstTick;
+    return agenda.ticks().stream().findFirst().orElse(VersionColumns.OPEN);
   }
 
   /** By observation, a column in which it matters what a change means by leaving it out. */

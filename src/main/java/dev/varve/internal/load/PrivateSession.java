@@ -37,8 +37,6 @@ public final class PrivateSession {
           Map.entry("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS"),
           Map.entry("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED"),
           Map.entry("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED"),
-          // Spark 4.1 would merge a union of single partitions, and so the files that they become.
-          Map.entry("spark.sql.unionOutputPartitioning", "false"),
           // A file that cannot be read must not look like members that have gone.
           Map.entry("spark.sql.files.ignoreCorruptFiles", "false"),
           Map.entry("spark.sql.files.ignoreMissingFiles", "false"),

@@ -78,7 +78,7 @@ public record FirstVersions(Rules rules, Shape shape) {
         Arrays.stream(type.fields()).map(FirstVersions::nullOf).toArray(Column[]::new));
   }
 
-  private static Column nullOf(StructField field) {
+  static Column nullOf(StructField field) {
     return lit(null).cast(field.dataType()).as(field.name());
   }
 }

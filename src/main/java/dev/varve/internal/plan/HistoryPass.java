@@ -76,7 +76,7 @@ record HistoryPass(
         PlannerInput.EVENT,
         stored
             .eventsSince()
-            .apply(outlook.since())
+            .apply(outlook.since)
             .map(all -> PlannerInput.events(all.where(flagged.members()))));
   }
 

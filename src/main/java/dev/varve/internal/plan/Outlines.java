@@ -82,10 +82,8 @@ record Outlines(PlanContext context, StoredDimension stored, Instant reach) {
 
   private Column cell(int column) {
     StructField field = context.shape().attributes().fields()[column];
-    Column cell =
-        context.rules().isInOutline(column)
-            ? col(VersionColumns.VALUES).getField(field.name())
-            : lit(null).cast(field.dataType());
-    return cell.as(field.name());
+    return context.rules().isInOutline(column)
+        ? col(VersionColumns.VALUES).getField(field.name()).as(field.name())
+        : FirstVersions.nullOf(field);
   }
 }

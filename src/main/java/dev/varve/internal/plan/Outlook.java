@@ -54,6 +54,12 @@ final class Outlook {
   private final List<LoadedSnapshot> snapshots = new ArrayList<>();
   private final List<TruncateRow> truncates = new ArrayList<>();
 
+  /** No event before this time bears on the load. */
+  final Instant since;
+
+  /** Whether the load may change a member whose row is as stored, or that it has no row for. */
+  final boolean needsEveryMember;
+
   Outlook(Job job, ColumnDebuts columns, ScopeSurvey scopes, LoadRequest request) {
     this.job = job;
     this.source = columns.source();
@@ -79,6 +85,8 @@ final class Outlook {
         truncates.add(new TruncateRow(row.extract(), rank, row.file()));
       }
     }
+    this.since = since();
+    this.needsEveryMember = needsEveryMember();
   }
 
   /** A change without a time of its own is known by its place in the log. */
@@ -112,7 +120,6 @@ final class Outlook {
   }
 
   Shared shared() {
-    Instant since = since();
     // Of the earlier ones, the last whole snapshot tells when any member was last observed.
     Instant lastWhole =
         stored.snapshots().stream()
@@ -143,19 +150,18 @@ final class Outlook {
         context.timelines() == null ? null : new Coverage.Held(loadId, tally.due));
   }
 
-  /** No event before this time bears on the load. */
-  Instant since() {
+  private Instant since() {
     if (job.source(Input.Kind.TIMELINES) != null) {
       return stored.firstDue().orElse(FirstSeen.NOT_YET);
     }
     if (debuts.patches() || debuts.rules().sequenced()) {
       return FirstSeen.EARLIEST;
     }
-    Instant since = firstEffect();
+    Instant first = firstEffect();
     for (Debut debut : debuts.latecomers()) {
-      since = ObjectUtils.min(since, debut.before());
+      first = ObjectUtils.min(first, debut.before());
     }
-    Instant start = debuts.grain().start(debuts.grain().tick(since));
+    Instant start = debuts.grain().start(debuts.grain().tick(first));
     // An event of any age may say that a member is missing from a snapshot.
     boolean needsMarks =
         debuts.rules().ignoresAbsence()
@@ -165,7 +171,7 @@ final class Outlook {
 
   /** What a version said that ended before this time does not bear on the load, as a rule. */
   Instant reach() {
-    if (job.source(Input.Kind.TIMELINES) != null || needsEveryMember()) {
+    if (job.source(Input.Kind.TIMELINES) != null || needsEveryMember) {
       return FirstSeen.EARLIEST;
     }
     return debuts.rules().earliestEffect(firstEffect());
@@ -209,8 +215,7 @@ final class Outlook {
     return snapshot.scopes() == null ? LongStream.of(0) : LongStream.of(snapshot.scopes().ids());
   }
 
-  /** Whether the load may change a member whose row is as stored, or that it has no row for. */
-  boolean needsEveryMember() {
+  private boolean needsEveryMember() {
     boolean scoped = !snapshots.isEmpty() && !job.scope().isEmpty();
     return stored.needsEveryMember()
         || !truncates.isEmpty()

@@ -74,7 +74,7 @@ public record Planner(
             toCompare(context),
             changeSurvey,
             scopes,
-            outlook.needsEveryMember(),
+            outlook.needsEveryMember,
             outlook.newOwnTimes(),
             context.timelines(),
             hashes,

@@ -40,7 +40,6 @@ public final class DeltaSettings {
           "spark.sql.codegen.wholeStage", "false",
           "spark.sql.codegen.factoryMode", "NO_CODEGEN",
           "spark.sql.autoBroadcastJoinThreshold", "-1",
-          "spark.sql.unionOutputPartitioning", "true",
           "spark.databricks.delta.snapshotPartitions", "1",
           // Rewriting a small file is quicker, and keeps the table in one piece.
           "spark.databricks.delta.merge.deletionVectors.persistent", "false");

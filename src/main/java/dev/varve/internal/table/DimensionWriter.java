@@ -1,20 +1,12 @@
 package dev.varve.internal.table;
 
 import static dev.varve.internal.text.ColumnNames.quote;
-import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
-import static org.apache.spark.sql.functions.lit;
-import static org.apache.spark.sql.functions.not;
 import static org.apache.spark.sql.functions.when;
 
 import dev.varve.internal.schema.ChangeSet;
-import dev.varve.internal.schema.Footprint;
 import dev.varve.internal.schema.SourceBatch.Check;
-import dev.varve.internal.schema.VersionColumns;
 import dev.varve.internal.spark.InWriteCheck;
-import dev.varve.internal.spark.LoadCache;
-import dev.varve.internal.spark.ScopedConf;
-import dev.varve.internal.spark.SharedValue;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Job;
 import dev.varve.job.Layout;
@@ -42,12 +34,6 @@ public record DimensionWriter(
     DeltaStore table, Job job, Optional<Dimension> planned, boolean placeholders, boolean adopted) {
 
   private static final String ACTION = "_varve_action";
-
-  /** What a broadcast needs for a row, apart from its values. */
-  private static final long BYTES_PER_KEY = 50;
-
-  /** Keeps what is collected under Spark's default limit on results, 1 GB. */
-  private static final long MOST_BROADCAST = 512L << 20;
 
   /** The change set in the table's own columns, after a first column that holds the action. */
   public Dataset<Row> encode(ChangeSet changes) {
@@ -83,7 +69,11 @@ public record DimensionWriter(
     Dataset<Row> rows = encode(changes).withColumns(loadedAt);
     if (planned.isEmpty()) {
       inputsUnchanged.run();
-      writeFirst((hasManyClosed(changes) ? apart(rows, changes) : rows).drop(ACTION), tag);
+      if (FileGroups.pay(changes)) {
+        FileGroups.of(changes).write(job, rows.drop(ACTION), it -> writeFirst(it, tag));
+      } else {
+        writeFirst(rows.drop(ACTION), tag);
+      }
       return;
     }
     // A table that Varve made has had is_deleted from the start, so only is_inferred comes late.
@@ -97,48 +87,13 @@ public record DimensionWriter(
           fence.run();
           inputsUnchanged.run();
         };
-    boolean isPlain =
-        !flags.any() && !changes.isEmpty() && !ScopedConf.areFew(table.spark(), storedRows);
-    boolean byBroadcast = isPlain && fitsBroadcast(changes, rows);
-    try (ScopedConf conf =
-            isPlain
-                ? DeltaSettings.forJoins(table.spark(), changes.tasks(), byBroadcast)
-                : DeltaSettings.forRows(table.spark(), flags.any() ? storedRows : 0);
-        LoadCache cache = new LoadCache(table.spark())) {
-      conf.and(DeltaSettings.forMerge(planned.get().rows(), rows)).and(tag.settings());
-      Dataset<Row> inFiles =
-          byBroadcast && hasManyClosed(changes)
-              ? apart(rows, changes)
-              : rows.coalesce(changes.tasks());
-      Dataset<Row> source =
-          inFiles.unionByName(idleRow(InWriteCheck.afterEachTask(table.spark(), checks)), true);
-      Column touched = touched(changes, storedRows, cache);
-      flags.addTo(merge(byBroadcast ? broadcast(source) : source, touched, changes)).execute();
-    }
-  }
-
-  /**
-   * Whether MERGE can join without a shuffle, and so leave the rows in the files that they are
-   * given in. It then broadcasts the matched rows, whole for all that Delta promises, and copies
-   * them a few times on the way. The size of a column that no load writes is not known.
-   */
-  private boolean fitsBroadcast(ChangeSet changes, Dataset<Row> rows) {
-    long room = Math.min(SharedValue.smallestHeap(table.spark()) / 8, MOST_BROADCAST);
-    return changes.footprint().bytes() + changes.size() * BYTES_PER_KEY <= room
-        && ColumnNames.setOf(List.of(rows.columns()))
-            .containsAll(List.of(planned.orElseThrow().rows().columns()));
-  }
-
-  private boolean hasManyClosed(ChangeSet changes) {
-    return changes.ended() > 0 && !ScopedConf.areFew(table.spark(), changes.ended());
-  }
-
-  /** Gives closed versions files of their own, which later loads skip. */
-  private Dataset<Row> apart(Dataset<Row> rows, ChangeSet changes) {
-    Column open = new LayoutCodec(job, rows.schema()).endsFrom(VersionColumns.OPEN);
-    return rows.where(open)
-        .coalesce(changes.tasks(changes.size() - changes.ended()))
-        .union(rows.where(not(open)).coalesce(changes.tasks(changes.ended())));
+    Dataset<Row> idle = idleRow(InWriteCheck.afterEachTask(table.spark(), checks));
+    new MergeJoin(planned.get(), changes, storedRows, flags.any())
+        .run(
+            rows,
+            idle,
+            (source, touched) ->
+                tag.on(table.spark(), flags.addTo(merge(source, touched, changes))::execute));
   }
 
   /**
@@ -169,23 +124,6 @@ public record DimensionWriter(
   private SchemaChange schemaChange(Dimension dimension, Dataset<Row> rows) {
     return new SchemaChange(
         table, dimension.rows().schema(), rows.drop(ACTION).schema(), job.reservedColumns());
-  }
-
-  /** A condition on the table alone, without which MERGE would shuffle all of its rows. */
-  private Column touched(ChangeSet changes, long storedRows, LoadCache cache) {
-    Column id = col("target." + quote(job.layout().surrogateKey()));
-    long count = changes.updates() + changes.removes();
-    if (count == 0) {
-      return id.isNull(); // true of no row, as file statistics show
-    }
-    if (ScopedConf.areFew(table.spark(), storedRows)) {
-      return lit(true);
-    }
-    Footprint bounds = changes.footprint();
-    Column end = col("target." + quote(job.layout().validTo()));
-    return id.between(bounds.lowestId(), bounds.highestId())
-        .and(planned.orElseThrow().codec().endsFrom(bounds.oldestEnd(), end))
-        .and(MergeTargetFilter.test(changes, id, cache));
   }
 
   private DeltaMergeBuilder merge(Dataset<Row> rows, Column touched, ChangeSet changes) {

@@ -58,18 +58,18 @@ public record Regrouping(DeltaStore table, Job job) {
     int closedFiles = (int) (closed * filesPerRow) + 1;
     if (detail.<Long>getAs("numFiles") > 2L * (openFiles + closedFiles)
         || census.<Long>getAs("mixed") > open / 10) {
-      Dataset<Row> apart =
-          rows.where(isOpen)
-              .coalesce(openFiles)
-              .union(rows.where(not(isOpen)).coalesce(closedFiles));
-      // Streams and change feeds pass over a commit that says it changes no data.
-      Map<String, String> options = Map.of("dataChange", "false", "optimizeWrite", "false");
-      Dataset<Row> fenced =
-          InWriteCheck.over(apart, VersionFence.after(table, dimension.version()));
-      CommitTag.withMetadata(
-          table.spark(), Commit.REGROUPING, () -> table.overwrite(fenced, options));
+      new FileGroups(openFiles, closedFiles)
+          .write(job, rows, it -> overwrite(it, dimension.version()));
     }
     return true;
+  }
+
+  /** Streams and change feeds pass over a commit that says it changes no data. */
+  private void overwrite(Dataset<Row> rows, long version) {
+    Map<String, String> options = Map.of("dataChange", "false", "optimizeWrite", "false");
+    Dataset<Row> fenced = InWriteCheck.over(rows, VersionFence.after(table, version));
+    CommitTag.withMetadata(
+        table.spark(), Commit.REGROUPING, () -> table.overwrite(fenced, options));
   }
 
   /** How many rows are open, closed, and closed in a file that has open ones. */

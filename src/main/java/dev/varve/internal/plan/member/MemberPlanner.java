@@ -103,9 +103,9 @@ public final class MemberPlanner {
     History history = new History(context.debuts(), versions, events.past, scoping);
     screening.repeats().forEach(tally::repeated);
     Sweep sweep = apply(seen, history);
+    long firstTick = sweep.firstTick();
     tally.all().lacksValues |=
-        versions.stream()
-            .anyMatch(it -> it.end() >= sweep.firstTick() && stored.asRead(it).outline());
+        versions.stream().anyMatch(it -> it.end() >= firstTick && stored.asRead(it).outline());
     List<Revision> revisions = history.rows();
     write(revisions);
     if (listings != null) {
