@@ -1,18 +1,24 @@
 package dev.varve;
 
 import static dev.varve.Bed.row;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
+import dev.varve.internal.spark.ScopedConf;
 import dev.varve.model.LoadOptions;
 import dev.varve.model.MaintainReport;
 import dev.varve.model.RefusedException;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Where closed versions lie, and that loads which pass over them come to the same history. */
 class ClosedVersionsTest {
@@ -117,6 +123,43 @@ class ClosedVersionsTest {
     assertThat(someone.sql("DESCRIBE HISTORY $dim").where("userMetadata LIKE '%regroup%'").count())
         .as("the second run had nothing to regroup")
         .isEqualTo(1);
+  }
+
+  /** Were the tasks counted by the change set, one would write a table of any size. */
+  @Tag("ci")
+  @ParameterizedTest
+  @CsvSource({
+    "false, spark.sql.autoBroadcastJoinThreshold, 10m, 4",
+    "true, spark.databricks.delta.merge.deletionVectors.persistent, false, 4",
+    "true, spark.sql.autoBroadcastJoinThreshold, -1, 1",
+    "true, spark.sql.autoBroadcastJoinThreshold, 10m, 2"
+  })
+  void mergeJoinsAsTheTableAndTheUserAllow(
+      boolean vectors, String setting, String value, int files) {
+    SparkSession spark = TestSpark.SPARK.newSession();
+    spark.conf().set(ScopedConf.FEW_ROWS, -1);
+    spark.conf().set("spark.sql.shuffle.partitions", 4);
+    spark.conf().set("spark.sql.adaptive.coalescePartitions.enabled", false);
+    spark.conf().set(setting, value);
+    Bed bed =
+        Bed.of(
+            spark,
+            TestSpark.scratch(),
+            "target: {path: dim, properties: {delta.enableDeletionVectors: %s}}"
+                .formatted(vectors));
+    String others = IntStream.range(0, 40).mapToObj(i -> " M" + i + ":red").collect(joining());
+    bed.snapshot(1, "A:red" + others);
+
+    bed.snapshot(2, "A:blue" + others);
+
+    assertThat(bed.histories("colour")).hasSize(41).containsEntry("A", "red[1,2) blue[2,)");
+    assertThat(
+            new Foreign(bed)
+                .sql("DESCRIBE HISTORY $dim LIMIT 1")
+                .select("operationMetrics.numTargetFilesAdded")
+                .first()
+                .getString(0))
+        .isEqualTo("" + files);
   }
 
   @Tag("ci")

@@ -85,8 +85,8 @@ final class Outlook {
         truncates.add(new TruncateRow(row.extract(), rank, row.file()));
       }
     }
-    this.since = since();
-    this.needsEveryMember = needsEveryMember();
+    this.since = oldestBearing();
+    this.needsEveryMember = reachesUnflagged();
   }
 
   /** A change without a time of its own is known by its place in the log. */
@@ -150,7 +150,7 @@ final class Outlook {
         context.timelines() == null ? null : new Coverage.Held(loadId, tally.due));
   }
 
-  private Instant since() {
+  private Instant oldestBearing() {
     if (job.source(Input.Kind.TIMELINES) != null) {
       return stored.firstDue().orElse(FirstSeen.NOT_YET);
     }
@@ -215,7 +215,7 @@ final class Outlook {
     return snapshot.scopes() == null ? LongStream.of(0) : LongStream.of(snapshot.scopes().ids());
   }
 
-  private boolean needsEveryMember() {
+  private boolean reachesUnflagged() {
     boolean scoped = !snapshots.isEmpty() && !job.scope().isEmpty();
     return stored.needsEveryMember()
         || !truncates.isEmpty()

@@ -1,7 +1,9 @@
 package dev.varve.internal.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.spark.ScopedConf;
 import dev.varve.internal.text.ColumnNames;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +35,7 @@ public final class DeltaSettings {
   private static final String DELETION_VECTORS =
       "spark.databricks.delta.merge.deletionVectors.persistent";
 
-  private static final Map<String, String> FOR_FEW_ROWS =
+  static final Map<String, String> FOR_FEW_ROWS =
       Map.of(
           "spark.sql.adaptive.enabled", "false",
           "spark.sql.shuffle.partitions", "1",
@@ -43,9 +45,6 @@ public final class DeltaSettings {
           "spark.databricks.delta.snapshotPartitions", "1",
           // Rewriting a small file is quicker, and keeps the table in one piece.
           "spark.databricks.delta.merge.deletionVectors.persistent", "false");
-
-  private static final Map<String, String> BY_BROADCAST =
-      Map.of("spark.sql.autoBroadcastJoinThreshold", "1p", "spark.sql.broadcastTimeout", "-1");
 
   /** Delta's working columns as it writes deletion vectors. Delta 3 also has "path". */
   private static final Set<String> TAKEN_BY_VECTORS =
@@ -66,11 +65,22 @@ public final class DeltaSettings {
    * For a MERGE whose joins are known to be of few rows on both sides. Spark would take the table's
    * side for as large as its files.
    */
-  static ScopedConf forJoins(SparkSession spark, int tasks, boolean byBroadcast) {
-    return ScopedConf.apply(spark, byBroadcast ? BY_BROADCAST : Map.of())
-        .and(
-            Map.of(
-                "spark.sql.adaptive.enabled", "false", "spark.sql.shuffle.partitions", "" + tasks));
+  static Map<String, String> forJoins(int tasks, boolean byBroadcast) {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("spark.sql.adaptive.enabled", "false");
+    settings.put("spark.sql.shuffle.partitions", "" + tasks);
+    if (byBroadcast) {
+      settings.put("spark.sql.autoBroadcastJoinThreshold", "1p");
+      settings.put("spark.sql.broadcastTimeout", "-1");
+    }
+    return settings;
+  }
+
+  /** Whether a MERGE would now mark the rows that it replaces, and not rewrite their files. */
+  static boolean writesVectors(DeltaStore table) {
+    JsonNode properties = LogSearch.METADATA.newest(table).path("configuration");
+    return Boolean.parseBoolean(properties.path(TableProperties.DELETION_VECTORS).asText())
+        && Boolean.parseBoolean(table.spark().conf().get(DELETION_VECTORS, "true"));
   }
 
   /** Each release of Delta runs on one release of Spark, whose major version it shares. */

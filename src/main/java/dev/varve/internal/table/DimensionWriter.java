@@ -88,7 +88,7 @@ public record DimensionWriter(
           inputsUnchanged.run();
         };
     Dataset<Row> idle = idleRow(InWriteCheck.afterEachTask(table.spark(), checks));
-    new MergeJoin(planned.get(), changes, storedRows, flags.any())
+    new MergeJoin(table, planned.get(), changes, storedRows, flags.any())
         .run(
             rows,
             idle,

@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.broadcast;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 
+import dev.varve.internal.catalyst.SessionInternals;
 import dev.varve.internal.schema.ChangeSet;
 import dev.varve.internal.schema.Footprint;
 import dev.varve.internal.spark.LoadCache;
@@ -13,6 +14,8 @@ import dev.varve.internal.spark.SharedValue;
 import dev.varve.internal.text.ColumnNames;
 import dev.varve.job.Layout;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.spark.sql.Column;
@@ -26,13 +29,32 @@ import org.apache.spark.sql.SparkSession;
  * @param storedRows about how many rows the table has
  * @param updatesOthers whether it also updates rows that the change set does not name
  */
-record MergeJoin(Dimension planned, ChangeSet changes, long storedRows, boolean updatesOthers) {
+record MergeJoin(
+    DeltaStore table,
+    Dimension planned,
+    ChangeSet changes,
+    long storedRows,
+    boolean updatesOthers) {
+
+  private enum Tactic {
+    /** The table is small, or nothing changes. */
+    FEW,
+    /** Only the replaced rows meet the source. With no shuffle, rows keep their partitions. */
+    BROADCAST,
+    /** The same rows meet, but do not fit the heap. */
+    NARROW,
+    /** Whole files are shuffled and written again, so Spark must choose the number of tasks. */
+    WIDE
+  }
 
   /** What a broadcast needs for a row, apart from its values. */
   private static final long BYTES_PER_KEY = 50;
 
   /** Keeps what is collected under Spark's default limit on results, 1 GB. */
   private static final long MOST_BROADCAST = 512L << 20;
+
+  /** The bytes of all MERGEs under way, since loads that run side by side share the heap. */
+  private static final AtomicLong UNDER_WAY = new AtomicLong();
 
   /**
    * Runs a MERGE under the settings that suit it.
@@ -42,14 +64,16 @@ record MergeJoin(Dimension planned, ChangeSet changes, long storedRows, boolean 
    * @param merge takes the source, and a condition on the alias {@code target}
    */
   void run(Dataset<Row> rows, Dataset<Row> idle, BiConsumer<Dataset<Row>, Column> merge) {
-    boolean isPlain = !updatesOthers && !changes.isEmpty() && !isSmall();
-    boolean byBroadcast = isPlain && fitsBroadcast(rows);
-    try (ScopedConf conf =
-            isPlain
-                ? DeltaSettings.forJoins(spark(), changes.tasks(), byBroadcast)
-                : DeltaSettings.forRows(spark(), updatesOthers ? storedRows : 0);
+    try (ScopedConf conf = ScopedConf.apply(spark(), DeltaSettings.forMerge(planned.rows(), rows));
         LoadCache cache = new LoadCache(spark())) {
-      conf.and(DeltaSettings.forMerge(planned.rows(), rows));
+      Tactic tactic = choose(rows, cache);
+      boolean byBroadcast = tactic == Tactic.BROADCAST;
+      conf.and(
+          switch (tactic) {
+            case FEW -> DeltaSettings.FOR_FEW_ROWS;
+            case BROADCAST, NARROW -> DeltaSettings.forJoins(changes.tasks(), byBroadcast);
+            case WIDE -> Map.of();
+          });
       Consumer<Dataset<Row>> writer =
           inFiles -> {
             Dataset<Row> source = inFiles.unionByName(idle, true);
@@ -63,23 +87,40 @@ record MergeJoin(Dimension planned, ChangeSet changes, long storedRows, boolean 
     }
   }
 
+  private Tactic choose(Dataset<Row> rows, LoadCache cache) {
+    if (isSmall() || (changes.isEmpty() && !updatesOthers)) {
+      return Tactic.FEW;
+    }
+    if (updatesOthers || (replacesRows() && !DeltaSettings.writesVectors(table))) {
+      return Tactic.WIDE;
+    }
+    return SessionInternals.allowsBroadcasts(spark()) && writesAllColumns(rows) && findsRoom(cache)
+        ? Tactic.BROADCAST
+        : Tactic.NARROW;
+  }
+
+  /** The size of a column that no load writes is not known. */
+  private boolean writesAllColumns(Dataset<Row> rows) {
+    return ColumnNames.setOf(List.of(rows.columns()))
+        .containsAll(List.of(planned.rows().columns()));
+  }
+
   /**
-   * Whether MERGE can join without a shuffle, and so leave the rows in the files that they are
-   * given in. It then broadcasts the matched rows, whole for all that Delta promises, and copies
-   * them a few times on the way. The size of a column that no load writes is not known.
+   * MERGE broadcasts the matched rows, whole for all that Delta promises, and copies them a few
+   * times on the way. They count until the cache is closed.
    */
-  private boolean fitsBroadcast(Dataset<Row> rows) {
-    long room = Math.min(SharedValue.smallestHeap(spark()) / 8, MOST_BROADCAST);
-    return changes.footprint().bytes() + changes.size() * BYTES_PER_KEY <= room
-        && ColumnNames.setOf(List.of(rows.columns()))
-            .containsAll(List.of(planned.rows().columns()));
+  private boolean findsRoom(LoadCache cache) {
+    long bytes = changes.footprint().bytes() + changes.size() * BYTES_PER_KEY;
+    cache.onClose(() -> UNDER_WAY.addAndGet(-bytes));
+    return UNDER_WAY.addAndGet(bytes)
+        <= Math.min(SharedValue.smallestHeap(spark()) / 8, MOST_BROADCAST);
   }
 
   /** A condition on the table alone, without which MERGE would shuffle all of its rows. */
   private Column touched(LoadCache cache) {
     Layout layout = planned.job().layout();
     Column id = col("target." + quote(layout.surrogateKey()));
-    if (changes.updates() + changes.removes() == 0) {
+    if (!replacesRows()) {
       return id.isNull(); // true of no row, as file statistics show
     }
     if (isSmall()) {
@@ -92,11 +133,15 @@ record MergeJoin(Dimension planned, ChangeSet changes, long storedRows, boolean 
         .and(MergeTargetFilter.test(changes, id, cache));
   }
 
+  private boolean replacesRows() {
+    return changes.updates() + changes.removes() > 0;
+  }
+
   private boolean isSmall() {
     return ScopedConf.areFew(spark(), storedRows);
   }
 
   private SparkSession spark() {
-    return changes.rows().sparkSession();
+    return table.spark();
   }
 }

@@ -18,9 +18,11 @@ import org.apache.spark.sql.types.StructType;
 /** The Delta properties of a table that Varve creates. The job's own come before Varve's. */
 final class TableProperties {
 
+  static final String DELETION_VECTORS = "delta.enableDeletionVectors";
+
   /** Column mapping allows any name. Deletion vectors spare a load the rewriting of whole files. */
   private static final Map<String, String> FEATURES =
-      Map.of("delta.columnMapping.mode", "name", "delta.enableDeletionVectors", "true");
+      Map.of("delta.columnMapping.mode", "name", DELETION_VECTORS, "true");
 
   private static final String STATISTICS_BY_NAME = "delta.dataSkippingStatsColumns";
   private static final String STATISTICS_BY_COUNT = "delta.dataSkippingNumIndexedCols";
