@@ -41,7 +41,7 @@ record MergeJoin(
     FEW,
     /** Only the replaced rows meet the source. With no shuffle, rows keep their partitions. */
     BROADCAST,
-    /** The same rows meet, but do not fit the heap. */
+    /** The same rows meet, but may not be broadcast. */
     NARROW,
     /** Whole files are shuffled and written again, so Spark must choose the number of tasks. */
     WIDE

@@ -184,7 +184,7 @@ final class SchemaChange {
   private List<String> takenNames() {
     Map<String, String> properties = table.properties();
     List<String> taken = ReservedNames.taken(newColumns, properties);
-    boolean vectors = ReservedNames.isOn(properties, "delta.enableDeletionVectors");
+    boolean vectors = ReservedNames.isOn(properties, TableProperties.DELETION_VECTORS);
     return newColumns.stream()
         .filter(it -> taken.contains(it) || (vectors && it.equalsIgnoreCase("_metadata")))
         .toList();
